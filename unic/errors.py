@@ -1,0 +1,13 @@
+"""Errors that are meant for people: each says what happened and what to do."""
+
+
+class UnicError(Exception):
+    """Something that the user can mend. Shown as it is, without a traceback."""
+
+
+class UnreadableImage(UnicError):
+    """A file that is no usable photo. The message is the reason, without the file's name."""
+
+
+class Cancelled(UnicError):
+    """Raised by a progress callback to stop the work that called it."""
