@@ -1,0 +1,34 @@
+"""The views of a leaf that a learner sees: turned, mirrored and relit, on one background."""
+
+from dataclasses import dataclass
+
+import torch
+
+BACKGROUND = 1.0
+
+
+@dataclass(frozen=True)
+class View:
+    """One way to show a cut-out leaf. The default changes nothing."""
+
+    turn: int = 0  # quarter turns, anticlockwise
+    mirrored: bool = False
+    gains: tuple[float, float, float] = (1.0, 1.0, 1.0)  # on red, green and blue
+
+
+TEACHING: dict[str, tuple[View, ...]] = {
+    "plain": (View(),),
+    "quick": (View(), View(2), View(0, True), View(2, True)),
+    "thorough": (View(), View(2), View(0, True), View(2, True)),
+}
+
+# A leaf is identified from this many of the first teaching views.
+IDENTIFYING: dict[str, int] = {"plain": 1, "quick": 2, "thorough": 4}
+
+
+def render(pixels: torch.Tensor, view: View) -> torch.Tensor:
+    """Show uint8 RGBA cut-outs (n, size, size, 4) as images (n, 3, size, size) in 0..1."""
+    colour, mask = (pixels.permute(0, 3, 1, 2) / 255).split([3, 1], dim=1)
+    colour = (colour * colour.new_tensor(view.gains)[:, None, None]).clamp(max=1)
+    images = mask * colour + (1 - mask) * BACKGROUND
+    return (images.flip(3) if view.mirrored else images).rot90(view.turn, (2, 3)).contiguous()
