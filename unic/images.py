@@ -144,10 +144,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     """The image in mode L, LA, RGB, RGBA or CMYK, still in its own colour space."""
     if image.mode.startswith(("I", "F")):
         levels = np.asarray(image)
-        if image.mode == "F":
-            grey = levels * 255 if levels.max() <= 1 else levels
-        else:
-            grey = levels >> 8
+        grey = levels * 255 if image.mode == "F" else levels >> 8
         if "transparency" in image.info:
             grey[levels == image.info["transparency"]] = 255
         return Image.fromarray(grey.clip(0, 255).astype(np.uint8))

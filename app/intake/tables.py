@@ -1,0 +1,97 @@
+"""The cells of a CSV, TSV or Excel file, as text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from datetime import date, time
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from app.intake.names import trim
+from app.intake.paths import OTHER_WORKBOOK_SUFFIXES, WORKBOOK_SUFFIXES, suffix
+from app.intake.text import SHEET_ENCODINGS, as_text
+from unic.errors import UnicError
+from unic.images import MAX_BYTES
+
+Table = Iterator[list[str]]
+
+
+class NotLabels(UnicError):
+    """A file that holds no table of labels. Among photos in folders, it can be passed over."""
+
+
+class DateCell(str):
+    """A cell that Excel holds as a date, which is what it makes of a name such as `1-2`."""
+
+
+def tables(path: Path, name: str) -> list[Table]:
+    """The tables that a file may hold: one per worksheet, or one per possible separator."""
+    if suffix(name) in OTHER_WORKBOOK_SUFFIXES:
+        raise NotLabels(f"“{name}” is in a format that is not read. Save it as .xlsx or CSV.")
+    if not path.is_file():
+        raise NotLabels(f"There is no file “{name}”.")
+    _check_size(path.stat().st_size, name)
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise UnicError(f"“{name}” cannot be opened. If it is open in Excel, close it.") from error
+    if suffix(name) in WORKBOOK_SUFFIXES:
+        return _worksheets(data, name)
+    if (text := as_text(data, SHEET_ENCODINGS)) is None:
+        raise NotLabels(f"“{name}” cannot be read as text. Save it as .xlsx or “CSV UTF-8”.")
+    return [_separated(text, separator, name) for separator in ",;\t|"]
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise NotLabels(f"“{name}” holds more than the limit of {MAX_BYTES // 10**6} MB a sheet.")
+
+
+def _separated(text: str, separator: str, name: str) -> Table:
+    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+", text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield [trim(cell) for cell in cells]
+    except csv.Error as error:
+        raise NotLabels(
+            f"“{name}” cannot be read at line {reader.line_num}. Is a quotation mark left open?"
+        ) from error
+
+
+def _worksheets(data: bytes, name: str) -> list[Table]:
+    import openpyxl
+
+    damaged = NotLabels(f"“{name}” is damaged, has a password, or is not an Excel workbook.")
+
+    def rows(sheet: Any) -> Table:
+        sheet.reset_dimensions()  # some programs state a size that leaves rows out
+        try:
+            for cells in sheet.iter_rows():
+                yield [_shown(cell) for cell in cells]
+        except Exception as error:
+            raise damaged from error
+
+    try:
+        _check_size(sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()), name)
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    except NotLabels:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise
+        raise damaged from error
+    return [rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+def _shown(cell: Any) -> str:
+    """A cell as Excel shows it: 7 in the format `000` is `007`. An error value is blank."""
+    value = cell.value
+    if value is None or cell.data_type == "e":
+        return ""
+    if isinstance(value, date | time):
+        return DateCell(value.isoformat().removesuffix("T00:00:00"))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        zeros = len(cell.number_format) if set(cell.number_format) == {"0"} else 0
+        return f"{value:.15g}".zfill(zeros)
+    return trim(str(value))
