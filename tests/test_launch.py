@@ -1,0 +1,190 @@
+"""The launcher, on a miniature project that installs without a network."""
+
+import ast
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+import launch
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs signals or a shell script")
+
+PROJECT = {
+    "pyproject.toml": """
+[build-system]
+requires = []
+build-backend = "backend"
+backend-path = ["."]
+
+[project]
+name = "mini"
+dependencies = []
+""",
+    "backend.py": r"""
+import os, tomllib, zipfile
+
+def build_editable(folder, *_, **__):
+    with open("pyproject.toml", "rb") as file:
+        needs = tomllib.load(file)["project"]["dependencies"]
+    about = "Metadata-Version: 2.1\nName: mini\nVersion: 1\nProvides-Extra: test\n"
+    about += "".join(f"Requires-Dist: {need}\n" for need in needs)
+    with zipfile.ZipFile(os.path.join(folder, "mini-1-py3-none-any.whl"), "w") as wheel:
+        wheel.writestr("mini.pth", os.getcwd())
+        wheel.writestr("mini-1.dist-info/METADATA", about)
+        wheel.writestr("mini-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("mini-1.dist-info/RECORD", "")
+    return "mini-1-py3-none-any.whl"
+""",
+    "app.py": """
+import json, os, sys
+
+print(json.dumps({"arguments": sys.argv[1:], "cwd": os.getcwd(), "file": __file__}), flush=True)
+if "wait" in sys.argv:
+    sys.stdin.read()
+sys.exit(3 if "fail" in sys.argv else 0)
+""",
+    "pytest.py": "import app",
+    "torch.py": "class cuda: is_available = lambda: False",
+}
+
+
+def start(project, *arguments, cwd=None, **env):
+    return subprocess.Popen(
+        [sys.executable, project / "launch.py", *arguments],
+        cwd=cwd or project.parent,
+        env=os.environ | {"PIP_NO_INDEX": "1", "PYTHONPATH": ""} | env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def finish(process):
+    """The exit code, what the app was given, and the messages."""
+    output, messages = process.communicate()
+    return process.returncode, json.loads(output or "null"), messages
+
+
+def write_project(folder):
+    folder.mkdir()
+    shutil.copy(launch.__file__, folder)
+    for name, text in PROJECT.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def first_use(tmp_path_factory):
+    """Two launches at once, onto a half-made environment."""
+    project = write_project(tmp_path_factory.mktemp("launch") / "my leaves")
+    (project / ".venv/lib").mkdir(parents=True)
+    (project / ".venv/pyvenv.cfg").touch()
+    return project, [finish(process) for process in (start(project), start(project))]
+
+
+@pytest.fixture
+def project(first_use):
+    return first_use[0]
+
+
+def test_two_first_launches_install_once_and_both_serve(first_use):
+    _, results = first_use
+    assert [(code, seen["arguments"]) for code, seen, _ in results] == [(0, ["serve"])] * 2
+    assert sum("Installing Unic" in messages for *_, messages in results) == 1
+
+
+def test_a_verb_is_handed_over_silently_from_a_folder_with_its_own_app(project, tmp_path):
+    (tmp_path / "app.py").write_text("raise SystemExit('the wrong app')")
+    code, seen, messages = finish(start(project, "fail", "a b", cwd=tmp_path))
+    assert (code, messages) == (3, "")
+    assert (seen["arguments"], Path(seen["cwd"])) == (["fail", "a b"], tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("line", "serves"),
+    [
+        ("--no-browser --port 80 --host=::1 --collection status --password -x", True),
+        ("--help", False),
+        ("status --collection soy", False),
+        ("--no-browser status", False),
+    ],
+)
+def test_only_its_own_flags_mean_serve(line, serves):
+    assert launch.means_serve(line.split()) == serves
+
+
+@posix_only
+def test_termination_reaches_the_app(project):
+    with start(project, "wait") as process:
+        assert "wait" in process.stdout.readline()
+        process.terminate()
+        assert process.stdout.read() == ""  # returns only once the app, too, has gone
+        assert process.wait() == -signal.SIGTERM
+
+
+def test_the_tests_get_their_extra_once(project):
+    code, seen, messages = finish(start(project, "--test", "-k", "leaf"))
+    assert (code, seen["arguments"], Path(seen["cwd"])) == (0, ["-k", "leaf"], project)
+    assert "Installing Unic" in messages
+    assert finish(start(project, "--test"))[2] == finish(start(project))[2] == ""
+
+
+@posix_only
+def test_a_moved_checkout_keeps_its_packages_and_an_idle_card_is_noticed(project, tmp_path):
+    moved = shutil.copytree(project, tmp_path / "moved", symlinks=True)
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU 0")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    _, seen, messages = finish(start(moved, PATH=f"{tmp_path}:{os.environ['PATH']}"))
+    assert Path(seen["file"]).parent == moved
+    assert "Creating" not in messages
+    assert "CUDA build" in messages
+
+
+def test_a_new_dependency_is_noticed_and_a_failed_install_says_what_to_do(project):
+    settings = project / "pyproject.toml"
+    settings.write_text(settings.read_text().replace("dependencies = []", 'dependencies = ["x"]'))
+    code, seen, messages = finish(start(project))
+    settings.write_text(PROJECT["pyproject.toml"])
+    assert finish(start(project))[0] == 0
+    assert (code, seen) == (1, None)
+    assert "launch again" in messages
+    assert "Traceback" not in messages
+
+
+@posix_only
+def test_an_interrupted_first_install_starts_afresh(tmp_path):
+    project = write_project(tmp_path / "project")
+    with start(project) as process:
+        next(line for line in process.stderr if "Installing Unic" in line)
+        process.terminate()
+    (project / ".venv/half-a-package").touch()
+    assert process.returncode == 128 + signal.SIGTERM
+    assert finish(start(project))[0] == 0
+    assert not (project / ".venv/half-a-package").exists()
+
+
+def test_an_old_python_is_told_so(monkeypatch, capsys):
+    ast.parse(Path(launch.__file__).read_text(), feature_version=(3, 6))
+    monkeypatch.setattr(launch, "sys", mock.Mock(wraps=sys, version_info=(3, 9), version="3.9.2"))
+    assert launch.main([]) == 1
+    assert "needs Python 3.11 or later, and this is 3.9.2" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("terminal", "env", "waits"), [(True, {}, True), (False, {}, False), (True, {"CI": "1"}, False)]
+)
+def test_an_error_on_windows_waits_only_for_a_person(monkeypatch, terminal, env, waits):
+    console = mock.Mock(isatty=lambda: terminal)
+    monkeypatch.setattr(launch, "WINDOWS", True)
+    monkeypatch.setattr(launch, "sys", mock.Mock(stdin=console, stdout=console, argv=["launch.py"]))
+    with mock.patch.dict(os.environ, env, clear=True):
+        launch.keep_window_open()
+    assert console.readline.called == waits
