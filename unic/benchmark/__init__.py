@@ -1,0 +1,1 @@
+"""Reproduce and compare continual learners: `python -m unic.benchmark --help`."""

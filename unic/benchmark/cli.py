@@ -1,0 +1,62 @@
+"""The benchmark's command line. It needs nothing beyond the library's own dependencies."""
+
+import pkgutil
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from unic.benchmark import results
+from unic.benchmark.methods import METHODS, PRESETS
+
+PROTOCOLS = ("vc", "hc", "unified", "SoyGene-C", "SoyGlobal-C", "SoyAgeing-C", "UniUFG-C")
+
+
+def main(arguments: Sequence[str], program: str) -> None:
+    parser = ArgumentParser(program, description="Reproduce and compare continual learners.")
+    verbs = parser.add_subparsers(required=True, metavar="VERB")
+
+    def verb(name: str, action: str, summary: str, settings: bool = True) -> ArgumentParser:
+        command = verbs.add_parser(name, help=summary, description=summary)
+        command.set_defaults(action=f"unic.benchmark.{action}")
+        if settings:
+            command.add_argument("--set", action="append", metavar="KEY=VALUE", help="a setting")
+        return command
+
+    add = verb("run", "compare:compare", "Teach methods task by task and test them.").add_argument
+    add("folder", type=Path)
+    add("--protocol", choices=PROTOCOLS, default="vc")
+    add(
+        "--method",
+        dest="methods",
+        action="extend",
+        nargs="+",
+        required=True,
+        help=f"{', '.join(METHODS)}, or module:Class",
+    )
+    add("--preset", choices=PRESETS)
+    add("--tasks", type=int, help="vc: how many tasks (5); unified: groups of cultivars (2)")
+    add("--stages", nargs="+", help="hc and unified: the stages, in order (all)")
+    add("--order", help="a seed that shuffles the cultivars (FACET: 1993), or a file of names")
+    add("--photos", type=int, help="learn only this many photos of each cultivar")
+    add("--validate", action="store_true", help="test on held-out training photos")
+    add("--seeds", type=int, nargs="+", default=[0])
+    add("--out", type=Path, default=Path("bench"), help="results; a stopped run resumes from here")
+
+    add = verb("table", "cli:table", "Show every finished run in a folder.", False).add_argument
+    add("out", type=Path)
+
+    add = verb("robustness", "robustness:measure", "Test instant on altered photos.").add_argument
+    add("folder", type=Path)
+    add("--untouched", type=Path, nargs="+", default=[], help="more sets, tested as they are")
+    add("--validate", action="store_true", help="test on held-out training photos")
+
+    add = verb("verdicts", "verdicts:measure", "Test how far verdicts can be trusted.").add_argument
+    add("folders", type=Path, nargs="+", help="data sets of different crops")
+    add("--cache", type=Path, help="keep features here between runs")
+
+    options = parser.parse_args(arguments)
+    pkgutil.resolve_name(options.action)(options)
+
+
+def table(options: Namespace) -> None:
+    print(results.summary(results.read_runs(options.out)))

@@ -1,0 +1,77 @@
+"""Methods and presets by name."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from unic.errors import UnicError
+from unic.learners import LEARNERS
+
+
+@dataclass(frozen=True)
+class Method:
+    learner: str  # module:Class
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    paper: str = "unic"  # Whose recipe `--preset paper` takes.
+    joint: bool = False  # Learns all the tasks at once.
+
+
+_UNIC, _FACET, _REFERENCES = LEARNERS["unic"], LEARNERS["facet"], "unic.benchmark.references"
+_KEYS = {"routing": "keys", "head": "linear"}
+_SHARED = {"routing": "none", "head": "linear"}
+_L2P = {"deep_keys": False, "prompts": 4, "prompt_length": 5, "adaptation": "none"}
+
+METHODS = {
+    "instant": Method(LEARNERS["instant"]),
+    "unic-paper": Method(_UNIC, _KEYS),
+    "unic-v": Method(_UNIC, _KEYS | {"share_prompts": False}),
+    "unic-h": Method(_UNIC, _SHARED),
+    "l2p++": Method(_UNIC, _KEYS | _L2P | {"share_prompts": False}),
+    "facet-paper": Method(_FACET, {"routing": "entropy", "head": "linear"}, "facet"),
+    "unic-hybrid": Method(_UNIC),
+    "facet-hybrid": Method(_FACET, paper="facet"),
+    "nearest-mean": Method(f"{_REFERENCES}:NearestMean"),
+    "sequential": Method(
+        f"{_REFERENCES}:Sequential", _SHARED | {"adaptation": "none", "momentum": 0}
+    ),
+    "joint": Method(_UNIC, _SHARED, joint=True),
+}
+
+_PLAIN = {"quality": "plain", "holdout": 0}
+_SHORT = {"backbone": "dinov2-small", "image_size": 112, "epochs": 6, "batch_size": 16}
+_VIT = {"backbone": "vit-base-in21k", "batch_size": 16}
+_RECIPES = {
+    "unic": {"image_size": 384, "epochs": 160, "momentum": 0.9999, "head_learning_rate": 0.03},
+    "facet": {"image_size": 224, "epochs": 20, "width": 384},
+}
+PRESETS = ("short", "paper")
+
+
+def find(name: str, preset: str | None) -> tuple[str, Method]:
+    """A method, and the name that tables give it. `unic` and `facet` follow the preset."""
+    if name in ("unic", "facet"):
+        name += "-paper" if preset == "paper" else "-hybrid"
+    if name not in METHODS and ":" not in name:
+        raise UnicError(f"There is no method {name!r}. Give {', '.join(METHODS)} or module:Class.")
+    return name, METHODS.get(name) or Method(name)
+
+
+def learner_of(method: Method) -> Any:
+    from unic.learners.base import Learner
+
+    try:
+        found = pkgutil.resolve_name(method.learner)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UnicError(f"Cannot import {method.learner}: {error}. Is it on PYTHONPATH?") from error
+    if not (isinstance(found, type) and issubclass(found, Learner)):
+        raise UnicError(f"{method.learner} must be a subclass of unic.learners.base.Learner.")
+    return found
+
+
+def settings_for(method: Method, preset: str | None, own: Mapping[str, str]) -> dict[str, Any]:
+    """The preset's settings that this learner has, then the method's, then the user's own."""
+    recipe = {None: {}, "short": _SHORT, "paper": _VIT | _RECIPES[method.paper]}[preset]
+    known = learner_of(method).Settings.__dataclass_fields__
+    offered = {key: value for key, value in (_PLAIN | recipe).items() if key in known}  # type: ignore[operator]
+    return offered | dict(method.settings) | dict(own)

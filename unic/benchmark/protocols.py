@@ -1,0 +1,79 @@
+"""How a data set becomes a sequence of tasks."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from unic.benchmark.datasets import Dataset, read_dataset
+from unic.errors import UnicError
+
+_SHAPES = {"SoyGene-C": (1110, 5), "SoyGlobal-C": (1938, 9)}  # cultivars, tasks
+_AGEING = ["R1", "R3", "R4", "R5", "R6"]
+
+
+def read_for(protocol: str, folder: Path) -> Dataset:
+    """UniUFG-C draws on two data sets, which lie in `SoyGene` and `SoyAgeing` under `folder`."""
+    if protocol != "UniUFG-C":
+        return read_dataset(folder)
+    gene, ageing = (read_dataset(folder / name).prefixed(name) for name in ("SoyGene", "SoyAgeing"))
+    return Dataset(gene.train + ageing.train, gene.test + ageing.test)
+
+
+def class_order(dataset: Dataset, order: str | None) -> list[str]:
+    """By name; shuffled by a seed, as FACET's code base does with 1993; or from a file."""
+    names = dataset.cultivars
+    if order is None:
+        return names
+    if order.isdecimal():
+        return [names[i] for i in np.random.RandomState(int(order)).permutation(len(names))]
+    if not Path(order).is_file():
+        raise UnicError(f"--order takes a seed or a file of names, and there is no file {order}.")
+    lines = Path(order).read_text(encoding="utf-8-sig").splitlines()
+    listed = [line.strip() for line in lines if line.strip()]
+    if sorted(listed) != sorted(names):
+        odd = sorted(set(listed) ^ set(names)) or ["a repeated name"]
+        raise UnicError(f"{order} must list each cultivar once, one a line. Check {odd[0]}.")
+    return listed
+
+
+def sequence(
+    protocol: str,
+    dataset: Dataset,
+    order: list[str],
+    count: int | None = None,
+    stages: list[str] | None = None,
+) -> list[Dataset]:
+    """The tasks, each with its training and test photos."""
+    if protocol == "UniUFG-C":
+        gene, ageing = (
+            sequence(f"{name}-C", dataset.only(own), own)[:3]
+            for name in ("SoyGene", "SoyAgeing")
+            for own in [[cultivar for cultivar in order if cultivar.startswith(name)]]
+        )
+        return [task for pair in zip(gene, ageing, strict=True) for task in pair]
+    if protocol in _SHAPES:
+        expected, count = _SHAPES[protocol]
+        if len(order) != expected:
+            raise UnicError(f"{protocol} has {expected} cultivars; this folder has {len(order)}.")
+        size = math.ceil(expected / count)
+        tasks = [dataset.only(order[start : start + size]) for start in range(0, expected, size)]
+    elif protocol == "vc":
+        tasks = [dataset.only(group) for group in _groups(order, count or 5)]
+    else:
+        stages = _AGEING if protocol == "SoyAgeing-C" else stages or dataset.stages
+        if not stages or not set(stages) <= set(dataset.stages):
+            found, needed = ", ".join(dataset.stages) or "none", ", ".join(stages) or "stages"
+            raise UnicError(f"{protocol} needs {needed}. This folder's stages: {found}.")
+        groups = _groups(order, (count or 2) if protocol == "unified" else 1)
+        tasks = [dataset.only(group, stage) for stage in stages for group in groups]
+    for number, task in enumerate(tasks, 1):
+        if not task.train or not task.test:
+            raise UnicError(f"Task {number} has no {'test' if task.train else 'training'} photos.")
+    return tasks
+
+
+def _groups(order: list[str], count: int) -> list[list[str]]:
+    if not 0 < count <= len(order):
+        raise UnicError(f"{len(order)} cultivars cannot make {count} tasks. Change --tasks.")
+    return [[order[i] for i in part] for part in np.array_split(np.arange(len(order)), count)]

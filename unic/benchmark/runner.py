@@ -1,0 +1,132 @@
+"""One method on one sequence of tasks, saved after each task so that it can be resumed."""
+
+import dataclasses
+import hashlib
+import json
+import platform
+import shutil
+import sys
+import time
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+
+from unic import checkpoint, metrics
+from unic.benchmark.datasets import Dataset
+from unic.benchmark.methods import Method, learner_of
+from unic.devices import describe, gather, place
+from unic.files import staged
+from unic.learners.base import Learner
+from unic.learners.tuning import TuningLearner
+from unic.progress import Progress, quiet
+from unic.task import Photo, Task
+
+
+@dataclass(frozen=True)
+class Experiment:
+    title: str  # The data and protocol.
+    name: str  # The method, with any settings that the user changed.
+    method: Method
+    settings: dict[str, Any]
+    seed: int
+    tasks: list[Dataset]
+
+    @property
+    def key(self) -> str:
+        """Differs whenever the result could, so that only the same run is ever resumed."""
+        photos = [
+            [(photo.digest, photo.cultivar, photo.stage) for photo in some]
+            for task in self.tasks
+            for some in (task.train, task.test)
+        ]
+        text = json.dumps([self.name, self.method.learner, self.settings, self.seed, photos])
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[str, Any]:
+    """The experiment's result, which is also written under `out`. A finished one is only read."""
+    file = out / "runs" / f"{experiment.key}.json"
+    work = file.with_suffix("")
+    if file.exists():
+        return json.loads(file.read_bytes())
+    learner, record = _resume(experiment, work)
+    learner.encoder.cache = work / "features"
+    tasks = experiment.tasks
+    lessons = [task.train for task in tasks]
+    if experiment.method.joint:
+        lessons = [[photo for photos in lessons for photo in photos]]
+    for number in range(len(learner.lessons), len(lessons)):
+        start = time.perf_counter()
+        learner.learn(Task(lessons[number]), progress, work / "epochs", calibrate=False)
+        record["seconds"] += time.perf_counter() - start
+        met = tasks if experiment.method.joint else tasks[: number + 1]
+        accuracies, routings = zip(*(_test(learner, t.test, progress) for t in met), strict=True)
+        record["matrix"].append(accuracies)
+        record["routing"] = None if None in routings else fmean(routings)
+        record["peak_mb"] = max(record["peak_mb"], _peak_mb())
+        if place()[0] == 0:
+            with staged(work / "state") as draft:
+                learner.save(draft / "model")
+                (draft / "record.json").write_text(json.dumps(record))
+    result = _result(experiment, learner, record)
+    if gather(place()[0])[0] == place()[0]:  # The first process, once all have finished.
+        with staged(file) as draft:
+            draft.write_text(json.dumps(result, indent=1))
+        shutil.rmtree(work)
+    return result
+
+
+def _resume(experiment: Experiment, work: Path) -> tuple[Learner, dict[str, Any]]:
+    cls, model = learner_of(experiment.method), work / "state" / "model"
+    if model.exists():
+        record = json.loads((work / "state" / "record.json").read_bytes())
+        return cls.load(model, checkpoint.read_manifest(model)), record
+    seeded = {"seed": experiment.seed} if hasattr(cls.Settings, "seed") else {}
+    return cls.create(**seeded | experiment.settings), {"matrix": [], "seconds": 0, "peak_mb": 0}
+
+
+def _test(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[float, Any]:
+    """Top-1, and the share of prompts or contexts that came from the right group, in percent."""
+    right, routed = [], []
+    for scored in learner.score(photos, progress):
+        label = learner.labels.get(scored.photo.cultivar)
+        right.append(100 * int(scored.scores.mean(axis=0).argmax() == label))
+        if isinstance(learner, TuningLearner) and scored.routes is not None and label is not None:
+            if scored.routes.shape[1] > 1:
+                routed.append(100 * float(scored.routes[:, learner.home_of(scored.photo)].mean()))
+    return fmean(right), fmean(routed) if routed else None
+
+
+def _peak_mb() -> float:
+    """Of the GPU where one is used, else of this process; 0 on Windows, which lacks `resource`."""
+    if torch.cuda.is_available():
+        return torch.cuda.max_memory_allocated() / 1e6
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
+def _result(experiment: Experiment, learner: Learner, record: dict[str, Any]) -> dict[str, Any]:
+    matrix = record["matrix"]
+    return record | {
+        "title": experiment.title,
+        "method": experiment.name,
+        "seed": experiment.seed,
+        "faa": metrics.final_average(matrix),
+        "caa": None if experiment.method.joint else metrics.cumulative_average(matrix),
+        "forgetting": metrics.forgetting(matrix) if len(matrix) > 1 else None,
+        "model_mb": sum(tensor.nbytes for tensor in learner.state().values()) / 1e6,
+        "settings": dataclasses.asdict(learner.settings),
+        "backbone": dataclasses.asdict(learner.backbone.origin),
+        "tasks": [task.cultivars for task in experiment.tasks],
+        "device": describe(learner.backbone.device),
+        "versions": {"python": platform.python_version(), "checkpoint_format": checkpoint.FORMAT}
+        | {package: version(package) for package in ("torch", "timm", "numpy", "pillow")},
+    }

@@ -1,0 +1,36 @@
+"""Where the arithmetic runs: the best device here, and this process's place among several."""
+
+from typing import TypeVar
+
+import torch
+import torch.distributed as dist
+
+T = TypeVar("T")
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda", torch.cuda.current_device())
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"{torch.cuda.get_device_name(device)} (GPU)"
+    threads = torch.get_num_threads()
+    return "Apple GPU" if device.type == "mps" else f"CPU, {threads} thread{'s' * (threads > 1)}"
+
+
+def place() -> tuple[int, int]:
+    """This process's rank, and how many processes share the work under `torchrun`."""
+    if dist.is_available() and dist.is_initialized():
+        return dist.get_rank(), dist.get_world_size()
+    return 0, 1
+
+
+def gather(part: T) -> list[T]:
+    """Every process's `part`, in rank order."""
+    parts = [part] * place()[1]
+    if len(parts) > 1:
+        dist.all_gather_object(parts, part)
+    return parts

@@ -1,0 +1,171 @@
+"""From photos to what learners take: leaves cut out, and their frozen features, cached."""
+
+import contextlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from unic import views
+from unic.cutouts import Cutouts, cut_out
+from unic.errors import UnicError, UnreadableImage
+from unic.files import staged
+from unic.settings import Settings
+from unic.task import Photo
+from unic.vit import Backbone
+
+T = TypeVar("T")
+
+PREPROCESSING = 1
+"""Raised whenever the same photo would give other features, which outdates the cache."""
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """One photo as far as it was read. Of an unreadable one there is only the `problem`."""
+
+    photo: Photo
+    cutouts: Cutouts | None = None
+    features: Tensor = torch.empty(0)  # (leaves, views, feature size)  # noqa: RUF009
+    problem: str | None = None
+
+    @property
+    def pixels(self) -> Tensor:
+        assert self.cutouts is not None
+        return torch.from_numpy(self.cutouts.pixels)
+
+    @property
+    def leaves(self) -> int:
+        return len(self.features if self.cutouts is None else self.cutouts.pixels)
+
+
+class Encoder:
+    def __init__(self, backbone: Backbone, settings: Settings) -> None:
+        assert settings.quality and settings.image_size
+        self.backbone = backbone
+        self.size = settings.image_size
+        self.find_leaves = bool(settings.find_leaves)
+        self.teaching = views.TEACHING[settings.quality]
+        self.identifying = self.teaching[: views.IDENTIFYING[settings.quality]]
+        self.cache: Path | None = None
+        weights = (backbone.origin.sha256 or backbone.origin.name)[:32]
+        framing = "leaves" if self.find_leaves else "whole"
+        self._shelf = f"{PREPROCESSING}-{weights}-{self.size}-{framing}-{settings.quality}"
+        # A CPU is quickest while the tokens stay in its cache, and is then soon cancelled too.
+        budget = 4 * 224**2 if backbone.device.type == "cpu" else 128 * 224**2
+        self._batch = max(1, budget // self.size**2)
+
+    def read(
+        self,
+        photos: Iterable[Photo],
+        views: Sequence[views.View] = (),
+        *,
+        pixels: bool = False,
+        size: int | None = None,
+        strict: bool = True,
+    ) -> Iterator[list[Specimen]]:
+        """Batches of photos with the features of `views`, in order.
+
+        The next batch is decoded while this one is computed. A photo whose features are cached
+        is opened only for its `pixels`. An unreadable one is an error if `strict`.
+        """
+
+        def load(photo: Photo) -> Specimen:
+            try:
+                features = self._cached(photo, len(views))
+                if len(features) and not pixels:
+                    return Specimen(photo, features=features)
+                cutouts = cut_out(photo.path, size or self.size, self.find_leaves)
+                return Specimen(photo, cutouts, features)
+            except (UnreadableImage, OSError) as error:
+                if strict:
+                    raise UnicError(f"Cannot read {photo.path}: {error}") from error
+                return Specimen(photo, problem=str(error))
+
+        for batch in batched(_ahead(load, photos, 2 * self._batch), self._batch):
+            yield self._complete(batch, views)
+
+    def specimens(self, photos: Iterable[Photo], views: Sequence[views.View]) -> Iterator[Specimen]:
+        return (specimen for batch in self.read(photos, views) for specimen in batch)
+
+    @torch.no_grad()
+    def apply(
+        self,
+        function: Callable[[Tensor, slice], Tensor],
+        pixels: Tensor,
+        chosen: Sequence[views.View],
+    ) -> Tensor:
+        """`function(images, which leaves)` on each view of each leaf: (leaves, views, ...)."""
+        results: list[Tensor] = []
+        start = 0
+        while start < len(pixels):
+            which = slice(start, start + self._batch)
+            try:
+                part = pixels[which].to(self.backbone.device)
+                outputs = [function(views.render(part, view), which) for view in chosen]
+            except torch.OutOfMemoryError:
+                if self._batch == 1:
+                    raise UnicError(OUT_OF_MEMORY) from None
+                self._batch //= 2
+                continue
+            results.append(torch.stack(outputs, dim=1).float().cpu())
+            start = which.stop
+        return torch.cat(results)
+
+    def _complete(self, batch: list[Specimen], chosen: Sequence[views.View]) -> list[Specimen]:
+        missing = [i for i, one in enumerate(batch) if not one.problem and not len(one.features)]
+        if not chosen or not missing:
+            return batch
+        pixels = torch.cat([batch[i].pixels for i in missing])
+        # Rounded as the cache rounds them, so that no answer depends on what was cached.
+        features = self.apply(lambda x, _: self.backbone(x).features, pixels, chosen).half()
+        for i, own in zip(missing, features.split([batch[i].leaves for i in missing]), strict=True):
+            batch[i] = replace(batch[i], features=own.float())
+            if self.cache:
+                with staged(self._entry(batch[i].photo), durable=False) as draft:
+                    with draft.open("wb") as stream:
+                        np.save(stream, own.numpy())
+        return batch
+
+    def _cached(self, photo: Photo, count: int) -> Tensor:
+        if self.cache and count:
+            # An entry that is missing, or was cut short by a power failure, is computed again.
+            with contextlib.suppress(OSError, ValueError, EOFError):
+                features = np.load(self._entry(photo))
+                if features.shape[1] >= count:
+                    return torch.from_numpy(features[:, :count]).float()
+        return torch.empty(0)
+
+    def _entry(self, photo: Photo) -> Path:
+        assert self.cache
+        return self.cache / self._shelf / photo.digest[:2] / f"{photo.digest}.npy"
+
+
+OUT_OF_MEMORY = (
+    "The GPU ran out of memory, even with one photo at a time. Close other programs that use it, "
+    "or choose the quick quality, a smaller image_size or the backbone dinov2-small."
+)
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    return iter(lambda: list(islice(iterator, size)), [])
+
+
+def _ahead(load: Callable[[Photo], T], photos: Iterable[Photo], depth: int) -> Iterator[T]:
+    """Like `Executor.map`, but holding only `depth` results, so that memory stays flat."""
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        waiting: deque[Future[T]] = deque()
+        for photo in photos:
+            waiting.append(pool.submit(load, photo))
+            if len(waiting) > depth:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

@@ -1,0 +1,44 @@
+"""The table of learners, and the factory that makes one by name."""
+
+import pkgutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from unic import checkpoint
+from unic.errors import UnicError
+from unic.progress import Progress, quiet
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from unic.learners.base import Learner
+
+DEFAULT = "instant"
+LEARNERS = {
+    "instant": "unic.learners.instant:Instant",
+    "unic": "unic.learners.unic:Unic",
+    "facet": "unic.learners.facet:Facet",
+}
+
+
+def learner_class(method: str) -> "type[Learner]":
+    if method not in LEARNERS:
+        raise UnicError(f"There is no method {method!r}. There are: {', '.join(LEARNERS)}.")
+    return pkgutil.resolve_name(LEARNERS[method])
+
+
+def create(method: str = DEFAULT, *, progress: Progress = quiet, **settings: Any) -> "Learner":
+    """A learner that knows nothing yet. `progress` hears of the backbone's download."""
+    return learner_class(method).create(progress=progress, **settings)
+
+
+def load(
+    source: str | Path, *, backbone: "nn.Module | None" = None, progress: Progress = quiet
+) -> "Learner":
+    """A saved learner, from a folder, a bundle file or `hf://OWNER/NAME[@REVISION]`.
+
+    `backbone` is needed only by a learner that was created with a module of your own.
+    """
+    with checkpoint.opened(source, progress) as folder:
+        manifest = checkpoint.read_manifest(folder)
+        return learner_class(manifest.method).load(folder, manifest, backbone, progress)

@@ -1,0 +1,148 @@
+"""What the learners that take gradient steps share: held-out plants, groups and two heads."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from unic import evaluation, splits, views
+from unic.batches import TrainingSet
+from unic.learners.base import Classroom, Learner
+from unic.progress import Progress, Step
+from unic.scoring import Leaves
+from unic.settings import Settings, between
+from unic.statistics import Statistics
+from unic.task import Photo, Task
+from unic.training import Run
+from unic.vit import Backbone, Output
+
+
+@dataclass(frozen=True)
+class TuningSettings(Settings):
+    head: Literal["statistics", "linear"] = "statistics"
+    epochs: int = between(1, 10_000, default=20)
+    batch_size: int = between(1, 4096, default=16)
+    holdout: float = between(0, 0.5, default=0.2)
+    seed: int = between(0, 2**20, default=0)
+
+
+class TuningLearner(Learner):
+    """Gives each group of cultivars its own way through the backbone: prompts, or a context."""
+
+    def __init__(self, settings: Any, backbone: Backbone) -> None:
+        super().__init__(settings, backbone)
+        self.keeps_statistics = settings.holdout > 0 or "statistics" in (
+            settings.head,
+            settings.routing,
+        )
+        if settings.head == "linear":
+            self.default_scale = 1.0
+        self.tuned = Statistics.empty(backbone.feature_size, settings.shrinkage)
+        self.gaussians = Statistics.empty(backbone.width)  # Of the tuned final CLS token.
+        self.group_of = torch.zeros(0, dtype=torch.long)  # Each cultivar's latest group.
+        self.homes = torch.zeros(0, 3, dtype=torch.long)  # (lesson, cultivar, group)
+
+    @abstractmethod
+    def tune(self, data: TrainingSet, run: Run) -> int:
+        """Take the gradient steps of one part of a task, and return its group."""
+
+    @abstractmethod
+    def through(self, images: Tensor, groups: Tensor) -> Output:
+        """The forward pass with each image's group given."""
+
+    def divide(self, photos: Sequence[Photo]) -> list[list[Photo]]:
+        """The parts of a task that are tuned one after another."""
+        return [list(photos)]
+
+    @classmethod
+    def suited(cls, gpu: bool) -> dict[str, Any]:
+        return {"epochs": 20, "quality": "quick"} if gpu else {"epochs": 6, "image_size": 112}
+
+    @classmethod
+    def extra_passes(cls, settings: Any) -> float:
+        return 3.5 * settings.epochs + len(views.TEACHING[settings.quality])
+
+    def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
+        held_out = self._set_aside(task)
+        resting = {photo.digest for photo in held_out}
+        self.group_of = F.pad(self.group_of, (0, len(self.labels) - len(self.group_of)), value=-1)
+        lesson, settings = len(self.lessons), self.settings
+        parts = self.divide([photo for photo in task.photos if photo.digest not in resting])
+        for number, photos in enumerate(parts):
+            labels = [self.labels[photo.cultivar] for photo in photos]
+            data = TrainingSet(self.encoder, photos, labels, room.progress)
+            checkpoint = room.checkpoints and room.checkpoints / f"{lesson}-{number}.safetensors"
+            seed = (settings.seed * 4099 + lesson) * 4099 + number
+            run = Run(settings.epochs, settings.batch_size, seed, room.progress, checkpoint)
+            group = self.tune(data, run)
+            own = data.labels.unique()
+            self.group_of = self.group_of.index_fill(0, own, group)
+            homes = torch.tensor([(lesson, label, group) for label in own.tolist()])
+            self.homes = torch.cat([self.homes, homes])
+            self._summarise(photos, group, room.progress)
+        return held_out
+
+    def home_of(self, photo: Photo) -> int:
+        """The group that learned a labelled photo's cultivar at its stage: the right route."""
+        taught = (self.labels[photo.cultivar], photo.stage)
+        for lesson, _, group in self.homes[self.homes[:, 1] == taught[0]].flip(0).tolist():
+            if taught in map(tuple, self.lessons[lesson].taught):
+                return group
+        return int(self.group_of[taught[0]])
+
+    def routed(self, leaves: Leaves) -> Tensor:
+        """The group of each leaf's best cultivar under the frozen statistics."""
+        return self.group_of[leaves.scores.argmax(dim=1)]
+
+    def statistics_head(self, features: Tensor, leaves: Leaves) -> Tensor:
+        return (self.tuned.scores(features.mean(dim=1)) + leaves.scores) / 2
+
+    def rivals(self, own: Tensor) -> Tensor:
+        """Earlier cultivars to train against, where a softmax over `own` alone has no gradient."""
+        known = self.gaussians.counts.nonzero().flatten()
+        return known[known != own[0]] if len(own) == 1 else known[:0]
+
+    def state(self) -> dict[str, Tensor]:
+        own = {"group_of": self.group_of, "homes": self.homes}
+        return super().state() | self.tuned.state("tuned") | self.gaussians.state("gaussians") | own
+
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        super().restore(state)
+        self.tuned = self.tuned.restored("tuned", state)
+        self.gaussians = self.gaussians.restored("gaussians", state)
+        self.group_of, self.homes = state["group_of"], state["homes"]
+
+    def _set_aside(self, task: Task) -> list[Photo]:
+        """Plants drawn by lot, never all of a cultivar's, on which the model can test itself."""
+        held_out = []
+        for photos in splits.by_cultivar(task.photos).values() if self.settings.holdout else []:
+            *others, _ = sorted(evaluation.units_of(self, photos), key=lambda unit: unit.lot)
+            held_out += [
+                p for unit in others if unit.lot < self.settings.holdout for p in unit.photos
+            ]
+        return held_out
+
+    def _summarise(self, photos: Sequence[Photo], group: int, progress: Progress) -> None:
+        """Add the tuned features to the statistics, in one pass as inference will make it."""
+
+        def features(images: Tensor, _: slice) -> Tensor:
+            return self.through(images, torch.full((len(images),), group)).features
+
+        waiting: list[tuple[Tensor, Tensor]] = []
+        done = 0
+        for batch in self.encoder.read(photos):
+            progress(Step("Summing up", done, len(photos)))
+            done += len(batch)
+            pixels = torch.cat([specimen.pixels for specimen in batch])
+            tuned = self.encoder.apply(features, pixels, self.encoder.teaching)
+            waiting.append(self.rows(batch, tuned))
+            if done == len(photos) or sum(len(labels) for _, labels in waiting) >= 2048:
+                rows, labels = map(torch.cat, zip(*waiting, strict=True))
+                self.gaussians = self.gaussians.add(self.backbone.final_cls(rows), labels)
+                if self.settings.head == "statistics":
+                    self.tuned = self.tuned.add(rows, labels)
+                waiting.clear()

@@ -1,0 +1,151 @@
+"""Unic over any mix of VC and HC tasks."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from unic.batches import TrainingSet
+from unic.learners.heads import LocalHead, linear
+from unic.learners.tuning import TuningLearner
+from unic.learners.unic.objective import PromptObjective
+from unic.learners.unic.pool import Pool, gather, select
+from unic.learners.unic.settings import UnicSettings
+from unic.scoring import Leaves, Prediction
+from unic.task import Photo
+from unic.training import Run, train
+from unic.vit import Backbone, Output
+
+
+class Unic(TuningLearner):
+    """From "Revisiting Continual Ultra-fine-grained Visual Recognition with Pre-trained Models".
+
+    `routing="keys"` with `head="linear"` is the paper's method. The defaults are our hybrid:
+    the frozen statistics choose the prompts, and statistics classify. Beyond the paper, a task
+    may have one cultivar, or cover parts of several groups. docs/methods.md has the details.
+    """
+
+    name = "unic"
+    title = "Unic"
+    summary = "Also tunes small prompts for each set of cultivars. Slower; best with a GPU."
+    Settings = UnicSettings
+    settings: UnicSettings
+
+    def __init__(self, settings: Any, backbone: Backbone) -> None:
+        super().__init__(settings, backbone)
+        blocks, width = min(settings.prompted_blocks, backbone.depth), backbone.width
+        prompts = torch.zeros(0, blocks, settings.prompts, settings.prompt_length, width)
+        keys = torch.zeros(0, blocks if settings.deep_keys else 1, settings.prompts, width)
+        self.pool = Pool(prompts, prompts, keys, torch.zeros(0, dtype=torch.long))
+        self.classifier = torch.zeros(0, width + 1)
+        self.needs_features = self.keeps_statistics or settings.routing == "keys"
+
+    def divide(self, photos: Sequence[Photo]) -> list[list[Photo]]:
+        """One part for each known group that the task touches, and one for its new cultivars."""
+        if self.settings.routing == "none" or not self.settings.share_prompts:
+            return [list(photos)]
+        parts: dict[int, list[Photo]] = {}
+        for photo in photos:
+            parts.setdefault(int(self.group_of[self.labels[photo.cultivar]]), []).append(photo)
+        return list(parts.values())
+
+    def tune(self, data: TrainingSet, run: Run) -> int:
+        objective, pool = self.objective(data, run)
+        settings = self.settings
+        optimizer = torch.optim.Adam(
+            [
+                {"params": [objective.prompts, objective.keys, objective.bank]},
+                {"params": objective.head.parameters(), "lr": settings.head_learning_rate},
+            ],
+            lr=settings.learning_rate,
+            fused=data.device.type == "cuda",
+        )
+        train(objective, optimizer, data, run, final_rate=0.01)
+        self.pool = objective.result(pool)
+        self.classifier = objective.head.merged_into(self.classifier)
+        return objective.group
+
+    def objective(self, data: TrainingSet, run: Run) -> tuple[PromptObjective, Pool]:
+        """The loss of this part of a task, and the pool with room made for it."""
+        generator = torch.Generator().manual_seed(run.seed)
+
+        def extended(tensor: Tensor) -> Tensor:
+            new = torch.rand(1, *tensor.shape[1:], generator=generator) * 2 - 1
+            return torch.cat([tensor, new])
+
+        own = data.labels.unique()
+        latest, bank, momentum = self.pool.latest, self.pool.momentum, None
+        group = self._continued_group(own)
+        if group is None:
+            group, latest = len(latest), extended(latest)
+            bank = torch.cat([bank, latest[-1:]])
+        elif (momentum := self.settings.momentum) is None:
+            momentum = math.exp(-0.5 / run.steps(data))
+        owners = torch.cat([self.pool.owners, torch.tensor([group])])
+        pool = Pool(latest, bank, extended(self.pool.keys), owners)
+        self.classifier = F.pad(self.classifier, (0, 0, 0, len(self.labels) - len(self.classifier)))
+        head = self.local_head(own)
+        objective = PromptObjective(
+            self.backbone, self.settings, pool, head, self._queries(data), momentum
+        )
+        return objective.to(data.device), pool
+
+    def local_head(self, own: Tensor) -> LocalHead:
+        rivals = self.rivals(own)
+        if len(own) > 1:  # A first cultivar that came alone has had nothing to learn against.
+            lonely = (self.classifier == 0).all(dim=1)[: len(self.gaussians.counts)]
+            rivals = lonely.nonzero().flatten()
+            rivals = rivals[~torch.isin(rivals, own) & (self.gaussians.counts[rivals] > 0)]
+        return LocalHead(linear, self.classifier, own, rivals, self.gaussians)
+
+    def through(self, images: Tensor, groups: Tensor) -> Output:
+        return self.backbone(images, self.pool.momentum[groups].flatten(2, 3).to(images.device))
+
+    def predict(self, leaves: Leaves) -> Prediction:
+        pool, count = self.pool, self.settings.prompts
+        if self.settings.routing == "keys":
+            queries = self.backbone.final_cls(leaves.features.mean(dim=1))
+            selected = select(queries, pool.keys, pool.owners, len(pool.momentum))
+        else:
+            shared = torch.zeros(len(leaves.photos), dtype=torch.long)
+            groups = shared if self.settings.routing == "none" else self.routed(leaves)
+            selected = groups[:, None, None] * count + torch.arange(count)
+        prompts = gather(pool.momentum, selected).to(self.backbone.device)
+        features = self.encoder.apply(
+            lambda images, which: self.backbone(images, prompts[which]).features,
+            leaves.pixels,
+            self.encoder.identifying,
+        )
+        routes = F.one_hot(selected.flatten(1) // count, len(pool.momentum)).float().mean(dim=1)
+        if self.settings.head == "statistics":
+            return Prediction(self.statistics_head(features, leaves), routes)
+        cls = self.backbone.final_cls(features.mean(dim=1))
+        return Prediction(linear(cls, self.classifier), routes)
+
+    def state(self) -> dict[str, Tensor]:
+        pool = {f"pool.{name}": tensor.clone() for name, tensor in vars(self.pool).items()}
+        return super().state() | pool | {"classifier": self.classifier}
+
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        super().restore(state)
+        self.pool = Pool(*(state[f"pool.{field.name}"] for field in fields(Pool)))
+        self.classifier = state["classifier"]
+
+    def _continued_group(self, own: Tensor) -> int | None:
+        """The group whose prompts an HC task goes on with; None where new prompts are due."""
+        if self.settings.routing == "none":
+            return 0 if len(self.pool.latest) else None
+        group = int(self.group_of[own[0]])
+        return group if group >= 0 and self.settings.share_prompts else None
+
+    def _queries(self, data: TrainingSet) -> Tensor:
+        """Each leaf's q. Training crops from a larger size, so a photo's leaves share theirs."""
+        if self.settings.routing != "keys":
+            return torch.empty(0)
+        specimens = self.encoder.specimens(data.photos, self.encoder.identifying)
+        means = [self.backbone.final_cls(one.features.mean(dim=(0, 1))) for one in specimens]
+        return torch.stack(means)[data.owners]

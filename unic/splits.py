@@ -1,0 +1,82 @@
+"""Which photos must stay on the same side of any split: a plant's, and near-duplicates."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from unic.encoder import Specimen
+from unic.task import Photo
+
+NEAR_DUPLICATE = 0.35
+"""The distance below which two photos show one leaf, in within-cultivar deviations."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    photos: list[Photo]
+    whole_plant: bool  # If not, other leaves of its plant may lie on the other side.
+
+    @property
+    def lot(self) -> float:
+        """A fixed draw from 0 to 1, which is the same for one plant in every task."""
+        named = [f"{p.trial}/{p.plant}" for p in self.photos if p.plant and self.whole_plant]
+        return lot(min(named or [photo.digest for photo in self.photos]))
+
+
+def lot(text: str) -> float:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:6]) / 2**48
+
+
+def by_cultivar(photos: Iterable[Photo]) -> dict[str, list[Photo]]:
+    groups: dict[str, list[Photo]] = {}
+    for photo in photos:
+        groups.setdefault(photo.cultivar, []).append(photo)
+    return groups
+
+
+def signatures(specimens: Iterable[Specimen], spread: Tensor) -> Tensor:
+    """One row a photo, scaled so that distances compare with `NEAR_DUPLICATE`."""
+    means = torch.stack([specimen.features.mean(dim=(0, 1)) for specimen in specimens])
+    return (means - means.mean(dim=0)) / spread / len(spread) ** 0.5
+
+
+def near_duplicates(rows: Tensor) -> list[tuple[int, int]]:
+    pairs = []
+    for start in range(0, len(rows), 1024):
+        near = torch.cdist(rows[start : start + 1024], rows[start:]) < NEAR_DUPLICATE
+        pairs += [(start + i, start + j) for i, j in near.triu(1).nonzero().tolist()]
+    return pairs
+
+
+def units(photos: Sequence[Photo], rows: Tensor) -> list[Unit]:
+    """Group one cultivar's photos by plant, or by leaf where that would leave a single group."""
+    twins = near_duplicates(rows)
+    first: dict[tuple[str | None, str], int] = {}
+    kin = [
+        (first.setdefault((photo.trial, photo.plant), i), i)
+        for i, photo in enumerate(photos)
+        if photo.plant
+    ]
+    plants = _connected(photos, twins + kin)
+    if len(plants) > 1:
+        return [Unit(group, all(photo.plant for photo in group)) for group in plants]
+    return [Unit(group, whole_plant=False) for group in _connected(photos, twins)]
+
+
+def _connected(photos: Sequence[Photo], links: list[tuple[int, int]]) -> list[list[Photo]]:
+    parent = list(range(len(photos)))
+
+    def root(i: int) -> int:
+        while parent[i] != i:
+            parent[i] = i = parent[parent[i]]
+        return i
+
+    for a, b in links:
+        parent[root(b)] = root(a)
+    groups: dict[int, list[Photo]] = {}
+    for i, photo in enumerate(photos):
+        groups.setdefault(root(i), []).append(photo)
+    return list(groups.values())

@@ -1,0 +1,153 @@
+"""A classifier that cannot forget: per-cultivar means under one pooled covariance."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Removal:
+    """Learned `rows` of one cultivar to take out, and `queries` to score without them."""
+
+    label: int
+    rows: Tensor  # (m, size)
+    queries: Tensor  # (n, size)
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """Sums over feature rows. Any order or grouping of the same rows gives the same sums."""
+
+    counts: Tensor  # (cultivars,)
+    means: Tensor  # (cultivars, size)
+    scatter: Tensor  # (size, size): within cultivars, pooled
+    shrinkage: float = 0.3
+
+    @classmethod
+    def empty(cls, size: int, shrinkage: float = 0.3) -> Self:
+        return cls(torch.zeros(0), torch.zeros(0, size), torch.zeros(()), shrinkage)
+
+    def add(self, rows: Tensor, labels: Tensor) -> Self:
+        present, local, counts = labels.unique(return_inverse=True, return_counts=True)
+        means = rows.new_zeros(len(present), rows.shape[1]).index_add(0, local, rows)
+        means /= counts[:, None]
+        residuals = rows - means[local]
+        other = Statistics(counts.float(), means, residuals.T @ residuals)
+        return self.merge(other, present)
+
+    def merge(self, other: "Statistics", labels: Tensor | None = None) -> Self:
+        """Chan's parallel formula. `labels` says which of our cultivars each of `other`'s is."""
+        if not len(other.counts):
+            return self
+        labels = torch.arange(len(other.counts)) if labels is None else labels
+        new = max(0, int(labels.max()) + 1 - len(self.counts))
+        counts, means = F.pad(self.counts, (0, new)), F.pad(self.means, (0, 0, 0, new))
+        share = other.counts / (counts[labels] + other.counts).clamp(min=1)
+        shift = other.means - means[labels]
+        weight = counts[labels] * share
+        between = (shift * weight.sqrt()[:, None])[weight > 0]
+        means[labels] += shift * share[:, None]
+        counts[labels] += other.counts
+        scatter = (self.scatter + other.scatter).addmm_(between.T, between)
+        return replace(self, counts=counts, means=means, scatter=scatter)
+
+    def scores(self, queries: Tensor) -> Tensor:
+        """The cosine between each whitened query and each whitened mean: (n, cultivars)."""
+        means, squares = self._whitened_means
+        return F.normalize(self._whiten(queries)) @ means.T / squares.sqrt().clamp(min=1e-6)
+
+    def scores_without(self, removals: Sequence[Removal]) -> list[Tensor]:
+        """For each removal, the scores of a model that never saw its rows.
+
+        Taking m rows out changes one mean, and the covariance by rank m + 1, so Woodbury's
+        identity gives the scores without a new factorisation. Only the standardisation, which
+        knows no labels, still includes the rows. Each cultivar must keep at least one row.
+        """
+        parts = [part for removal in removals for part in (removal.rows, removal.queries)]
+        whitened = self._whiten(torch.cat(parts)).split([len(part) for part in parts])
+        return [
+            self._downdated(removal.label, rows, queries)
+            for removal, rows, queries in zip(removals, whitened[::2], whitened[1::2], strict=True)
+        ]
+
+    def sample(self, labels: Tensor, generator: torch.Generator) -> Tensor:
+        """One draw from each label's Gaussian."""
+        noise = torch.randn(len(labels), self.means.shape[1], generator=generator)
+        return self.means[labels] + noise @ self._root.T
+
+    @cached_property
+    def spread(self) -> Tensor:
+        """Each feature's deviation within a cultivar."""
+        return (self.scatter.diagonal() / self.counts.sum()).sqrt().clamp(min=1e-6)
+
+    def state(self, prefix: str) -> dict[str, Tensor]:
+        if not len(self.counts):
+            return {}
+        triangle = self.scatter[_upper(len(self.scatter))]
+        parts = {"counts": self.counts, "means": self.means, "scatter": triangle}
+        return {f"{prefix}.{name}": tensor for name, tensor in parts.items()}
+
+    def restored(self, prefix: str, state: Mapping[str, Tensor]) -> Self:
+        if f"{prefix}.counts" not in state:
+            return self
+        size = self.means.shape[1]
+        upper = torch.zeros(size, size).masked_scatter_(_upper(size), state[f"{prefix}.scatter"])
+        counts = state[f"{prefix}.counts"]
+        means = state[f"{prefix}.means"].view(len(counts), size)
+        return replace(self, counts=counts, means=means, scatter=upper + upper.triu(1).T)
+
+    @cached_property
+    def _whitening(self) -> tuple[Tensor, Tensor, Tensor]:
+        """The overall mean and deviation, and the Cholesky factor of the standardised Σ."""
+        total = self.counts.sum()
+        centre = self.counts @ self.means / total
+        between = self.counts @ (self.means - centre).square()
+        deviation = ((self.scatter.diagonal() + between) / total).sqrt().clamp(min=1e-6)
+        covariance = (self.scatter / (deviation * total)).div_(deviation[:, None])
+        covariance.diagonal().add_(self.shrinkage)
+        return centre, deviation, torch.linalg.cholesky(covariance)
+
+    def _whiten(self, rows: Tensor) -> Tensor:
+        centre, deviation, factor = self._whitening
+        return torch.linalg.solve_triangular(factor, ((rows - centre) / deviation).T, upper=False).T
+
+    @cached_property
+    def _whitened_means(self) -> tuple[Tensor, Tensor]:
+        means = self._whiten(self.means).contiguous()
+        return means, means.square().sum(dim=1)
+
+    def _downdated(self, label: int, rows: Tensor, queries: Tensor) -> Tensor:
+        means, squares = self._whitened_means
+        count, removed = float(self.counts[label]), len(rows)
+        centre = rows.mean(dim=0)
+        mean = (count * means[label] - removed * centre) / (count - removed)
+        between = (removed * (count - removed) / count) ** 0.5 * (centre - mean)
+        # In whitened space Σ was I, and is now I - UᵀU. Its inverse is I + VᵀV.
+        u = torch.cat([rows - centre, between[None]]).double() / self.counts.sum().sqrt()
+        values, vectors = torch.linalg.eigh(u @ u.T)
+        v = (vectors.T @ u / (1 - values).clamp(min=1e-6).sqrt()[:, None]).float()
+
+        def lift(x: Tensor) -> Tensor:
+            """Vectors whose plain products are those of `x` under the new Σ."""
+            return F.normalize(torch.cat([x, x @ v.T], dim=1))
+
+        lifted = lift(queries)
+        plain, extra = lifted.split([v.shape[1], len(v)], dim=1)
+        products, along = (torch.cat([plain, v]) @ means.T).split([len(plain), len(v)])
+        scores = (products + extra @ along) / (squares + along.square().sum(dim=0)).sqrt()
+        scores[:, label] = lifted @ lift(mean[None])[0]
+        return scores
+
+    @cached_property
+    def _root(self) -> Tensor:
+        covariance = self.scatter.double() / self.counts.sum()
+        return torch.linalg.cholesky(covariance + 1e-4 * torch.eye(len(covariance))).float()
+
+
+def _upper(size: int) -> Tensor:
+    return torch.ones(size, size, dtype=torch.bool).triu_()

@@ -1,0 +1,74 @@
+"""What a learner is given: photos, and tasks of them."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from unic.errors import UnicError, UnreadableImage
+from unic.images import checksum, decode, find_photos
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A photo and what is known of it. A plant's name is unique only within its trial."""
+
+    path: Path
+    cultivar: str = ""
+    stage: str | None = None
+    plant: str | None = None
+    trial: str | None = None
+    checksum: str | None = None  # Given when it is already known, so that the file is not read.
+
+    @cached_property
+    def digest(self) -> str:
+        """The start of the checksum: how models and the feature cache know this photo."""
+        return (self.checksum or checksum(self.path))[:20]
+
+
+@dataclass(frozen=True)
+class Task:
+    """Photos that are learned together: new cultivars (VC), known ones (HC), or both."""
+
+    photos: Sequence[Photo]
+
+    def __post_init__(self) -> None:
+        if not self.photos:
+            raise UnicError("A task needs at least one photo.")
+        for photo in self.photos:
+            if not photo.cultivar:
+                raise UnicError(f"{photo.path} has no cultivar, so it cannot be learned.")
+
+    @property
+    def cultivars(self) -> list[str]:
+        return list(dict.fromkeys(photo.cultivar for photo in self.photos))
+
+    @classmethod
+    def from_folder(cls, folder: str | Path, stage: str | None = None) -> Self:
+        """Read `<cultivar>/<photo>`. An unreadable file is named in a warning and skipped."""
+        photos = []
+        for path in find_photos(Path(folder)):
+            cultivar, *below = path.relative_to(folder).parts
+            try:
+                decode(path, cover=32)
+            except UnreadableImage as error:
+                warnings.warn(f"Skipped {path}: {error}", stacklevel=2)
+                continue
+            if not below:
+                warnings.warn(f"Skipped {path}: it is in no cultivar's folder.", stacklevel=2)
+                continue
+            photos.append(Photo(path, cultivar, stage))
+        if not photos:
+            raise UnicError(f"Found no photos in {folder}. Lay it out as <cultivar>/<photo>.")
+        return cls(photos)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A model's record of one task. It names photos by digest and cultivars by position."""
+
+    taught: list[tuple[int, str | None]]  # (cultivar, stage)
+    photos: list[str]
+    held_out: list[str]  # Those of `photos` that nothing but the frozen statistics has seen.
