@@ -12,7 +12,7 @@ from unic.finder import WORKING_SIDE, find_leaves
 from unic.images import decode
 
 MARGIN = 1.06  # leaves room for the teeth, which are trimmed from the blade with the stalk
-STRETCH = 0.6
+DOUBT = 20**2  # the squared distance below which two colours cannot be told apart
 
 
 @dataclass(frozen=True)
@@ -43,27 +43,36 @@ def _frame(mask: np.ndarray) -> np.ndarray:
     radius = int(0.1 * cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 3).max())
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
     blade = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc)
-    points = np.argwhere(blade)[:, ::-1] + 0.5
-    x, y = _midrib(blade, points)
+    contours, _ = cv2.findContours(blade, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    x, y = _midrib(blade)
     axes = np.array([[-y, -x], [x, -y]])  # columns: rightwards and downwards, with the tip up
-    turned = points @ axes
+    turned = (np.vstack(contours)[:, 0] + 0.5) @ axes
     low, high = turned.min(axis=0) - 0.5, turned.max(axis=0) + 0.5
-    sides = MARGIN * (high - low) ** STRETCH * max(high - low) ** (1 - STRETCH)
+    sides = MARGIN * (high - low)
     return axes @ np.column_stack([np.diag(sides), (low + high - sides) / 2])
 
 
-def _midrib(blade: np.ndarray, points: np.ndarray) -> np.ndarray:
+def _midrib(blade: np.ndarray) -> np.ndarray:
     """The unit vector along the blade's axis of symmetry, towards the end that tapers."""
-    centre = points.mean(axis=0)
-    offsets = points - centre
-    reach = np.linalg.norm(offsets, axis=1).max() + 1
+    moments = cv2.moments(blade)
+    centre = (moments["m10"] / moments["m00"], moments["m01"] / moments["m00"])
+    reach = max(cv2.boundingRect(blade)[2:])
     flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
-    rings = cv2.warpPolar(blade.astype("f4"), (48, 360), tuple(centre - 0.5), reach, flags)
+    rings = cv2.warpPolar(blade.astype("f4"), (96, 360), centre, reach, flags)  # (angles, radii)
     # Convolving each ring with itself gives its overlap with its mirror image, for every axis.
-    overlap = np.fft.irfft(np.fft.rfft(rings, axis=0) ** 2 @ np.arange(48))
-    angle = np.radians(overlap.argmax() / 2)
-    axis = np.array([np.cos(angle), np.sin(angle)])
-    return axis if np.mean((offsets @ axis) ** 3) > 0 else -axis
+    overlap = np.fft.irfft(np.fft.rfft(rings, axis=0) ** 2 @ np.arange(96))
+    x, y = np.cos(angles := np.radians(np.arange(360) / 2)), np.sin(angles)
+
+    def moment(order: int) -> np.ndarray:
+        """The blade's central moment along every axis."""
+        return sum(
+            math.comb(order, k) * moments[f"mu{order - k}{k}"] * x ** (order - k) * y**k
+            for k in range(order + 1)
+        )
+
+    # An oval is as symmetric across as along, so length breaks the tie.
+    best = np.argmax(overlap / overlap.max() + 0.1 * moment(2) / max(moment(2).max(), 1))
+    return np.array([x[best], y[best]]) * (1 if moment(3)[best] > 0 else -1)
 
 
 def _cut(photo: np.ndarray, mask: np.ndarray, frame: np.ndarray, size: int) -> np.ndarray:
@@ -86,17 +95,17 @@ def _cut(photo: np.ndarray, mask: np.ndarray, frame: np.ndarray, size: int) -> n
 def _matte(colour: np.ndarray, rough: np.ndarray, band: int) -> np.ndarray:
     """Redraw a rough mask's edge at full resolution, leaving none of the surface's colour in it."""
 
-    def nearby(sure: np.ndarray, likely: np.ndarray) -> np.ndarray:
-        weights = np.dstack([sure + 0.01 * likely + 1e-4] * 3)
-        window = (4 * band + 1,) * 2
+    def nearby(weights: np.ndarray) -> np.ndarray:
+        weights, window = cv2.merge([weights + 1e-4] * 3), (4 * band + 1,) * 2
         return cv2.blur(colour * weights, window) / cv2.blur(weights, window)
 
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * band + 1,) * 2)
-    inside, outside = cv2.erode(rough, disc), cv2.erode(1 - rough, disc)
-    leaf, surface = nearby(inside, rough), nearby(outside, 1 - rough)
+    inside = cv2.erode(rough, disc)
+    leaf, surface = nearby(inside + 0.01 * rough), nearby(1 - rough)
     # Each edge pixel is a blend of the two. Where they are alike, the rough mask decides.
-    gap = leaf - surface
-    share = (np.vecdot(colour - surface, gap) + 100 * rough) / (np.vecdot(gap, gap) + 100)
-    alpha = np.clip(2 * share - 0.5, inside, 1 - outside)
-    pure = leaf + inside[..., None] * (colour - leaf)
-    return np.dstack([pure, 255 * alpha]).round().clip(0, 255).astype(np.uint8)
+    gap, total = leaf - surface, np.ones((1, 3))
+    share = cv2.transform((colour - surface) * gap, total) + DOUBT * rough
+    share /= cv2.transform(gap * gap, total) + DOUBT
+    alpha = np.clip(2 * share - 0.5, inside, rough)
+    pure = cv2.blendLinear(colour, leaf, inside, 1 - inside)
+    return cv2.convertScaleAbs(cv2.merge([pure, 255 * alpha]))

@@ -9,6 +9,9 @@ from PIL import Image
 WORKING_SIDE = 512  # the longer side at which a photo is searched
 SHADE = 0.25  # what a change of brightness counts for, beside a change of colour
 FAINTEST, CLEAR = 0.05, 0.14  # contrasts: never a leaf below the first, always above the second
+DEEPEST = 0.45  # the contrast of the deepest shadow, with about a third of the light
+BLACK = 24  # added to levels before their logarithm, because the lowest are mostly noise
+GRID = np.s_[1::5, 1::5]  # enough pixels for any statistic
 SMALLEST = 0.002  # of the frame
 SMALLEST_BESIDE = 0.08  # of the largest leaf
 
@@ -38,20 +41,16 @@ def _search(pixels: np.ndarray, field: np.ndarray, nested: bool = False) -> list
     surface = np.median(pixels[rim], axis=0)
     if _is_green(surface):  # a canopy, or a close-up
         return []
-    contrast = _contrast(pixels, field, rim) * field
-    distinct = contrast[contrast > max(FAINTEST, np.quantile(contrast[::2, ::2], 0.999) / 3)]
-    if not distinct.size:
-        return []
-    mask = contrast > np.clip(np.median(distinct) / 2, FAINTEST, CLEAR)
-
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    offsets = _offsets(pixels, surface, field, rim)
+    contrast = _length(offsets) * field
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(_foreground(offsets, contrast))
     areas = stats[1:, cv2.CC_STAT_AREA]
     found = []
-    for index in np.argsort(-areas, kind="stable")[: (areas > SMALLEST * mask.size).sum()]:
+    for index in np.argsort(-areas, kind="stable")[: (areas > SMALLEST * field.size).sum()]:
         part = (labels == index + 1).astype(np.uint8)
         contours, _ = cv2.findContours(part, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
         contour, colour = contours[0], np.array(cv2.mean(pixels, part)[:3])
-        if not nested and areas[index] > 0.1 * mask.size and _is_sheet(contour):
+        if not nested and areas[index] > 0.1 * field.size and _is_sheet(contour):
             sheet = cv2.fillConvexPoly(np.zeros_like(part), cv2.convexHull(contour), (1,))
             if leaves := _search(pixels, _shrink(sheet, 3), nested=True):
                 return leaves
@@ -67,18 +66,20 @@ def _search(pixels: np.ndarray, field: np.ndarray, nested: bool = False) -> list
     return [leaf for area, leaf in best if area >= SMALLEST_BESIDE * best[0][0]]
 
 
-def _contrast(pixels: np.ndarray, field: np.ndarray, rim: np.ndarray) -> np.ndarray:
-    """How unlike the surface each pixel is, discounting its shading and its own texture."""
-    logs = cv2.log(cv2.GaussianBlur(pixels, (3, 3), 0.6) + 24)  # 24: black is mostly noise
-    # In logarithms, light adds the same to every channel: two axes of colour, one of brightness.
-    axes = np.array([[0.71, -0.71, 0], [0.41, 0.41, -0.82], [0.58 * SHADE] * 3])
-    tones = cv2.transform(logs, axes)
+def _offsets(
+    pixels: np.ndarray, surface: np.ndarray, field: np.ndarray, rim: np.ndarray
+) -> np.ndarray:
+    """How each pixel differs from the surface there: twice in colour, then in brightness."""
+    # In logarithms, shade moves a colour along one line, which becomes the third axis.
+    shade = surface / (surface + 1.5 * BLACK) + 0.01
+    across = np.linalg.svd(shade[None]).Vh[1:]
+    axes = np.vstack([across, SHADE * shade / np.linalg.norm(shade)])
+    tones = cv2.transform(cv2.log(cv2.GaussianBlur(pixels, (3, 3), 0.6) + BLACK), axes)
 
-    y, x = np.meshgrid(*(np.linspace(-1, 1, n, dtype="f4") for n in field.shape), indexing="ij")
+    inside = field[GRID] > 0
+    y, x = np.meshgrid(*(np.linspace(-1, 1, n) for n in inside.shape), indexing="ij")
     terms = np.dstack([np.ones_like(x), x, y, x * x, x * y, y * y])
-    grid = np.s_[1::5, 1::5]
-    inside = field[grid] > 0
-    samples, places, bare = tones[grid][inside], terms[grid][inside], rim[grid][inside]
+    samples, places, bare = tones[GRID][inside], terms[inside], rim[GRID][inside]
     offsets = samples - np.median(samples[bare], axis=0)
     sizes = np.linalg.norm(offsets, axis=1)
     bare &= sizes <= max(2 * np.median(sizes[bare]), FAINTEST)
@@ -92,8 +93,27 @@ def _contrast(pixels: np.ndarray, field: np.ndarray, rim: np.ndarray) -> np.ndar
         texture = offsets[bare].T @ offsets[bare] / bare.sum()
         discount = np.linalg.inv(np.linalg.cholesky(np.eye(3) + texture * (3 / FAINTEST) ** 2))
         bare = np.linalg.norm(offsets @ discount.T, axis=1) < FAINTEST
-    offsets = cv2.transform(tones - terms @ fit.astype("f4"), discount)
-    return np.sqrt(cv2.transform(offsets**2, np.ones((1, 3))))
+    expected = cv2.resize((terms @ fit).astype("f4"), field.shape[::-1])
+    return cv2.transform(tones - expected, discount)
+
+
+def _foreground(offsets: np.ndarray, contrast: np.ndarray) -> np.ndarray:
+    """The mask of what stands out from the surface, less its shadows."""
+    sample = contrast[GRID]
+    distinct = sample > max(FAINTEST, np.quantile(sample, 0.999) / 3)
+    if not distinct.any():
+        return np.zeros(contrast.shape, np.uint8)
+    mask = contrast > np.clip(np.median(sample[distinct]) / 2, FAINTEST, CLEAR)
+    # A shadow is darker than the surface, has its colour, and is unlike the leaves.
+    first, second, light = cv2.split(offsets)
+    tint = cv2.magnitude(first, second)
+    unlike = _length(offsets - np.median(offsets[GRID][distinct], axis=0))
+    shadow = (light < 0) & (light > -DEEPEST) & (tint < CLEAR) & (2 * tint + FAINTEST < unlike)
+    return (mask & ~shadow).astype(np.uint8)
+
+
+def _length(vectors: np.ndarray) -> np.ndarray:
+    return cv2.sqrt(cv2.transform(vectors * vectors, np.ones((1, 3))))
 
 
 def _shrink(mask: np.ndarray, by: int) -> np.ndarray:
