@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from app.intake.listing import Listing
 from app.intake.paths import portable, suffix
 from app.intake.records import Remarks
-from app.intake.text import ZIP_ENCODINGS, as_text
+from app.intake.text import ZIP, as_text
 from unic.errors import UnicError
 from unic.images import MAX_BYTES, TOO_MANY_BYTES
 from unic.progress import Progress, Step
@@ -59,7 +59,7 @@ def _choose(
         raise UnicError(f"“{listing.name}” has a password. Unpack it, then add the folder.")
 
     chosen = {}
-    names = _legacy_names(members, listing.name)
+    names = _legacy_names(members, listing.name, remarks)
     for number, member in enumerate(members):
         if not (name := listing.admit(names.get(member, member.filename), remarks)):
             continue
@@ -73,7 +73,7 @@ def _choose(
     return chosen
 
 
-def _legacy_names(members: list[ZipInfo], archive: str) -> dict[ZipInfo, str]:
+def _legacy_names(members: list[ZipInfo], archive: str, remarks: Remarks) -> dict[ZipInfo, str]:
     """Names whose encoding the archive does not state, and which `zipfile` took for cp437."""
     legacy = [
         member
@@ -85,8 +85,8 @@ def _legacy_names(members: list[ZipInfo], archive: str) -> dict[ZipInfo, str]:
     ]
     if not legacy:
         return {}
-    text = as_text("\n".join(m.orig_filename for m in legacy).encode("cp437"), ZIP_ENCODINGS)
-    if text is None:
+    data = "\n".join(member.orig_filename for member in legacy).encode("cp437")
+    if (text := as_text(data, ZIP, archive, remarks)) is None:
         raise UnicError(
             f"The names in “{archive}” are in an unknown encoding. Unpack it, then add the folder."
         )

@@ -90,21 +90,20 @@ class _Tree:
     def readings(self, cultivar_given: bool) -> tuple[_Reading, _Reading | None]:
         """The likeliest reading, and the one that swapping gives, if there is one."""
         levels = range(self.trunk, max(map(len, self.chains)))
-        if len(levels) > 1 and len(self.names(self.trunk)) > 1:
+        forks = len(self.names(self.trunk)) > 1
+        if forks and len(levels) > 1 and not self._under_cultivar(levels):
             cultivar = max(levels, key=self._evidence)  # the first, unless known names differ
             stage = max((level for level in levels if level != cultivar), key=self._are_stages)
             return _Reading(cultivar, stage), _Reading(stage, cultivar)
 
         # One level at most branches. The folder above it is a wrapper, a cultivar or a stage.
-        branches = levels and (len(self.names(self.trunk)) > 1 or self._are_stages(self.trunk))
-        lower = self.trunk if branches else self.trunk - 1
+        lower = self.trunk if forks or self._are_stages(self.trunk) else self.trunk - 1
         if lower == 0:
             return _Reading(0), None
         upper = lower - 1
         downward = _Reading(upper, lower)
         above = cultivar_given or bool(self.names(upper))
-        under_cultivar = self._evidence(upper) > 0 >= self._evidence(lower)
-        if above and (under_cultivar or self._are_stages(lower)):
+        if above and (self._under_cultivar(range(lower, lower + 1)) or self._are_stages(lower)):
             return downward, None if cultivar_given else _Reading(lower, upper or None)
         # The source's own name is often just "base" or "v2", so its looks alone prove nothing.
         if self._evidence(upper) < 0 or (upper > 0 and self._are_stages(upper)):
@@ -139,13 +138,17 @@ class _Tree:
 
         return share(self.known.cultivars) - share(self.known.stages)
 
+    def _under_cultivar(self, levels: range) -> bool:
+        """Whether the folder above these levels is a known cultivar, and nothing in them is."""
+        return self._evidence(levels.start - 1) > 0 >= max(map(self._evidence, levels))
+
     def _are_stages(self, level: int) -> bool:
         if evidence := self._evidence(level):
             return evidence < 0
         names = self.names(level)
         # Agronomists number the varieties of a trial V1, V2, V3, just like vegetative stages.
-        varieties = "V1" in names and all(re.fullmatch(r"V\d+", name) for name in names)
-        return all(map(looks_like_stage, names)) and not (varieties and len(names) > 1)
+        varieties = {"V1", "V2"} <= {*names} and all(re.fullmatch(r"V\d+", n) for n in names)
+        return bool(names) and all(map(looks_like_stage, names)) and not varieties
 
 
 def _describe(reading: _Reading, options: Options) -> str:

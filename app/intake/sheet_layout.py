@@ -9,7 +9,7 @@ from app.intake.matching import match
 from app.intake.names import some
 from app.intake.paths import suffix
 from app.intake.records import Known, Labelling, Options, Remarks, Row
-from app.intake.sheets import read_labels
+from app.intake.sheets import read_rows
 from app.intake.tables import NotLabels
 from unic.errors import UnicError
 
@@ -30,7 +30,7 @@ def label_by_sheet(
         except NotLabels as error:
             if listing.sheet or not photos:
                 raise
-            remarks.leave_out(sheet, f"not a label sheet. {error}")
+            remarks.leave_out(sheet, f"not a label sheet: {error}")
             if suffix(sheet) != ".txt":
                 remarks.notes.append(f"A sheet is not used for labels. {error}")
         else:
@@ -46,6 +46,7 @@ def label_by_sheet(
         )
     [(labels, (sheet, own))] = found.items()
     remarks.left_out += own.left_out
+    remarks.notes += own.notes
     accounted = {row.file for row in labels} | {item.name for item in own.left_out}
     for photo in photos:
         if photo not in accounted:
@@ -60,7 +61,7 @@ def label_by_sheet(
 def _labels(
     listing: Listing, sheet: str, photos: list[str], options: Options, remarks: Remarks
 ) -> list[Row]:
-    rows = read_labels(listing.files[sheet], sheet)
+    rows = read_rows(listing.files[sheet], sheet, remarks)
     if not options.cultivar and not any(row.cultivar for row in rows):
         raise NotLabels(f"“{sheet}” has no column “cultivar” or “variety” with names in it.")
     matched = match(rows, photos, PurePosixPath(sheet).parent, remarks)

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from app.intake.names import SPLITS, name_key, some
-from app.intake.records import Row
+from app.intake.paths import WORKBOOK_SUFFIXES, suffix
+from app.intake.records import Remarks, Row
 from app.intake.tables import DateCell, NotLabels, Table, tables
 from unic.errors import UnicError
 
@@ -41,10 +42,14 @@ class _Header:
     below: Table
 
 
-def read_labels(sheet: Path, name: str | None = None) -> list[Row]:
-    """The rows of a label sheet. `name` is the file's name as the user knows it, if it differs."""
-    name = name or sheet.name
-    header = _find_header(sheet, name)
+def read_labels(sheet: Path) -> list[Row]:
+    """The rows of a label sheet, as written. It needs no photos beside it."""
+    return read_rows(sheet, sheet.name, Remarks())
+
+
+def read_rows(sheet: Path, name: str, remarks: Remarks) -> list[Row]:
+    """`name` is the file's name as the user knows it, whose suffix gives the format."""
+    header = _find_header(tables(sheet, name, remarks), name)
     columns = {role: _column(header, role, name) for role in header.roles if role != "plot"}
     rows = [_row(cells, header, columns, name, number) for number, cells in _body(header, name)]
     if not rows:
@@ -56,18 +61,18 @@ def _plain(heading: str) -> str:
     return re.sub(r"\(.*\)|[\W_]", "", name_key(heading))
 
 
-def _find_header(sheet: Path, name: str) -> _Header:
+def _find_header(candidates: list[Table], name: str) -> _Header:
     """The row with the most known headings, in the one table that has such a row."""
-    headers = [header for table in tables(sheet, name) if (header := _header(table))]
+    headers = [header for table in candidates if (header := _header(table))]
     headers = [header for header in headers if "file" in header.roles] or headers
     headers = [header for header in headers if "cultivar" in header.roles] or headers
     if not headers:
         raise NotLabels(
             f"“{name}” has no header row with a “file” (or “plot”) column and a “cultivar” column."
         )
-    if len(headers) > 1:
+    if len(headers) > 1 and suffix(name) in WORKBOOK_SUFFIXES:
         raise UnicError(f"“{name}” has labels on several worksheets. Put them all on one.")
-    return headers[0]
+    return max(headers, key=lambda header: len(header.roles))
 
 
 def _header(table: Table) -> _Header | None:

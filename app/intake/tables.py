@@ -11,7 +11,8 @@ from zipfile import ZipFile
 
 from app.intake.names import trim
 from app.intake.paths import OTHER_WORKBOOK_SUFFIXES, WORKBOOK_SUFFIXES, suffix
-from app.intake.text import SHEET_ENCODINGS, as_text
+from app.intake.records import Remarks
+from app.intake.text import SHEET, as_text
 from unic.errors import UnicError
 from unic.images import MAX_BYTES
 
@@ -26,22 +27,32 @@ class DateCell(str):
     """A cell that Excel holds as a date, which is what it makes of a name such as `1-2`."""
 
 
-def tables(path: Path, name: str) -> list[Table]:
+def tables(path: Path, name: str, remarks: Remarks) -> list[Table]:
     """The tables that a file may hold: one per worksheet, or one per possible separator."""
     if suffix(name) in OTHER_WORKBOOK_SUFFIXES:
         raise NotLabels(f"“{name}” is in a format that is not read. Save it as .xlsx or CSV.")
+    if suffix(name) in WORKBOOK_SUFFIXES:
+        return _worksheets(_read(path, name), name)
+    text = read_text(path, name, remarks)
+    return [_separated(text, separator, name) for separator in ",;\t|"]
+
+
+def read_text(path: Path, name: str, remarks: Remarks) -> str:
+    if (text := as_text(_read(path, name), SHEET, name, remarks)) is None:
+        # A label sheet in a rare encoding must stop the import; a stray text file need not.
+        problem = NotLabels if suffix(name) == ".txt" else UnicError
+        raise problem(f"“{name}” is not text in a known encoding: {SHEET.remedy}.")
+    return text
+
+
+def _read(path: Path, name: str) -> bytes:
     if not path.is_file():
         raise NotLabels(f"There is no file “{name}”.")
     _check_size(path.stat().st_size, name)
     try:
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise UnicError(f"“{name}” cannot be opened. If it is open in Excel, close it.") from error
-    if suffix(name) in WORKBOOK_SUFFIXES:
-        return _worksheets(data, name)
-    if (text := as_text(data, SHEET_ENCODINGS)) is None:
-        raise NotLabels(f"“{name}” cannot be read as text. Save it as .xlsx or “CSV UTF-8”.")
-    return [_separated(text, separator, name) for separator in ",;\t|"]
 
 
 def _check_size(size: int, name: str) -> None:

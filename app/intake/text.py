@@ -1,15 +1,40 @@
 """Bytes to text, for sheets and for the names in archives."""
 
+import re
+from typing import NamedTuple
+
 from charset_normalizer import from_bytes
 
-_EAST_ASIAN = ["gb18030", "cp932", "cp949", "cp950"]
-_UNICODE = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-# The code pages in which Windows saves a sheet, and those in which it names an archive's files.
-SHEET_ENCODINGS = [*_UNICODE, *(f"cp{page}" for page in (874, *range(1250, 1259))), *_EAST_ASIAN]
-ZIP_ENCODINGS = ["ascii", "utf_8", "cp437", "cp850", "cp852", "cp857", "cp866", *_EAST_ASIAN]
+from app.intake.names import some
+from app.intake.records import Remarks
 
 
-def as_text(data: bytes, encodings: list[str]) -> str | None:
-    """The text in the likeliest of the encodings, or None if the bytes are no text."""
-    match = from_bytes(data, cp_isolation=encodings).best()
-    return None if match is None else str(match)
+class Encodings(NamedTuple):
+    """The candidates, and what to do about a wrong guess."""
+
+    names: list[str]
+    remedy: str
+
+
+# A few names among file names are too little to tell many code pages apart, and every further
+# one (cp1251, cp932, cp949, gbk) gets some valid UTF-8 mistaken for it. The Turkish pages, cp1254
+# and cp857, have the Western European letters in their usual places.
+_UNICODE = ["ascii", "utf_8", "utf_16"]
+SHEET = Encodings([*_UNICODE, "cp1254", "gb2312"], "save it as .xlsx or CSV UTF-8")
+ZIP = Encodings(["utf_8", "cp857", "gb2312"], "unpack it and add the folder")
+
+
+def as_text(data: bytes, encodings: Encodings, name: str, remarks: Remarks) -> str | None:
+    """The text, or None if no encoding fits. A code page is a guess, so the user is told."""
+    # Names such as Öküzgözü look like noise to the default threshold.
+    match = from_bytes(data, cp_isolation=encodings.names, threshold=1).best()
+    if match is None:
+        return None
+    text = str(match)
+    if match.encoding not in _UNICODE:
+        words = dict.fromkeys(w for w in re.split(r'[\s,;/\\"]+', text) if not w.isascii())
+        remarks.notes.append(
+            f"“{name}” does not state its encoding, and is read as having {some(words)}. "
+            f"If that looks wrong, {encodings.remedy}."
+        )
+    return text

@@ -8,7 +8,7 @@ from app.intake.matching import match
 from app.intake.names import SPLITS, looks_like_stage, name_key
 from app.intake.records import Known, Labelling, Remarks, Row
 from app.intake.sheets import MAX_ROWS
-from app.intake.text import SHEET_ENCODINGS, as_text
+from app.intake.tables import read_text
 from unic.errors import UnicError
 
 
@@ -31,7 +31,7 @@ def label_by_ufg(listing: Listing, known: Known, remarks: Remarks) -> Labelling 
             row
             for path in lists
             if path.parent.parent == root
-            for row in _rows(listing.files[str(path)], path, stage)
+            for row in _rows(listing.files[str(path)], path, stage, remarks)
         ]
         rows += match(claims, photos, root, remarks)
 
@@ -48,10 +48,8 @@ def _is_list(path: PurePosixPath) -> bool:
     return in_anno and path.suffix.lower() == ".txt" and path.stem.lower() in SPLITS
 
 
-def _rows(file: Path, name: PurePosixPath, stage: str | None) -> Iterator[Row]:
-    if not file.is_file() or (text := as_text(file.read_bytes(), SHEET_ENCODINGS)) is None:
-        raise UnicError(f"“{name}” cannot be read as text.")
-    lines = text.splitlines()
+def _rows(file: Path, name: PurePosixPath, stage: str | None, remarks: Remarks) -> Iterator[Row]:
+    lines = read_text(file, str(name), remarks).splitlines()
     if len(lines) > MAX_ROWS:
         raise UnicError(f"“{name}” has more than the limit of {MAX_ROWS:,} rows. Split it.")
     for number, line in enumerate(lines, 1):
