@@ -12,6 +12,7 @@ from unic.finder import WORKING_SIDE, find_leaves
 from unic.images import decode
 
 MARGIN = 1.06  # leaves room for the teeth, which are trimmed from the blade with the stalk
+EXPOSURE = 90  # the mean level, out of 255, that every leaf is brought to
 DOUBT = 20**2  # the squared distance below which two colours cannot be told apart
 
 
@@ -89,6 +90,7 @@ def _cut(photo: np.ndarray, mask: np.ndarray, frame: np.ndarray, size: int) -> n
     colour = warp(photo, frame * zoom[:, None], cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
     rough = warp(mask.astype("f4"), frame, cv2.INTER_LINEAR, cv2.BORDER_CONSTANT)
     leaf = _matte(colour.astype("f4"), rough, band=round(1.5 * zoom[0]))
+    leaf = _expose(leaf)
     return np.asarray(Image.fromarray(leaf).resize((size, size), Image.Resampling.BICUBIC))
 
 
@@ -109,3 +111,10 @@ def _matte(colour: np.ndarray, rough: np.ndarray, band: int) -> np.ndarray:
     alpha = np.clip(2 * share - 0.5, inside, rough)
     pure = cv2.blendLinear(colour, leaf, inside, 1 - inside)
     return cv2.convertScaleAbs(cv2.merge([pure, 255 * alpha]))
+
+
+def _expose(leaf: np.ndarray) -> np.ndarray:
+    """Even out brightness, which a camera sets by the surface. The leaf's hue is kept."""
+    level = np.mean(cv2.mean(leaf, leaf[..., 3] // 128)[:3])
+    gain = EXPOSURE / max(float(level), EXPOSURE / 4)  # a silhouette stays black
+    return cv2.multiply(leaf, np.array([gain, gain, gain, 1]))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import torch
 
-BACKGROUND = 1.0
+BACKGROUND = 1.0  # white, like the research sets and most scans
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,18 @@ class View:
     gains: tuple[float, float, float] = (1.0, 1.0, 1.0)  # on red, green and blue
 
 
+_WARM, _COOL = (1.12, 1.0, 0.85), (0.88, 1.0, 1.15)
+
+# Cut-outs are already upright and evenly exposed. The views teach what is left: which side is
+# which, a base mistaken for the tip, and the colour of the light.
 TEACHING: dict[str, tuple[View, ...]] = {
     "plain": (View(),),
-    "quick": (View(), View(2), View(0, True), View(2, True)),
-    "thorough": (View(), View(2), View(0, True), View(2, True)),
+    "quick": (View(), View(0, True), View(2, False, _WARM), View(2, True, _COOL)),
+    "thorough": (
+        *(View(turn, mirrored) for turn in (0, 2) for mirrored in (False, True)),
+        View(0, False, _WARM),
+        View(0, True, _COOL),
+    ),
 }
 
 # A leaf is identified from this many of the first teaching views.

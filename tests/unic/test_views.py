@@ -1,0 +1,43 @@
+import pytest
+import torch
+
+from unic.views import BACKGROUND, IDENTIFYING, TEACHING, View, render
+
+
+@pytest.fixture
+def pixels():
+    """Two opaque cut-outs of random colours."""
+    colours = torch.randint(256, (2, 8, 8, 3), generator=torch.Generator().manual_seed(0))
+    return torch.cat([colours, torch.full((2, 8, 8, 1), 255)], dim=3).byte()
+
+
+@pytest.mark.parametrize(
+    ("quality", "teaching", "identifying"), [("plain", 1, 1), ("quick", 4, 2), ("thorough", 8, 4)]
+)
+def test_a_quality_keeps_to_its_budget_of_distinct_views(quality, teaching, identifying):
+    views = TEACHING[quality]
+    assert len(set(views)) == len(views) <= teaching
+    assert 1 <= IDENTIFYING[quality] <= min(identifying, len(views))
+
+
+@pytest.mark.parametrize("quality", TEACHING)
+def test_the_first_view_changes_nothing(pixels, quality):
+    expected = pixels[..., :3].permute(0, 3, 1, 2) / 255
+    assert torch.equal(render(pixels, TEACHING[quality][0]), expected)
+
+
+@pytest.mark.parametrize("view", TEACHING["thorough"])
+def test_what_the_mask_hides_becomes_the_background_in_any_light(pixels, view):
+    pixels[0, ..., 3] = 0
+    hidden, shown = render(pixels, view)
+    assert (hidden == BACKGROUND).all()
+    assert 0 <= shown.min() < shown.max() <= 1
+
+
+def test_a_view_turns_mirrors_and_relights(pixels):
+    plain = render(pixels, View())
+    assert torch.equal(render(pixels, View(turn=2)), plain.flip(2, 3))
+    assert torch.equal(render(pixels, View(mirrored=True)), plain.flip(3))
+    relit = render(pixels, View(gains=(0.5, 1, 1)))
+    assert torch.equal(relit[:, 0], plain[:, 0] / 2)
+    assert torch.equal(relit[:, 1:], plain[:, 1:])
