@@ -1,0 +1,1 @@
+"""The records: a SQLite database, and the photos that it names."""

@@ -1,6 +1,6 @@
 """Honest scores for photos that a model has learned: each is judged without its own plant."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -38,13 +38,17 @@ class Result:
     whole_plant: bool  # False if leaves of its plant may have been learned, which flatters.
 
 
-def learned(learner: "Learner") -> set[str]:
-    return {digest for lesson in learner.lessons for digest in lesson.photos}
+def learned(learner: "Learner") -> dict[str, str]:
+    """The digest of each photo that a model has learned, and the cultivar it was learned as."""
+    names = learner.cultivars
+    return {key: names[label] for lesson in learner.lessons for key, label in lesson.photos.items()}
 
 
-def removable(learner: "Learner") -> set[str]:
-    """The digests of the photos that can be taken out of this model exactly."""
-    return {digest for lesson in learner.lessons for digest in lesson.held_out}
+def removable(learner: "Learner") -> Callable[[Photo], bool]:
+    """A test of whether a photo, as it is labelled now, can be taken out of a model exactly."""
+    seen = learned(learner)
+    free = {digest: seen[digest] for lesson in learner.lessons for digest in lesson.held_out}
+    return lambda photo: free.get(photo.digest) == photo.cultivar
 
 
 def score_apart(learner: "Learner", cases: Iterable[Case]) -> Iterator[tuple[Case, list[Scored]]]:
@@ -54,10 +58,13 @@ def score_apart(learner: "Learner", cases: Iterable[Case]) -> Iterator[tuple[Cas
     knows of their cultivar.
     """
     encoder, free = learner.encoder, removable(learner)
-    possible = (case for case in cases if all(photo.digest in free for photo in case.without))
-    for chunk in batched(possible, 16):
+    for chunk in batched(cases, 16):
         ready, removals = [], []
         for case in chunk:
+            if not case.without:
+                yield case, list(learner.score(case.photos))
+            if not all(map(free, case.without)) or len(splits.by_cultivar(case.without)) != 1:
+                continue
             label = learner.labels[case.without[0].cultivar]
             own = encoder.specimens(case.without, encoder.teaching)
             rows = torch.cat([specimen.features.flatten(0, 1) for specimen in own])
@@ -81,34 +88,87 @@ def held_out(
     """Results for as many of `photos` as can be held out, or for a fixed sample near `limit`."""
     seen, free = learned(learner), removable(learner)
     groups = splits.by_cultivar(photo for photo in photos if photo.digest in seen)
-    total = sum(photo.digest in free for group in groups.values() for photo in group)
-    if limit is None or total <= limit:
-        limit = quota = total
-    else:
-        quota = max(limit // len(groups), 5)
+    available = sum(map(free, photos))
+    total = min(available, limit or available)
+    quota = total if total == available else max(total // len(groups), 5)
 
     def cases() -> Iterator[Case]:
         taken = 0
         for group in sorted(groups.values(), key=lambda some: min(p.digest for p in some)):
-            if taken >= limit or not any(photo.digest in free for photo in group):
+            if taken >= total or not any(map(free, group)):
                 continue
-            progress(Step("Testing itself", taken, limit))
             enough = taken + quota
             for unit in sorted(units_of(learner, group), key=lambda unit: unit.lot):
-                if taken < enough and all(photo.digest in free for photo in unit.photos):
-                    progress(Step("Testing itself", taken, limit))
+                if taken < enough and all(map(free, unit.photos)):
+                    progress(Step("Testing itself", min(taken, total), total))
                     taken += len(unit.photos)
                     yield Case(unit.photos, unit.photos, unit.whole_plant)
 
-    for case, scored in score_apart(learner, cases()):
+    return _results(learner, cases())
+
+
+def unseen(
+    learner: "Learner", photos: Sequence[Photo], older: Sequence[Photo], progress: Progress = quiet
+) -> Iterator[Result]:
+    """Results for labelled photos that were never learned, of cultivars that were.
+
+    Those of the `older` photos that share a plant with one, or nearly duplicate it, are taken out.
+    """
+    seen = learned(learner)
+    photos = [p for p in photos if p.cultivar in learner.labels and p.digest not in seen]
+    relatives = splits.by_cultivar(photo for photo in older if photo.digest in seen)
+
+    def cases() -> Iterator[Case]:
+        done = 0
+        for cultivar, group in splits.by_cultivar(photos).items():
+            if not learner.keeps_statistics:
+                yield Case(group, [], whole_plant=False)
+                continue
+
+            def tick(done: int = done) -> None:
+                progress(Step("Testing on unseen photos", done, len(photos)))
+
+            for unit in units_of(learner, group + relatives.get(cultivar, []), tick):
+                if new := [photo for photo in unit.photos if photo.digest not in seen]:
+                    tick()
+                    old = [photo for photo in unit.photos if photo.digest in seen]
+                    yield Case(new, old, unit.whole_plant)
+            done += len(group)
+
+    return _results(learner, cases())
+
+
+def _results(learner: "Learner", cases: Iterable[Case]) -> Iterator[Result]:
+    for case, scored in score_apart(learner, cases):
         for one in scored:
             yield Result(one.photo, one.scores.mean(axis=0), case.whole_plant)
 
 
-def units_of(learner: "Learner", photos: Sequence[Photo]) -> list[splits.Unit]:
+def set_aside(learner: "Learner", photos: Sequence[Photo], share: float) -> list[Photo]:
+    """About `share` of the plants, drawn by lot, and never all of a cultivar's."""
+    drawn = []
+    for group in splits.by_cultivar(photos).values() if share else []:
+        *others, _ = sorted(units_of(learner, group), key=lambda unit: unit.lot)
+        drawn += [photo for unit in others if unit.lot < share for photo in unit.photos]
+    return drawn
+
+
+def units_of(
+    learner: "Learner", photos: Sequence[Photo], tick: Callable[[], None] = lambda: None
+) -> list[splits.Unit]:
     """One cultivar's photos in the groups that no split may part."""
-    specimens = learner.encoder.specimens(photos, learner.encoder.teaching)
-    return splits.units(photos, splits.signatures(specimens, learner.frozen.spread))
+    return splits.units(photos, signatures(learner, photos, tick))
+
+
+def signatures(
+    learner: "Learner", photos: Sequence[Photo], tick: Callable[[], None] = lambda: None
+) -> torch.Tensor:
+    """One row a photo, scaled so that distances compare with `splits.NEAR_DUPLICATE`."""
+    rows = torch.empty(len(photos), learner.backbone.feature_size)
+    for i, specimen in enumerate(learner.encoder.specimens(photos, learner.encoder.identifying)):
+        tick()
+        rows[i] = specimen.features.mean(dim=(0, 1))
+    return rows.sub_(rows.mean(dim=0)).div_(learner.frozen.spread * rows.shape[1] ** 0.5)
 
 
 def recalibrate(learner: "Learner", photos: Sequence[Photo], progress: Progress) -> list[Result]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from unic.encoder import Specimen
 from unic.task import Photo
 
 NEAR_DUPLICATE = 0.35
@@ -35,12 +34,6 @@ def by_cultivar(photos: Iterable[Photo]) -> dict[str, list[Photo]]:
     for photo in photos:
         groups.setdefault(photo.cultivar, []).append(photo)
     return groups
-
-
-def signatures(specimens: Iterable[Specimen], spread: Tensor) -> Tensor:
-    """One row a photo, scaled so that distances compare with `NEAR_DUPLICATE`."""
-    means = torch.stack([specimen.features.mean(dim=(0, 1)) for specimen in specimens])
-    return (means - means.mean(dim=0)) / spread / len(spread) ** 0.5
 
 
 def near_duplicates(rows: Tensor) -> list[tuple[int, int]]:

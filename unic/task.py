@@ -70,5 +70,5 @@ class Lesson:
     """A model's record of one task. It names photos by digest and cultivars by position."""
 
     taught: list[tuple[int, str | None]]  # (cultivar, stage)
-    photos: list[str]
+    photos: dict[str, int]  # Each with its cultivar.
     held_out: list[str]  # Those of `photos` that nothing but the frozen statistics has seen.

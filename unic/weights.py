@@ -22,6 +22,8 @@ class Published:
     repository: str
     revision: str
     sha256: str
+    width: int
+    patch: int
 
 
 BACKBONES = {
@@ -29,16 +31,22 @@ BACKBONES = {
         "facebook/dinov2-small",
         "ed25f3a31f01632728cabb09d1542f84ab7b0056",
         "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+        width=384,
+        patch=14,
     ),
     "dinov2-base": Published(
         "facebook/dinov2-base",
         "f9e44c814b77203eaa57a6bdbbd535f21ede1415",
         "d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",
+        width=768,
+        patch=14,
     ),
     "vit-base-in21k": Published(
         "google/vit-base-patch16-224-in21k",
         "b4569560a39a0f1af58e3ddaf17facf20ab919b0",
         "fd4e1169c7aa6c2dbfa8a6448be13b35abc0ee256190857c90009d12c094619b",
+        width=768,
+        patch=16,
     ),
 }
 

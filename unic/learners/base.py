@@ -1,5 +1,6 @@
 """The protocol of a continual learner, and everything that all learners share."""
 
+import copy
 import dataclasses
 import tempfile
 from abc import ABC, abstractmethod
@@ -53,6 +54,7 @@ class Learner(ABC):
     default_scale = 20.0  # Makes probabilities of the scores until they are calibrated.
     needs_pixels = True  # Whether `predict` looks at more than the frozen features.
     needs_features = True
+    order_matters = True  # If not, a rebuild may learn all tasks as one.
     keeps_statistics = True  # Whether `frozen` is kept, and `predict` given its scores.
 
     def __init__(self, settings: Any, backbone: Backbone) -> None:
@@ -77,11 +79,6 @@ class Learner(ABC):
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
         self.frozen = self.frozen.restored("frozen", state)
-
-    @classmethod
-    def suited(cls, gpu: bool) -> dict[str, Any]:
-        """The settings that the app offers for a new collection on this device."""
-        return {}
 
     @classmethod
     def extra_passes(cls, settings: Any) -> float:
@@ -109,6 +106,12 @@ class Learner(ABC):
     def judge(self) -> Judge:
         return Judge(self.cultivars, self.calibration, self.default_scale)
 
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """The same model, with its cultivars called otherwise."""
+        twin = copy.copy(self)
+        twin.labels = {names[name]: label for name, label in self.labels.items()}
+        return twin
+
     def learn(
         self,
         task: Task,
@@ -129,8 +132,9 @@ class Learner(ABC):
                 task, Classroom(progress, Path(checkpoints) if checkpoints else None)
             )
             taught = dict.fromkeys((self.labels[p.cultivar], p.stage) for p in task.photos)
-            digests = [[photo.digest for photo in some] for some in (task.photos, held_out)]
-            self.lessons = [*self.lessons, Lesson(list(taught), *digests)]
+            photos = {photo.digest: self.labels[photo.cultivar] for photo in task.photos}
+            lesson = Lesson(list(taught), photos, [photo.digest for photo in held_out])
+            self.lessons = [*self.lessons, lesson]
             if calibrate:
                 self.calibrate(task.photos, progress)
 

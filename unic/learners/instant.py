@@ -1,10 +1,15 @@
 """Instant: a closed-form classifier on frozen features."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
+import torch
+
+from unic.errors import UnicError
+from unic.evaluation import learned
 from unic.learners.base import Classroom, Learner
 from unic.scoring import Leaves, Prediction
-from unic.task import Photo, Task
+from unic.task import Lesson, Photo, Task
 
 
 class Instant(Learner):
@@ -18,9 +23,40 @@ class Instant(Learner):
     title = "Instant"
     summary = "Looks at each photo once and never forgets. The best choice for most collections."
     needs_pixels = False
+    order_matters = False
 
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
         return task.photos
 
     def predict(self, leaves: Leaves) -> Prediction:
         return Prediction(leaves.scores)
+
+    def merge(self, other: "Instant") -> None:
+        """Become the model that both learners' photos together would have given."""
+        self.check_mergeable(other)
+        new = [name for name in other.labels if name not in self.labels]
+        self.labels = self.labels | {name: i for i, name in enumerate(new, len(self.labels))}
+        ours = [self.labels[name] for name in other.labels]
+        self.frozen = self.frozen.merge(other.frozen, torch.tensor(ours))
+        self.lessons = self.lessons + [
+            Lesson(
+                [(ours[label], stage) for label, stage in lesson.taught],
+                {digest: ours[label] for digest, label in lesson.photos.items()},
+                lesson.held_out,
+            )
+            for lesson in other.lessons
+        ]
+        self.calibration = self.calibration or other.calibration
+
+    def check_mergeable(self, other: "Instant") -> None:
+        ours, theirs = (
+            asdict(one.settings) | {"backbone": one.backbone.origin.sha256 or one.settings.backbone}
+            for one in (self, other)
+        )
+        if differing := [f"{k} ({ours[k]} and {theirs[k]})" for k in ours if ours[k] != theirs[k]]:
+            raise UnicError(f"The models cannot merge: they differ in {', '.join(differing)}.")
+        if shared := learned(self).keys() & learned(other).keys():
+            raise UnicError(
+                f"The models cannot merge: both have learned the same task ({len(shared)} photos), "
+                "which would count twice."
+            )

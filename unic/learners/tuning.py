@@ -2,14 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from unic import evaluation, splits, views
+from unic import evaluation, views
 from unic.batches import TrainingSet
 from unic.learners.base import Classroom, Learner
 from unic.progress import Progress, Step
@@ -24,10 +24,16 @@ from unic.vit import Backbone, Output
 @dataclass(frozen=True)
 class TuningSettings(Settings):
     head: Literal["statistics", "linear"] = "statistics"
-    epochs: int = between(1, 10_000, default=20)
+    epochs: int | None = between(1, 10_000, default=None)
     batch_size: int = between(1, 4096, default=16)
     holdout: float = between(0, 0.5, default=0.2)
     seed: int = between(0, 2**20, default=0)
+
+    def resolve(self, gpu: bool) -> Self:
+        """Without a GPU, small images and few epochs keep a task to minutes."""
+        size = self.image_size or (None if gpu else 224 if self.quality == "thorough" else 112)
+        epochs = self.epochs or (20 if gpu else 6)
+        return Settings.resolve(replace(self, image_size=size, epochs=epochs), gpu)
 
 
 class TuningLearner(Learner):
@@ -59,15 +65,11 @@ class TuningLearner(Learner):
         return [list(photos)]
 
     @classmethod
-    def suited(cls, gpu: bool) -> dict[str, Any]:
-        return {"epochs": 20, "quality": "quick"} if gpu else {"epochs": 6, "image_size": 112}
-
-    @classmethod
     def extra_passes(cls, settings: Any) -> float:
         return 3.5 * settings.epochs + len(views.TEACHING[settings.quality])
 
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
-        held_out = self._set_aside(task)
+        held_out = evaluation.set_aside(self, task.photos, self.settings.holdout)
         resting = {photo.digest for photo in held_out}
         self.group_of = F.pad(self.group_of, (0, len(self.labels) - len(self.group_of)), value=-1)
         lesson, settings = len(self.lessons), self.settings
@@ -115,16 +117,6 @@ class TuningLearner(Learner):
         self.tuned = self.tuned.restored("tuned", state)
         self.gaussians = self.gaussians.restored("gaussians", state)
         self.group_of, self.homes = state["group_of"], state["homes"]
-
-    def _set_aside(self, task: Task) -> list[Photo]:
-        """Plants drawn by lot, never all of a cultivar's, on which the model can test itself."""
-        held_out = []
-        for photos in splits.by_cultivar(task.photos).values() if self.settings.holdout else []:
-            *others, _ = sorted(evaluation.units_of(self, photos), key=lambda unit: unit.lot)
-            held_out += [
-                p for unit in others if unit.lot < self.settings.holdout for p in unit.photos
-            ]
-        return held_out
 
     def _summarise(self, photos: Sequence[Photo], group: int, progress: Progress) -> None:
         """Add the tuned features to the statistics, in one pass as inference will make it."""

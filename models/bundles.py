@@ -1,0 +1,50 @@
+"""A version as it travels: under its real names, with what the user chose to send along."""
+
+import shutil
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from unic import checkpoint
+from unic.checkpoint import BACKBONE, REFERENCES, TENSORS, Manifest
+from unic.files import staged
+
+
+def assemble(
+    source: Path,
+    target: Path,
+    manifest: Manifest,
+    references: Mapping[int, Sequence[bytes]],
+    backbone: Path | None = None,
+) -> None:
+    """Write the model in `source` to `target`, described by `manifest`.
+
+    `references` holds JPEG thumbnails by each cultivar's position in the manifest.
+    """
+    with staged(target) as draft:
+        draft.mkdir()
+        shutil.copyfile(source / TENSORS, draft / TENSORS)
+        for label, thumbnails in references.items():
+            (draft / REFERENCES).mkdir(exist_ok=True)
+            for number, thumbnail in enumerate(thumbnails):
+                (draft / REFERENCES / f"{label}-{number}.jpg").write_bytes(thumbnail)
+        if backbone:
+            (draft / BACKBONE).mkdir()
+            for name in ("config.json", "model.safetensors"):
+                shutil.copyfile(backbone / name, draft / BACKBONE / name)
+        checkpoint.write_manifest(draft, manifest)
+
+
+def references_of(folder: Path, label: int) -> list[Path]:
+    return sorted((folder / REFERENCES).glob(f"{label}-*.jpg"))
+
+
+def contents(folder: Path) -> dict[str, int]:
+    """Each file's name and size."""
+    return {p.relative_to(folder).as_posix(): p.stat().st_size for p in sorted(folder.rglob("*.*"))}
+
+
+def pack(folder: Path, bundle: Path) -> None:
+    with staged(bundle) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name in contents(folder):
+            archive.write(folder / name, name)

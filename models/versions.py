@@ -1,0 +1,49 @@
+"""Versions on disk, each a folder that never changes, and the ones in use kept in memory."""
+
+import shutil
+import threading
+import uuid
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import unic
+from unic.progress import Progress, quiet
+
+if TYPE_CHECKING:
+    from unic.learners.base import Learner
+
+
+class VersionStore:
+    def __init__(self, root: Path, features: Path) -> None:
+        self.root, self.features = root, features
+        self._shared = lru_cache(maxsize=2)(self.load)
+        self._loading = threading.Lock()
+
+    def new_folder(self) -> str:
+        return uuid.uuid4().hex[:16]
+
+    def path(self, folder: str) -> Path:
+        return self.root / folder
+
+    def size(self, folder: str) -> int:
+        return sum(file.stat().st_size for file in self.path(folder).rglob("*.*"))
+
+    def save(self, learner: "Learner") -> str:
+        folder = self.new_folder()
+        learner.save(self.path(folder))
+        return folder
+
+    def load(self, folder: str, progress: Progress = quiet) -> "Learner":
+        """A copy of one's own, which may go on learning."""
+        learner = unic.load(self.path(folder), progress=progress)
+        learner.encoder.cache = self.features
+        return learner
+
+    def shared(self, folder: str) -> "Learner":
+        """The copy that answers. Nobody may teach it."""
+        with self._loading:
+            return self._shared(folder)
+
+    def delete(self, folder: str) -> None:
+        shutil.rmtree(self.path(folder), ignore_errors=True)

@@ -1,0 +1,103 @@
+"""Opening the database, bringing it up to date, and transactions on it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import URL, create_engine, event
+from sqlalchemy.orm import Session
+from sqlalchemy.pool import NullPool
+
+from storage.errors import StorageError
+
+REVISION = "0001"
+MIGRATIONS = Path(__file__).with_name("migrations")
+WAIT_SECONDS = 120
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
+            poolclass=NullPool,
+        )
+        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "begin", _begin)
+        self.upgrade()
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """One consistent view, which never waits for a writer."""
+        with Session(self.engine) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction. It takes the write lock first, so it waits its turn and never fails."""
+        engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
+        with Session(engine, expire_on_commit=False) as session, session.begin():
+            session.connection()
+            yield session
+
+    def upgrade(self) -> None:
+        """Migrate an older database, after backing it up. A newer one is refused untouched."""
+        if revision_of(self.path) == REVISION:
+            return
+        from alembic import command
+        from alembic.config import Config
+
+        with FileLock(self.path.with_suffix(".lock")):
+            if old := revision_of(self.path):
+                if old == REVISION:
+                    return
+                copy(self.path, self.path.with_name(f"{self.path.stem}-format-{old}.db"))
+            with closing(sqlite3.connect(self.path, timeout=WAIT_SECONDS)) as connection:
+                connection.execute("PRAGMA journal_mode = WAL")
+            config = Config()
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            with self.write() as session:
+                config.attributes["connection"] = session.connection()
+                command.upgrade(config, "head")
+
+
+def revision_of(path: Path) -> str | None:
+    """A database's format, or None if it is new. Raises if this release cannot open it."""
+    try:
+        with closing(sqlite3.connect(path, timeout=WAIT_SECONDS)) as connection:
+            tables = connection.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"
+            )
+            if not tables.fetchall():
+                return None
+            (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+    except sqlite3.DatabaseError as error:
+        raise StorageError(
+            f"The database {path} cannot be opened: {error}. If it is damaged, move it away and "
+            "bring back a backup with `unic restore`."
+        ) from error
+    if revision > REVISION:
+        raise StorageError("This data was written by a newer Unic. Update Unic to open it.")
+    return revision
+
+
+def copy(source: Path, target: Path) -> None:
+    """A consistent copy, even while other processes use either database."""
+    with (
+        closing(sqlite3.connect(source, timeout=WAIT_SECONDS)) as original,
+        closing(sqlite3.connect(target, timeout=WAIT_SECONDS)) as duplicate,
+    ):
+        original.backup(duplicate)
+
+
+def _configure(connection: sqlite3.Connection, _: Any) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = FULL")
+
+
+def _begin(connection: Any) -> None:
+    connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))

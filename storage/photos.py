@@ -1,0 +1,44 @@
+"""The photo store: each original once, byte for byte, under its checksum."""
+
+import hashlib
+import os
+import uuid
+from pathlib import Path
+from typing import IO
+
+from storage.errors import StorageError
+
+
+class PhotoStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, checksum: str) -> Path:
+        return self.folder / checksum[:2] / checksum
+
+    def put(self, source: Path, checksum: str) -> None:
+        if not self.path(checksum).exists():
+            with source.open("rb") as stream:
+                self.write(stream, checksum, source.name)
+
+    def write(self, stream: IO[bytes], checksum: str, name: str) -> None:
+        """The photo is on the disk, whole, when this returns, or it is not there at all."""
+        target = self.path(checksum)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f"{uuid.uuid4().hex}.part")
+        digest = hashlib.sha256()
+        try:
+            with draft.open("wb") as copy:
+                while block := stream.read(2**20):
+                    digest.update(block)
+                    copy.write(block)
+                copy.flush()
+                os.fsync(copy.fileno())
+            if digest.hexdigest() != checksum:
+                raise StorageError(f"{name} has changed since it was read. Add it again.")
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def delete(self, checksum: str) -> None:
+        self.path(checksum).unlink(missing_ok=True)

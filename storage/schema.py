@@ -1,0 +1,195 @@
+"""The tables. A change here needs a migration in `migrations/versions`."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar
+
+from sqlalchemy import JSON, ForeignKey, MetaData, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+Id = Annotated[int, mapped_column(primary_key=True)]
+Created = Annotated[datetime, mapped_column(default=now)]
+Flag = Annotated[bool, mapped_column(default=False)]
+Count = Annotated[int, mapped_column(default=0)]
+Owner = Annotated[int, mapped_column(ForeignKey("collections.id", ondelete="CASCADE"), index=True)]
+_NEVER_REUSE_IDS = {"sqlite_autoincrement": True}  # Model files and job results hold ids.
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(column_0_label)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {dict[str, Any]: JSON, list[float]: JSON}
+
+
+class Collection(Base):
+    __tablename__ = "collections"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    name: Mapped[str]
+    key: Mapped[str] = mapped_column(unique=True)
+    recipe: Mapped[dict[str, Any]]  # The method, settings and backbone of the next version.
+    generated: Mapped[Flag]  # Its leaves are drawings.
+    created: Mapped[Created]
+
+
+class Cultivar(Base):
+    """A name. An old or merged one stays, as a synonym of the row that `alias_of` names."""
+
+    __tablename__ = "cultivars"
+    __table_args__ = (UniqueConstraint("collection_id", "key"), _NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    name: Mapped[str]
+    key: Mapped[str]
+    alias_of: Mapped[int | None] = mapped_column(ForeignKey("cultivars.id"), index=True)
+
+
+class Stage(Base):
+    __tablename__ = "stages"
+    __table_args__ = (UniqueConstraint("collection_id", "key"), _NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    name: Mapped[str]
+    key: Mapped[str]
+    alias_of: Mapped[int | None] = mapped_column(ForeignKey("stages.id"))
+    position: Mapped[int | None]  # Set once the user has reordered the stages.
+
+
+class Task(Base):
+    """Tasks are learned in the order of their ids. One whose photos are all removed is gone."""
+
+    __tablename__ = "tasks"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    name: Mapped[str]
+    digest: Mapped[str] = mapped_column(default="")  # Of its photos and their labels.
+    set_aside: Mapped[Flag]
+    before_right: Mapped[Count]  # How the model did on its photos before learning them.
+    before_total: Mapped[Count]
+    created: Mapped[Created]
+
+
+class Removal(Base):
+    """One entry in the trash."""
+
+    __tablename__ = "removals"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    description: Mapped[str]
+    created: Mapped[Created]
+
+
+class Photo(Base):
+    __tablename__ = "photos"
+    __table_args__ = (UniqueConstraint("checksum", "collection_id"), _NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    checksum: Mapped[str]
+    name: Mapped[str]
+    cultivar_id: Mapped[int] = mapped_column(ForeignKey("cultivars.id"), index=True)
+    stage_id: Mapped[int | None] = mapped_column(ForeignKey("stages.id"))
+    trial: Mapped[str]
+    plant: Mapped[str | None]
+    split: Mapped[str]  # "train", or "test", which belongs to no task and is never learned.
+    task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"), index=True)
+    removal_id: Mapped[int | None] = mapped_column(ForeignKey("removals.id"))
+
+
+class Version(Base):
+    __tablename__ = "versions"
+    __table_args__ = (UniqueConstraint("collection_id", "number"), _NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    number: Mapped[int]
+    active: Mapped[Flag]
+    pinned: Mapped[Flag]
+    folder: Mapped[str | None]  # None once its files have made way for newer versions.
+    size: Mapped[int]
+    parent_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))  # Active before it.
+    base_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))  # The imported model.
+    recipe: Mapped[dict[str, Any]]
+    tasks: Mapped[dict[str, Any]]  # Task id: its digest when it was learned.
+    cultivars: Mapped[dict[str, Any]]  # Cultivar id: the ids of the stages that it was taught at.
+    accuracy: Mapped[dict[str, Any]] = mapped_column(default=dict)  # Task id: [right, total].
+    measured: Mapped[Flag]  # Whether its results are complete, or still only a sample.
+    note: Mapped[str] = mapped_column(default="")
+    created: Mapped[Created]
+
+    @property
+    def name(self) -> str:
+        return f"v{self.number}"
+
+
+class Result(Base):
+    """What a version said of a photo that it was not allowed to know."""
+
+    __tablename__ = "results"
+
+    version_id: Mapped[int] = mapped_column(
+        ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True
+    )
+    photo_id: Mapped[int] = mapped_column(
+        ForeignKey("photos.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
+    cultivar_id: Mapped[int]  # The photo's label at the time.
+    predicted_id: Mapped[int]
+    probability: Mapped[float]
+    rank: Mapped[int]  # Of the label among the candidates, from 1.
+    whole_plant: Mapped[bool]
+
+
+class Job(Base):
+    __tablename__ = "jobs"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    kind: Mapped[str]
+    arguments: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # queued, running, then done, failed or cancelled
+    state: Mapped[str] = mapped_column(default="queued", index=True)
+    interruptions: Mapped[Count]  # In a row, with no progress between them.
+    heading: Mapped[str] = mapped_column(default="")
+    activity: Mapped[str] = mapped_column(default="")
+    done: Mapped[Count]
+    total: Mapped[Count]
+    seconds_left: Mapped[float | None]
+    losses: Mapped[list[float]] = mapped_column(default=list)
+    outcome: Mapped[str] = mapped_column(default="")
+    result: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    created: Mapped[Created]
+
+
+class Identification(Base):
+    __tablename__ = "identifications"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    name: Mapped[str]
+    checksum: Mapped[str] = mapped_column(index=True)
+    path: Mapped[str | None]  # Where the photo lies, if it is not in the photo store.
+    version: Mapped[str]
+    verdict: Mapped[str]
+    cultivar_id: Mapped[int] = mapped_column(ForeignKey("cultivars.id"))
+    probability: Mapped[float]
+    filed_as: Mapped[int | None] = mapped_column(ForeignKey("cultivars.id"))
+    created: Mapped[Created]

@@ -1,0 +1,87 @@
+"""Looking for mistakes in labelled photos: wrong labels, repeats, and telltale backgrounds."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from unic import evaluation, splits
+from unic.images import decode
+from unic.learners.base import Learner
+from unic.progress import Progress, Step
+from unic.task import Photo
+
+CONFIDENT = 0.6
+BORDER_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A photo, or a whole plant, that looks like another cultivar when judged without itself."""
+
+    photos: list[Photo]
+    looks_like: str
+    probability: float
+    lead: float  # How far that cultivar's score is ahead of the label's, in standard errors.
+
+
+def suspects(learner: Learner, photos: Sequence[Photo], progress: Progress) -> list[Suspect]:
+    """The likeliest mistakes first. `learner` must have learned `photos` as they are labelled."""
+    judge = learner.judge
+    plants: dict[object, list[evaluation.Result]] = {}
+    for result in evaluation.held_out(learner, photos, progress):
+        photo = result.photo
+        key = (photo.cultivar, photo.trial, photo.plant) if photo.plant else photo.digest
+        plants.setdefault(key, []).append(result)
+
+    def suspect(results: list[evaluation.Result]) -> list[Suspect]:
+        scores = np.mean([result.scores for result in results], axis=0)
+        best, label = int(scores.argmax()), learner.labels[results[0].photo.cultivar]
+        probability = float(judge.probabilities(scores)[best])
+        if best == label or probability < CONFIDENT:
+            return []
+        lead = float(scores[best] - scores[label]) * len(results) ** 0.5
+        return [Suspect([one.photo for one in results], judge.cultivars[best], probability, lead)]
+
+    found = []
+    for results in plants.values():
+        found += suspect(results) or [one for result in results for one in suspect([result])]
+    return sorted(found, key=lambda one: -one.lead)
+
+
+def near_duplicates(
+    learner: Learner, photos: Sequence[Photo], progress: Progress
+) -> list[tuple[Photo, Photo]]:
+    def tick() -> None:
+        progress(Step("Looking for near-duplicates", 0, 1))
+
+    rows = evaluation.signatures(learner, photos, tick)
+    return [(photos[a], photos[b]) for a, b in splits.near_duplicates(rows)]
+
+
+def telltale_borders(photos: Sequence[Photo], progress: Progress) -> tuple[float, float] | None:
+    """How often the photos' borders alone give the cultivar, and chance, if that is well above.
+
+    Each photo takes the cultivar of the nearest border that is not its own plant's.
+    """
+    groups = sorted(splits.by_cultivar(photos).values(), key=lambda group: group[0].digest)
+    each = max(10, BORDER_SAMPLE // len(groups))
+    sample = [p for group in groups for p in sorted(group, key=lambda p: p.digest)[:each]]
+    sample = sample[:BORDER_SAMPLE]
+    borders = np.empty((len(sample), 12))
+    for i, photo in enumerate(sample):
+        progress(Step("Looking at backgrounds", i, len(sample)))
+        small = np.asarray(decode(photo.path, 32).resize((32, 32), Image.Resampling.BOX))
+        sides = (small[0], small[-1], small[:, 0], small[:, -1])
+        borders[i] = np.concatenate([np.median(side, axis=0) for side in sides])
+    names = np.array([photo.cultivar for photo in sample])
+    plants = np.array([f"{p.trial}/{p.plant}" if p.plant else p.digest for p in sample])
+    distances = np.abs(borders[:, None] - borders).sum(axis=2)
+    distances[plants[:, None] == plants] = np.inf
+    nearest = distances == distances.min(axis=1, keepdims=True)  # Equal borders share the vote.
+    accuracy = float(((nearest & (names[:, None] == names)).sum(1) / nearest.sum(1)).mean())
+    chance = max(Counter(names.tolist()).values()) / len(sample)
+    margin = max(0.2 * (1 - chance), 3 * (chance * (1 - chance) / len(sample)) ** 0.5)
+    return (accuracy, chance) if accuracy > chance + margin else None

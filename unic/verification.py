@@ -1,0 +1,83 @@
+"""Is this plant the cultivar that its tag says?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from unic import evaluation
+from unic.answers import UNCALIBRATED, Judge
+from unic.evaluation import Case
+from unic.learners.base import Learner
+from unic.progress import Progress, Step, quiet
+
+Outcome = Literal["does not match", "cannot tell", "cultivar not in the model", "matches"]
+OUTCOMES: tuple[Outcome, ...] = (
+    "does not match",
+    "cannot tell",
+    "cultivar not in the model",
+    "matches",
+)  # The most doubtful first.
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Outcome
+    looks_like: str | None  # The best candidate, unless the leaves are like no known cultivar.
+    probability: float | None  # Of the claimed cultivar.
+    reason: str = ""
+    independent: bool = True  # False if the model has learned this plant and cannot unlearn it.
+
+
+def verify(learner: Learner, plants: Sequence[Case], progress: Progress = quiet) -> list[Finding]:
+    """A finding for each plant. Its photos carry the claim; `without` are its learned photos."""
+    seen, judge = evaluation.learned(learner), learner.judge
+    taught = {tuple(pair) for lesson in learner.lessons for pair in lesson.taught}
+
+    def announced() -> Iterator[Case]:
+        for done, plant in enumerate(plants):
+            progress(Step("Verifying plants", done, len(plants)))
+            yield plant
+
+    apart = {id(case): scored for case, scored in evaluation.score_apart(learner, announced())}
+    findings = []
+    for plant in plants:
+        scored = apart.get(id(plant)) or list(learner.score(plant.photos, progress))
+        removed = {photo.digest for photo in plant.without}
+        known = {photo.digest for photo in plant.photos} & seen.keys()
+        label = learner.labels.get(plant.photos[0].cultivar)
+        stages = {photo.stage for photo in plant.photos} - {None}
+        outcome, looks_like, probability, reason = _judge(
+            judge,
+            np.concatenate([one.scores for one in scored]).mean(axis=0),
+            label,
+            stage_taught=all((label, stage) in taught for stage in stages),
+        )
+        independent = id(plant) in apart and known <= removed
+        findings.append(Finding(outcome, looks_like, probability, reason, independent))
+    return findings
+
+
+def _judge(
+    judge: Judge, scores: np.ndarray, claimed: int | None, stage_taught: bool
+) -> tuple[Outcome, str | None, float | None, str]:
+    """Tests the claimed cultivar's own probability: not coming first is no mismatch."""
+    fitted, best = judge.calibration, int(scores.argmax())
+    stranger = fitted is not None and scores[best] < fitted.unknown_below
+    like = None if stranger else judge.cultivars[best]
+    if claimed is None:
+        return "cultivar not in the model", like, None, "Teach the model this cultivar first."
+    probability = float(judge.probabilities(scores)[claimed])
+    if not fitted:
+        return "cannot tell", like, probability, UNCALIBRATED
+    if best != claimed and probability < fitted.mismatch_below:
+        if stage_taught:
+            return "does not match", like, probability, f"Looks like {like or 'no known cultivar'}."
+        return "cannot tell", like, probability, "This cultivar was never taught at this stage."
+    if stranger:
+        return "cannot tell", like, probability, "The leaves are unlike any that the model knows."
+    if probability >= 0.5:
+        return "matches", like, probability, ""
+    rival = judge.cultivars[int(np.where(np.arange(len(scores)) == claimed, -np.inf, scores).argmax())]
+    return "cannot tell", like, probability, f"The model cannot separate it from {rival}."
