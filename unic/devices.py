@@ -21,6 +21,16 @@ def describe(device: torch.device) -> str:
     return "Apple GPU" if device.type == "mps" else f"CPU, {threads} thread{'s' * (threads > 1)}"
 
 
+def half_precision(device: torch.device) -> torch.dtype | None:
+    """The 16-bit type that this device multiplies faster than fp32, if it has one."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        return torch.bfloat16
+    return None
+
+
 def place() -> tuple[int, int]:
     """This process's rank, and how many processes share the work under `torchrun`."""
     if dist.is_available() and dist.is_initialized():

@@ -129,9 +129,9 @@ class Encoder:
         for i, own in zip(missing, features.split([batch[i].leaves for i in missing]), strict=True):
             batch[i] = replace(batch[i], features=own.float())
             if self.cache:
-                with staged(self._entry(batch[i].photo), durable=False) as draft:
-                    with draft.open("wb") as stream:
-                        np.save(stream, own.numpy())
+                entry = self._entry(batch[i].photo)
+                with staged(entry, durable=False) as draft, draft.open("wb") as stream:
+                    np.save(stream, own.numpy())
         return batch
 
     def _cached(self, photo: Photo, count: int) -> Tensor:

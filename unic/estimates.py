@@ -16,7 +16,9 @@ EFFICIENCY = 0.7  # Of a whole ViT, against its matrix products alone.
 PHOTO_SECONDS = 0.03  # Decoding, and finding the leaves.
 
 
-def learning_seconds(method: type[Learner], settings: Settings, photos: int, cached: int = 0) -> float:
+def learning_seconds(
+    method: type[Learner], settings: Settings, photos: int, cached: int = 0
+) -> float:
     """For `photos`, of which `cached` already have their frozen features."""
     assert settings.quality and settings.image_size
     shape = BACKBONES.get(settings.backbone, BACKBONES["dinov2-small"])

@@ -31,8 +31,8 @@ _SCALES = ("v", "r", "bbch", "gs", "z", "zadoks", "feekes", "word")
 
 
 def trim(text: str) -> str:
-    """The text in NFC, without white space or invisible marks around it."""
-    return unicodedata.normalize("NFC", text).strip(_BLANKS)
+    """The text in NFC, with ordinary spaces for no-break ones, and nothing invisible around it."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").strip(_BLANKS)
 
 
 def clean_name(text: str) -> str:

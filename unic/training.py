@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from unic.batches import Batch, TrainingSet
-from unic.devices import place
+from unic.devices import half_precision, place
 from unic.encoder import OUT_OF_MEMORY
 from unic.errors import UnicError
 from unic.files import staged
@@ -33,6 +34,7 @@ class Run:
     seed: int
     progress: Progress
     checkpoint: Path | None = None
+    mixed_precision: bool = True
 
     def steps(self, data: TrainingSet) -> int:
         return self.epochs * math.ceil(len(data) / self.batch_size)
@@ -51,7 +53,7 @@ def train(
     Every random draw follows from the seed and the epoch, so a resumed run repeats the steps
     that an uninterrupted one would have taken.
     """
-    stepper = _Stepper(objective, optimizer, data.device, clip)
+    stepper = _Stepper(objective, optimizer, data.device, clip, run.mixed_precision)
     rates = [group["lr"] for group in optimizer.param_groups]
     total = run.steps(data)
     per_epoch = total // run.epochs
@@ -84,15 +86,15 @@ class _Stepper:
         optimizer: torch.optim.Optimizer,
         device: torch.device,
         clip: float | None,
+        mixed_precision: bool,
     ) -> None:
         self.objective, self.optimizer, self.clip = objective.to(device), optimizer, clip
         self.model: nn.Module = objective
         if place()[1] > 1:
             self.model = DistributedDataParallel(objective, find_unused_parameters=True)
-        self.cuda = device.type == "cuda"
-        old_card = self.cuda and not torch.cuda.is_bf16_supported(including_emulation=False)
-        self.dtype = torch.float16 if old_card else torch.bfloat16
-        self.scaler = torch.amp.GradScaler("cuda", enabled=old_card)
+        dtype = half_precision(device) if mixed_precision else None
+        self.autocast = partial(torch.autocast, device.type, dtype, enabled=dtype is not None)
+        self.scaler = torch.amp.GradScaler("cuda", enabled=dtype == torch.float16)
         self.parts = 1
 
     def step(self, batch: Batch) -> Tensor:
@@ -119,7 +121,8 @@ class _Stepper:
         for part in range(min(self.parts, len(batch))):
             mine = batch[part * processes + rank :: self.parts * processes]
             share = processes * len(mine) / len(batch)
-            with torch.autocast("cuda", self.dtype, enabled=self.cuda):
+            # Uncached, or a weight first cast under no_grad would get no gradient afterwards.
+            with self.autocast(cache_enabled=False):
                 # A process with no photo left must still join in the averaging of gradients.
                 loss = share * self.model(mine if len(mine) else batch[:1])
             self.scaler.scale(loss).backward()

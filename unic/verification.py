@@ -79,5 +79,7 @@ def _judge(
         return "cannot tell", like, probability, "The leaves are unlike any that the model knows."
     if probability >= 0.5:
         return "matches", like, probability, ""
-    rival = judge.cultivars[int(np.where(np.arange(len(scores)) == claimed, -np.inf, scores).argmax())]
+    rival = judge.cultivars[
+        int(np.where(np.arange(len(scores)) == claimed, -np.inf, scores).argmax())
+    ]
     return "cannot tell", like, probability, f"The model cannot separate it from {rival}."

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from app.intake.names import clean_name, name_key, some
 from app.intake.probing import Fingerprint
 from app.intake.records import Entry, Known, Options, Remarks, Row
 from app.intake.spelling import settle
 from unic.errors import UnicError
+from unic.names import clean_name, name_key, some
 
 
 def make_entries(

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from app.intake.names import SPLITS, looks_like_stage, name_key, some
-from app.intake.records import Known, Labelling, Options, Remarks, Row, Split
+from app.intake.records import SPLITS, Known, Labelling, Options, Remarks, Row, Split
 from unic.errors import UnicError
+from unic.names import looks_like_stage, name_key, some
 
 Chain = tuple[str, ...]
 

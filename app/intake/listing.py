@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.intake.names import natural_key
 from app.intake.paths import OUTSIDE, is_photo, is_sheet, leads_outside, portable, suffix
 from app.intake.records import Remarks
 from unic.images import is_clutter
+from unic.names import natural_key
 
 
 @dataclass

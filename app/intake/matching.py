@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from app.intake.names import name_key, some
 from app.intake.paths import OUTSIDE, leads_outside, portable
 from app.intake.records import Remarks, Row
+from unic.names import name_key, some
 
 
 def match(rows: list[Row], photos: list[str], folder: PurePosixPath, remarks: Remarks) -> list[Row]:

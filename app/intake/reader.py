@@ -6,13 +6,13 @@ from pathlib import Path
 
 from app.intake.entries import make_entries
 from app.intake.folder_layout import label_by_folders
-from app.intake.names import clean_name, trim
 from app.intake.probing import probe
 from app.intake.records import Intake, Known, Options, Remarks
 from app.intake.sheet_layout import label_by_sheet
 from app.intake.sources import list_source
 from app.intake.ufg_layout import label_by_ufg
 from unic.errors import UnicError
+from unic.names import clean_name, trim
 from unic.progress import Progress, quiet
 
 _NO_OPTIONS, _NOTHING_KNOWN = Options(), Known()

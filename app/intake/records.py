@@ -6,6 +6,10 @@ from pathlib import Path
 from typing import Literal
 
 Split = Literal["train", "test"]
+SPLITS: dict[str, Split] = {
+    **dict.fromkeys(("train", "training", "val", "valid", "validation"), "train"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 from app.intake.folder_layout import split_of
 from app.intake.listing import Listing
 from app.intake.matching import match
-from app.intake.names import some
 from app.intake.paths import suffix
 from app.intake.records import Known, Labelling, Options, Remarks, Row
 from app.intake.sheets import read_rows
 from app.intake.tables import NotLabels
 from unic.errors import UnicError
+from unic.names import some
 
 
 def label_by_sheet(

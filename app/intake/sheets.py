@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from app.intake.names import SPLITS, name_key, some
 from app.intake.paths import WORKBOOK_SUFFIXES, suffix
-from app.intake.records import Remarks, Row
+from app.intake.records import SPLITS, Remarks, Row
 from app.intake.tables import DateCell, NotLabels, Table, tables
 from unic.errors import UnicError
+from unic.names import name_key, some
 
 MAX_ROWS = 500_000
 _HEADER_WITHIN = 50  # rows, counting titles and empty ones

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
-from app.intake.names import name_key
 from app.intake.records import Remarks
+from unic.names import name_key
 
 _SHORTEST_WITH_SLIP = 5  # shorter names, such as Pmal and Pmol, differ by one letter on purpose
 _SERIAL = re.compile(r"\d+|..?|[ivx]+")  # what tells the members of a series apart

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from app.intake.names import trim
 from app.intake.paths import OTHER_WORKBOOK_SUFFIXES, WORKBOOK_SUFFIXES, suffix
 from app.intake.records import Remarks
 from app.intake.text import SHEET, as_text
 from unic.errors import UnicError
 from unic.images import MAX_BYTES
+from unic.names import trim
 
 Table = Iterator[list[str]]
 

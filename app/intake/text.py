@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from app.intake.names import some
 from app.intake.records import Remarks
+from unic.names import some
 
 
 class Encodings(NamedTuple):

@@ -5,11 +5,11 @@ from pathlib import Path, PurePosixPath
 
 from app.intake.listing import Listing
 from app.intake.matching import match
-from app.intake.names import SPLITS, looks_like_stage, name_key
-from app.intake.records import Known, Labelling, Remarks, Row
+from app.intake.records import SPLITS, Known, Labelling, Remarks, Row
 from app.intake.sheets import MAX_ROWS
 from app.intake.tables import read_text
 from unic.errors import UnicError
+from unic.names import looks_like_stage, name_key
 
 
 def label_by_ufg(listing: Listing, known: Known, remarks: Remarks) -> Labelling | None:

@@ -46,12 +46,14 @@ def main(arguments: Sequence[str], program: str) -> None:
     add("out", type=Path)
 
     add = verb("robustness", "robustness:measure", "Test instant on altered photos.").add_argument
-    add("folder", type=Path)
+    add("folder", type=Path, nargs="?", help="photos of one leaf on white")
     add("--untouched", type=Path, nargs="+", default=[], help="more sets, tested as they are")
     add("--validate", action="store_true", help="test on held-out training photos")
+    add("--cache", type=Path, help="keep features here between runs")
 
     add = verb("verdicts", "verdicts:measure", "Test how far verdicts can be trusted.").add_argument
     add("folders", type=Path, nargs="+", help="data sets of different crops")
+    add("--validate", action="store_true", help="test on held-out training photos")
     add("--cache", type=Path, help="keep features here between runs")
 
     options = parser.parse_args(arguments)

@@ -95,9 +95,11 @@ def _test(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[fl
     for scored in learner.score(photos, progress):
         label = learner.labels.get(scored.photo.cultivar)
         right.append(100 * int(scored.scores.mean(axis=0).argmax() == label))
-        if isinstance(learner, TuningLearner) and scored.routes is not None and label is not None:
-            if scored.routes.shape[1] > 1:
-                routed.append(100 * float(scored.routes[:, learner.home_of(scored.photo)].mean()))
+        routes = scored.routes
+        if label is None or not isinstance(learner, TuningLearner):
+            continue
+        if routes is not None and routes.shape[1] > 1:
+            routed.append(100 * float(routes[:, learner.home_of(scored.photo)].mean()))
     return fmean(right), fmean(routed) if routed else None
 
 

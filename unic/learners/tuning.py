@@ -27,6 +27,7 @@ class TuningSettings(Settings):
     epochs: int | None = between(1, 10_000, default=None)
     batch_size: int = between(1, 4096, default=16)
     holdout: float = between(0, 0.5, default=0.2)
+    mixed_precision: bool = True  # In gradient steps only. Features are always fp32.
     seed: int = between(0, 2**20, default=0)
 
     def resolve(self, gpu: bool) -> Self:
@@ -79,7 +80,14 @@ class TuningLearner(Learner):
             data = TrainingSet(self.encoder, photos, labels, room.progress)
             checkpoint = room.checkpoints and room.checkpoints / f"{lesson}-{number}.safetensors"
             seed = (settings.seed * 4099 + lesson) * 4099 + number
-            run = Run(settings.epochs, settings.batch_size, seed, room.progress, checkpoint)
+            run = Run(
+                settings.epochs,
+                settings.batch_size,
+                seed,
+                room.progress,
+                checkpoint,
+                settings.mixed_precision,
+            )
             group = self.tune(data, run)
             own = data.labels.unique()
             self.group_of = self.group_of.index_fill(0, own, group)

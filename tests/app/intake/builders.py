@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from app.intake import Intake, Known
-from app.intake.names import name_key
+from unic.names import name_key
 
 
 def photo(seed: str) -> bytes:

@@ -9,11 +9,11 @@ from PIL import Image
 
 from app.intake import Known, Options, read
 from app.intake.folder_layout import label_by_folders
-from app.intake.names import SPLITS, looks_like_stage, name_key
-from app.intake.records import Remarks
+from app.intake.records import SPLITS, Remarks
 from tests.app.intake.builders import folder, known, labels, photo, reasons, upload
 from tests.awkward import FORMS, disguise
 from unic.errors import Cancelled, UnicError
+from unic.names import looks_like_stage, name_key
 
 pytestmark = pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 PLAIN, SWAP, NONE = Options(), Options(swap=True), Known()

@@ -19,7 +19,8 @@ class Pool:
 
 def similarity(queries: Tensor, keys: Tensor) -> Tensor:
     """cos(q, k) for `queries` (n, width) and `keys` (tasks, M, L, width): (n, tasks, M, L)."""
-    return torch.einsum("nd,tmld->ntml", F.normalize(queries), F.normalize(keys, dim=-1))
+    with torch.autocast(queries.device.type, enabled=False):  # Keys differ by less than bf16 tells.
+        return torch.einsum("nd,tmld->ntml", F.normalize(queries), F.normalize(keys, dim=-1))
 
 
 @torch.no_grad()

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.intake.names import clean_name, name_key, natural_key, stage_key, trim
 from app.intake.records import Remarks
 from app.intake.spelling import settle
 from unic.errors import UnicError
+from unic.names import clean_name, name_key, natural_key, stage_key, trim
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 texts = st.text(st.characters(exclude_categories=["Cc", "Cs", "Zl", "Zp"]), max_size=30)

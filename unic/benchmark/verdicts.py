@@ -1,0 +1,110 @@
+"""`bench verdicts`: how far instant's verdicts, probabilities and own report can be trusted."""
+
+import tempfile
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from unic import evaluation, metrics
+from unic.answers import Answer
+from unic.benchmark.datasets import Dataset, read_dataset, split_by_plant
+from unic.benchmark.results import markdown
+from unic.benchmark.robustness import taught
+from unic.evaluation import Case
+from unic.learners.base import Learner
+from unic.progress import Progress, terminal
+from unic.splits import by_cultivar
+from unic.task import Photo
+from unic.verification import verify
+
+Figures = Iterator[tuple[str, str]]
+
+
+def measure(options: Namespace) -> None:
+    datasets = {folder.resolve().name: read_dataset(folder) for folder in options.folders}
+    if options.validate:
+        datasets = {name: split_by_plant(one.train, seed=0) for name, one in datasets.items()}
+    table: dict[str, dict[str, str]] = {}
+    with terminal() as progress, tempfile.TemporaryDirectory() as temporary:
+        options.cache = options.cache or Path(temporary)
+        for name, dataset in datasets.items():
+            learner = taught(dataset.train, options, progress)
+            others = [p for one in datasets.values() if one is not dataset for p in one.test]
+            for check, figure in (
+                *_identifying(learner, dataset, others),
+                ("Left-out cultivars, AUROC", f"{_left_out(dataset, options, progress):.3f}"),
+                *_verifying(learner, dataset.test),
+            ):
+                table.setdefault(check, {})[name] = figure
+    rows = [[check, *(row.get(name, "–") for name in datasets)] for check, row in table.items()]
+    print(markdown(["Check", *datasets], rows))
+
+
+def _identifying(learner: Learner, dataset: Dataset, others: list[Photo]) -> Figures:
+    answers = _answers(learner, [[photo] for photo in dataset.test])
+    right = [a.cultivar == p.cultivar for a, p in zip(answers, dataset.test, strict=True)]
+    sure = [answer.verdict == "identified" for answer in answers]
+    confidence = np.array([answer.probability for answer in answers])
+    yield "Top-1", _share(right)
+    own = evaluation.held_out(learner, dataset.train)
+    reported = [one.scores.argmax() == learner.labels[one.photo.cultivar] for one in own]
+    yield "Top-1 as reported from the training photos alone", _share(reported)
+    yield "Called identified", _share(sure)
+    yield "Wrong among those", _share([not ok for ok, s in zip(right, sure, strict=True) if s])
+    yield "Called unknown", _share([answer.verdict == "unknown" for answer in answers])
+    strangers = _answers(learner, [[photo] for photo in others])
+    yield "Other crops called unknown", _share([one.verdict == "unknown" for one in strangers])
+    yield "Calibration error", f"{metrics.calibration_error(confidence, np.array(right)):.3f}"
+    threes = [
+        ordered[start : start + 3]
+        for group in by_cultivar(dataset.test).values()
+        for ordered in [sorted(group, key=lambda photo: (photo.plant or "", photo.digest))]
+        for start in range(0, len(group) - 2, 3)
+    ]
+    combined = zip(_answers(learner, threes), threes, strict=True)
+    yield "Three leaves combined, right", _share([a.cultivar == p[0].cultivar for a, p in combined])
+
+
+def _left_out(dataset: Dataset, options: Namespace, progress: Progress) -> float:
+    """Each quarter of the cultivars is left out in turn; each cultivar, if there are few."""
+    names, figures = dataset.cultivars, []
+    folds = len(names) if len(names) < 8 else 4
+    for fold in range(folds):
+        kept = [name for i, name in enumerate(names) if i % folds != fold]
+        learner = taught(dataset.only(kept).train, options, progress)
+        best = np.array([one.scores.mean(axis=0).max() for one in learner.score(dataset.test)])
+        known = np.isin([photo.cultivar for photo in dataset.test], kept)
+        figures.append(metrics.auroc(best[known], best[~known]))
+    return fmean(figures)
+
+
+def _verifying(learner: Learner, photos: list[Photo]) -> Figures:
+    """Each photo is a plant. A tenth of them, drawn by lot, claim another cultivar."""
+    rng, names = np.random.default_rng(0), learner.cultivars
+    claims = list(photos)
+    false = set(rng.permutation(len(photos))[: len(photos) // 10].tolist())
+    for i in sorted(false):
+        other = (learner.labels[photos[i].cultivar] + rng.integers(1, len(names))) % len(names)
+        claims[i] = replace(photos[i], cultivar=names[other])
+    outcomes = [one.outcome for one in verify(learner, [Case([photo], []) for photo in claims])]
+    true = Counter(outcome for i, outcome in enumerate(outcomes) if i not in false)
+    yield "False claims not passed as matches", _share([outcomes[i] != "matches" for i in false])
+    for outcome in ("does not match", "cannot tell"):
+        yield f"True claims called “{outcome}”", _share([one == outcome for one in true.elements()])
+
+
+def _answers(learner: Learner, plants: Sequence[Sequence[Photo]]) -> list[Answer]:
+    judge, scored = learner.judge, learner.score([photo for plant in plants for photo in plant])
+    return [
+        judge.combine(np.concatenate([next(scored).scores for _ in plant]), judge.allowed(None))
+        for plant in plants
+    ]
+
+
+def _share(flags: Sequence[bool]) -> str:
+    return f"{100 * fmean(flags):.1f}% ({sum(flags)}/{len(flags)})" if flags else "–"
