@@ -16,8 +16,15 @@ class PhotoStore:
     def path(self, checksum: str) -> Path:
         return self.folder / checksum[:2] / checksum
 
+    def holds(self, checksum: str) -> bool:
+        """Whether the photo is here and undamaged."""
+        if not self.path(checksum).is_file():
+            return False
+        with self.path(checksum).open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest() == checksum
+
     def put(self, source: Path, checksum: str) -> None:
-        if not self.path(checksum).exists():
+        if not self.holds(checksum):
             with source.open("rb") as stream:
                 self.write(stream, checksum, source.name)
 
@@ -39,6 +46,3 @@ class PhotoStore:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-
-    def delete(self, checksum: str) -> None:
-        self.path(checksum).unlink(missing_ok=True)

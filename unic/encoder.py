@@ -95,6 +95,9 @@ class Encoder:
     def specimens(self, photos: Iterable[Photo], views: Sequence[views.View]) -> Iterator[Specimen]:
         return (specimen for batch in self.read(photos, views) for specimen in batch)
 
+    def is_cached(self, photo: Photo) -> bool:
+        return self.cache is not None and self._entry(photo).exists()
+
     @torch.no_grad()
     def apply(
         self,

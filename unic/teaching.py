@@ -45,7 +45,7 @@ def teach(
             if known := [photo for photo in new if photo.cultivar in learner.labels]:
                 before[key] = _score_first(learner, known, progress)
         waiting += new
-        if learner.order_matters:
+        if learner.order_matters or key in first_time:
             learn(progress)
         photos += task.photos
     learn(progress_of(next(reversed(tasks), None)))
