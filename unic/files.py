@@ -20,6 +20,11 @@ def staged(target: Path, durable: bool = True) -> Iterator[Path]:
             if file.is_file():
                 with file.open("r+b") as stream:
                     os.fsync(stream.fileno())
-        if draft.is_dir() and target.is_dir():  # No system renames onto a full folder.
-            target.rename(Path(staging, "old"))
-        draft.replace(target)
+        old = Path(staging, "old")
+        try:
+            if draft.is_dir() and target.is_dir():  # No system renames onto a full folder.
+                target.rename(old)
+            draft.replace(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
