@@ -106,19 +106,26 @@ class Encoder:
         chosen: Sequence[views.View],
     ) -> Tensor:
         """`function(images, which leaves)` on each view of each leaf: (leaves, views, ...)."""
+
+        def outputs(which: slice) -> Tensor:
+            part = pixels[which].to(self.backbone.device)
+            return torch.stack([function(views.render(part, view), which) for view in chosen], 1)
+
+        return self.in_parts(outputs, len(pixels))
+
+    def in_parts(self, function: Callable[[slice], Tensor], count: int) -> Tensor:
+        """`function` over `count` leaves, as many at a time as the device's memory holds."""
         results: list[Tensor] = []
         start = 0
-        while start < len(pixels):
+        while start < count:
             which = slice(start, start + self._batch)
             try:
-                part = pixels[which].to(self.backbone.device)
-                outputs = [function(views.render(part, view), which) for view in chosen]
+                results.append(function(which).float().cpu())
             except torch.OutOfMemoryError:
                 if self._batch == 1:
                     raise UnicError(OUT_OF_MEMORY) from None
                 self._batch //= 2
                 continue
-            results.append(torch.stack(outputs, dim=1).float().cpu())
             start = which.stop
         return torch.cat(results)
 

@@ -66,8 +66,9 @@ def train(
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * factor
             losses.append(stepper.step(batch))
-        loss = torch.stack(losses).mean().item()  # The epoch's only wait for the device.
-        if not math.isfinite(loss):
+        loss = torch.stack(losses).mean().item()  # No step waits for the device.
+        # The last step can ruin the parameters after its loss was taken.
+        if not (math.isfinite(loss) and all(p.isfinite().all() for p in objective.parameters())):
             raise UnicError(
                 f"Training failed in epoch {epoch + 1}: the loss is no longer a number. "
                 "Lower learning_rate, or use the method instant."

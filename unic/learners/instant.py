@@ -31,7 +31,7 @@ class Instant(Learner):
     def predict(self, leaves: Leaves) -> Prediction:
         return Prediction(leaves.scores)
 
-    def merge(self, other: "Instant") -> None:
+    def merge(self, other: Learner) -> None:
         """Become the model that both learners' photos together would have given."""
         self.check_mergeable(other)
         new = [name for name in other.labels if name not in self.labels]
@@ -48,7 +48,9 @@ class Instant(Learner):
         ]
         self.calibration = self.calibration or other.calibration
 
-    def check_mergeable(self, other: "Instant") -> None:
+    def check_mergeable(self, other: Learner) -> None:
+        if not isinstance(other, Instant):
+            raise UnicError("The models cannot merge: only instant models can.")
         ours, theirs = (
             asdict(one.settings) | {"backbone": one.backbone.origin.sha256 or one.settings.backbone}
             for one in (self, other)

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import torch
@@ -171,13 +172,19 @@ class Facet(TuningLearner):
         own, counts = data.labels.unique(return_counts=True)
         sums = torch.zeros(self.backbone.depth, len(own), self.backbone.width)
         contexts = torch.tensor([context], device=data.device)
-        for done, batch in enumerate(data.epoch(run.batch_size, run.seed)):
-            run.progress(Step("Summing up", done * run.batch_size, len(data)))
-            rows = torch.searchsorted(own, batch.labels.cpu())
 
-            def adapt(block: int, tokens: Tensor, rows: Tensor = rows) -> Tensor:
-                sums[block].index_add_(0, rows, probe(tokens).cpu())
+        def probes(images: Tensor, which: slice) -> Tensor:
+            seen = []
+
+            def adapt(block: int, tokens: Tensor) -> Tensor:
+                seen.append(probe(tokens))
                 return self.adapters[block](tokens, contexts)
 
-            self.backbone(batch.images, adapter=adapt, taps=False)
+            self.backbone(images[which], adapter=adapt, taps=False)
+            return torch.stack(seen, dim=1)
+
+        for done, batch in enumerate(data.epoch(run.batch_size, run.seed)):
+            run.progress(Step("Summing up", done * run.batch_size, len(data)))
+            found = self.encoder.in_parts(partial(probes, batch.images), len(batch))
+            sums.index_add_(1, torch.searchsorted(own, batch.labels.cpu()), found.transpose(0, 1))
         return sums / counts[:, None]
