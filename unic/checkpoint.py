@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -116,15 +117,20 @@ def _unpack(bundle: Path, folder: Path) -> None:
             if sum(info.file_size for info in members) > shutil.disk_usage(folder).free:
                 raise UnicError(f"{bundle.name} is larger than the free disk space.")
             archive.extractall(folder, members)
-    except (zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise UnicError(f"{bundle.name} is damaged, or is not a Unic model: {error}.") from error
 
 
 def _validate(manifest: Manifest) -> None:
     names, sha256 = manifest.cultivars, manifest.backbone["sha256"]
     labels = {label for lesson in manifest.lessons for label, _ in lesson.taught}
-    if not all(isinstance(name, str) for name in names + manifest.stages):
+    texts = [manifest.method, manifest.backbone["name"], *names, *manifest.stages]
+    if not all(isinstance(text, str) for text in texts):
         raise ValueError("a name is not text")
+    if not isinstance(manifest.settings, dict) or not isinstance(manifest.preprocessing, int):
+        raise ValueError("its settings are malformed")
+    if manifest.backbone.keys() != {"name", "revision", "sha256"}:
+        raise ValueError("its backbone's description is malformed")
     if not names or labels != set(range(len(set(names)))) or len(labels) != len(names):
         raise ValueError("its cultivars do not match its tasks")
     if TENSORS not in manifest.checksums or not all(map(_MEMBER.fullmatch, manifest.checksums)):
