@@ -1,0 +1,180 @@
+"""Whole runs on the tiny ViT, from the command line where that can be done."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import fmean
+from xml.etree import ElementTree
+
+import pytest
+from PIL import ImageOps
+
+import unic
+from unic.benchmark import methods, results
+from unic.benchmark.alterations import ALTERATIONS
+from unic.benchmark.cli import main
+from unic.benchmark.datasets import Dataset
+from unic.benchmark.runner import Experiment, run
+from unic.images import decode
+from unic.samples import write_leaves
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    root = tmp_path_factory.mktemp("generated")
+    write_leaves(root / "train", range(4), range(6), size=64)
+    write_leaves(root / "test", range(4), range(20, 23), size=64)
+    return root
+
+
+@pytest.fixture
+def on_tiny(tiny):
+    return [part for key, value in tiny.items() for part in ("--set", f"{key}={value}")]
+
+
+@pytest.fixture
+def experiment(tiny, grow):
+    def make(name, seed=0, **own):
+        name, method = methods.find(name, None)
+        known = methods.learner_of(method).Settings.__dataclass_fields__
+        brief = {k: v for k, v in {"epochs": 1, "alignment_epochs": 1}.items() if k in known}
+        settings = methods.settings_for(method, None, tiny | brief | own)
+        tasks = [Dataset(grow(some), grow(some, [20, 21])) for some in ([0, 1], [2, 3])]
+        return Experiment("generated", name, method, settings, seed, tasks)
+
+    return make
+
+
+def table(text):
+    rows = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("|")]
+    return {row[0]: row[1:] for row in rows}
+
+
+@pytest.mark.parametrize("name", methods.METHODS)
+def test_every_method_runs(experiment, tmp_path, name):
+    result = run(experiment(name, seed=3), tmp_path)
+    assert [len(row) for row in result["matrix"]] == ([2] if name == "joint" else [1, 2])
+    assert result["faa"] == fmean(result["matrix"][-1])
+    assert result["settings"].get("seed", 3) == 3
+    has_routes = name not in ("instant", "nearest-mean", "unic-h", "sequential", "joint")
+    assert (result["routing"] is not None) == has_routes
+
+
+def test_the_oracle_routes_every_photo_rightly(experiment, tmp_path):
+    assert run(experiment("facet-paper", routing="oracle"), tmp_path)["routing"] == 100
+
+
+def test_a_stopped_run_resumes_from_its_last_epoch(experiment, tmp_path):
+    one, losses, whole, later = experiment("unic-paper", epochs=2), [], [], []
+
+    def stop_in_the_second_task(step):
+        losses.extend([] if step.loss is None else [step.loss])
+        if len(losses) == 3:
+            raise KeyboardInterrupt
+
+    expected = run(one, tmp_path / "whole", whole.append)
+    with pytest.raises(KeyboardInterrupt):
+        run(one, tmp_path, stop_in_the_second_task)
+    resumed = run(one, tmp_path, later.append)
+    losses += [step.loss for step in later if step.loss is not None]
+    assert losses == [step.loss for step in whole if step.loss is not None]
+    assert json.dumps(resumed["matrix"]) == json.dumps(expected["matrix"])
+    assert [path.suffix for path in (tmp_path / "runs").iterdir()] == [".json"]
+    assert run(one, tmp_path, lambda step: pytest.fail("It ran again"))["faa"] == resumed["faa"]
+
+
+def test_another_seed_or_setting_is_another_run(experiment):
+    runs = [experiment("unic"), experiment("unic", seed=1), experiment("unic", prompts=4)]
+    assert len({one.key for one in [*runs, experiment("unic")]}) == 3
+
+
+def test_several_seeds_give_a_mean_and_a_spread(experiment, tmp_path):
+    result = run(experiment("instant"), tmp_path)
+    summary = results.summary([result | {"faa": faa} for faa in (50, 60, 70)])
+    assert table(summary)["generated"][:3] == ["instant", "3", "60.0 ± 10.0"]
+
+
+def test_an_exported_class_order_can_be_supplied_again(folder, on_tiny, tmp_path, capsys):
+    def tasks(order, out):
+        options = ["--method", "instant", "--tasks", "2", "--order", order, "--out", str(out)]
+        main(["run", str(folder), *options, *on_tiny], "bench")
+        [result] = json.loads((out / "results.json").read_bytes())
+        assert result["faa"] > 80
+        return result["tasks"]
+
+    shuffled = tasks("1993", tmp_path / "one")
+    assert shuffled != [["Generated A", "Generated B"], ["Generated C", "Generated D"]]
+    assert tasks(str(tmp_path / "one" / "order.txt"), tmp_path / "two") == shuffled
+    ElementTree.parse(tmp_path / "one" / "results.svg")
+    capsys.readouterr()
+    main(["table", str(tmp_path / "one")], "bench")
+    assert capsys.readouterr().out in (tmp_path / "one" / "results.md").read_text(encoding="utf-8")
+
+
+def test_a_bad_setting_is_refused_before_any_method_runs(folder, on_tiny, tmp_path):
+    options = ["--method", "unic", "instant", "--tasks", "2", "--out", str(tmp_path)]
+    with pytest.raises(unic.UnicError, match="no setting 'epochs'"):
+        main(["run", str(folder), *options, *on_tiny, "--set", "epochs=1"], "bench")
+    assert not any(tmp_path.iterdir())
+
+
+CONTRARY = """
+from unic.learners.base import Learner
+from unic.scoring import Prediction
+
+class Contrary(Learner):
+    def fit(self, task, room):
+        return []
+
+    def predict(self, leaves):
+        return Prediction(-leaves.scores)
+"""
+
+
+def test_runs_a_researchers_class_where_there_is_no_web_stack(folder, on_tiny, tmp_path):
+    """The researcher's folder has an `app` and `models` of its own, which hide ours."""
+    (tmp_path / "mine.py").write_text(CONTRARY)
+    for name in ("gradio", "sqlalchemy", "alembic", "typer", "app", "models", "storage"):
+        (tmp_path / f"{name}.py").write_text(f"raise ModuleNotFoundError('No {name} here')")
+    options = ["--method", "mine:Contrary", "--tasks", "2", *on_tiny]
+    done = subprocess.run(
+        [sys.executable, "-m", "unic.benchmark", "run", folder, *options],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(Path(unic.__file__).parents[1])},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    [result] = json.loads((tmp_path / "bench" / "results.json").read_bytes())
+    assert result["method"].startswith("mine:Contrary") and result["method"] in done.stdout
+    assert result["faa"] < 20
+
+
+def test_robustness_shows_what_finding_the_leaf_is_worth(folder, on_tiny, capsys):
+    def accuracies(quality):
+        main(["robustness", str(folder), *on_tiny, "--set", f"quality={quality}"], "bench")
+        _, _, *rows = table(capsys.readouterr().out).items()
+        assert {count for _, (_, count) in rows} == {"12"}
+        return {name: float(figure) for name, (figure, _) in rows}
+
+    plain, quick = accuracies("plain"), accuracies("quick")
+    assert list(quick)[:-1] == ["Untouched", *ALTERATIONS]
+    assert min(plain["Untouched"], quick["Untouched"]) > 80
+    for name in ("On a blue background with a shadow", list(quick)[-1]):
+        assert quick[name] > plain[name] + 20
+
+
+def test_verdicts_are_measured_for_each_crop(folder, on_tiny, tmp_path, capsys):
+    for path in write_leaves(tmp_path / "negative", [4, 5], range(6), size=64):
+        ImageOps.invert(decode(path)).save(path)
+    folders = [str(folder), str(tmp_path / "negative")]
+    main(["verdicts", *folders, *on_tiny, "--set", "quality=plain"], "bench")
+    rows = table(capsys.readouterr().out)
+    assert rows["Check"] == [folder.name, "negative"]
+    assert rows["Top-1 as reported from the training photos alone"][0].endswith("/24)")
+    assert rows["False claims not passed as matches"] == ["100.0% (1/1)", "–"]
+    assert rows["Three leaves combined, right"][0] == "100.0% (4/4)"
+    assert rows["Called identified"][1] == "0.0% (0/4)"  # Too few photos to calibrate on.
+    assert float(rows["Left-out cultivars, AUROC"][0]) > 0.6

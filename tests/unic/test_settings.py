@@ -1,0 +1,73 @@
+import dataclasses
+import subprocess
+import sys
+
+import pytest
+
+import unic
+from unic.learners import LEARNERS, learner_class
+from unic.learners.unic.settings import UnicSettings
+from unic.settings import Settings, assignments
+
+
+def test_text_becomes_typed_values():
+    texts = ["epochs = 3", "momentum=0.9", "deep_keys=Off", "routing=KEYS", "image_size=auto"]
+    expected = UnicSettings(epochs=3, momentum=0.9, deep_keys=False, routing="keys")
+    assert UnicSettings.parse(assignments(texts)) == expected
+    assert assignments(["backbone=a=b"]) == {"backbone": "a=b"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("epochs", "KEY=VALUE"),
+        ("epoch=3", "no setting 'epoch'.*epochs"),
+        ("epochs=0", "from 1 to"),
+        ("epochs=2.5", "a whole number"),
+        ("momentum=fast", "a number"),
+        ("momentum=nan", "from 0 to 1"),
+        ("batch_size=auto", "a whole number"),
+        ("deep_keys=perhaps", "one of true"),
+        ("routing=entropy", "one of statistics, keys, none"),
+    ],
+)
+def test_a_bad_setting_is_refused_with_what_is_allowed(text, message):
+    with pytest.raises(unic.UnicError, match=message):
+        UnicSettings.parse(assignments([text]))
+
+
+@pytest.mark.parametrize(
+    ("settings", "gpu", "expected"),
+    [
+        (Settings(), False, ("quick", 224, True)),
+        (Settings(), True, ("thorough", 448, True)),
+        (Settings(quality="plain"), True, ("plain", 224, False)),
+        (Settings(image_size=96, find_leaves=False), True, ("thorough", 96, False)),
+        (UnicSettings(), False, ("quick", 112, True)),
+        (UnicSettings(quality="thorough"), False, ("thorough", 224, True)),
+        (UnicSettings(), True, ("thorough", 448, True)),
+    ],
+)
+def test_open_settings_suit_the_device(settings, gpu, expected):
+    resolved = settings.resolve(gpu)
+    assert (resolved.quality, resolved.image_size, resolved.find_leaves) == expected
+
+
+@pytest.mark.parametrize("method", LEARNERS)
+@pytest.mark.parametrize("gpu", [False, True])
+def test_saved_settings_do_not_change_on_another_device(method, gpu):
+    kind = learner_class(method).Settings
+    saved = kind().resolve(gpu)
+    assert kind.parse(dataclasses.asdict(saved)).resolve(not gpu) == saved
+
+
+def test_an_unknown_method_or_backbone_is_refused_with_the_known_ones():
+    with pytest.raises(unic.UnicError, match="instant, unic, facet"):
+        unic.create("best")
+    with pytest.raises(unic.UnicError, match="dinov2-small, dinov2-base"):
+        unic.create(backbone="best")
+
+
+def test_importing_the_library_does_not_import_torch():
+    check = "import sys, unic; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)

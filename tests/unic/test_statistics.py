@@ -1,0 +1,104 @@
+import pytest
+import torch
+import torch.nn.functional as F
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.unic.probes import assert_same_state
+from unic.statistics import Removal, Statistics
+
+SIZE = 12
+_generator = torch.Generator().manual_seed(0)
+LABELS = torch.arange(48) % 4
+ROWS = torch.randn(4, SIZE, generator=_generator)[LABELS] + 5
+ROWS = ROWS + torch.randn(48, SIZE, generator=_generator) @ torch.randn(
+    SIZE, SIZE, generator=_generator
+)
+QUERIES = 5 + 3 * torch.randn(7, SIZE, generator=_generator)
+WHOLE = Statistics.empty(SIZE).add(ROWS, LABELS)
+
+
+def by_definition(rows, labels):
+    means = torch.stack([rows[labels == label].mean(dim=0) for label in labels.unique()])
+    residuals = rows - means[labels]
+    return Statistics(labels.bincount().float(), means, residuals.T @ residuals)
+
+
+def refit(rows, labels, queries, standard, shrinkage=0.3):
+    """The scores from their definition, with features standardised over the rows `standard`."""
+    centre, deviation = standard.mean(dim=0), standard.std(dim=0, correction=0)
+    fitted = by_definition(((rows - centre) / deviation).double(), labels)
+    values, vectors = torch.linalg.eigh(
+        fitted.scatter / len(standard) + shrinkage * torch.eye(SIZE)
+    )
+    root = vectors / values.sqrt()
+    queries = ((queries - centre) / deviation).double()
+    return (F.normalize(queries @ root) @ F.normalize(fitted.means @ root).T).float()
+
+
+@settings(max_examples=25)
+@given(st.permutations(range(48)), st.sets(st.integers(1, 47), max_size=6))
+def test_any_order_and_grouping_gives_the_sums_of_all_rows(order, cuts):
+    statistics = Statistics.empty(SIZE)
+    for part in torch.tensor(order).tensor_split(sorted(cuts)):
+        statistics = statistics.add(ROWS[part], LABELS[part])
+    assert_same_state(statistics.state(""), by_definition(ROWS, LABELS).state(""), tolerance=1e-3)
+
+
+def test_merging_matches_cultivars_by_the_labels_given_and_changes_neither_side():
+    ours = (torch.arange(48) < 20) & (LABELS < 3)
+    one = Statistics.empty(SIZE).add(ROWS[ours], LABELS[ours])
+    other = Statistics.empty(SIZE).add(ROWS[~ours], 3 - LABELS[~ours])
+    before = [{key: value.clone() for key, value in s.state("").items()} for s in (one, other)]
+    merged = one.merge(other, torch.tensor([3, 2, 1, 0]))
+    assert_same_state(merged.state(""), WHOLE.state(""), tolerance=1e-3)
+    assert_same_state([one.state(""), other.state("")], before)
+
+
+@pytest.mark.parametrize("shrinkage", [0.03, 1.5])
+def test_scores_are_cosines_after_whitening(shrinkage):
+    scores = Statistics.empty(SIZE, shrinkage).add(ROWS, LABELS).scores(QUERIES)
+    assert_same_state(scores, refit(ROWS, LABELS, QUERIES, ROWS, shrinkage), tolerance=1e-4)
+
+
+def test_scores_without_rows_equal_a_refit_under_the_same_standardisation():
+    removed = [torch.tensor([1]), torch.tensor([2, 6, 10]), torch.arange(7, 48, 4)]
+    removals = [
+        Removal(int(LABELS[out[0]]), ROWS[out], torch.cat([ROWS[out], QUERIES])) for out in removed
+    ]
+    for out, removal, scores in zip(removed, removals, WHOLE.scores_without(removals), strict=True):
+        kept = ~torch.isin(torch.arange(48), out)
+        expected = refit(ROWS[kept], LABELS[kept], removal.queries, ROWS)
+        assert_same_state(scores, expected, tolerance=1e-4)
+
+
+def test_scores_without_rows_are_close_to_those_of_a_model_that_never_saw_them():
+    """With few rows for their length, where having seen a row flatters most."""
+    generator, labels = torch.Generator().manual_seed(0), torch.arange(120) % 20
+    rows = torch.randn(120, 200, generator=generator)
+    rows += 0.4 * torch.randn(20, 200, generator=generator)[labels]
+    whole, out = Statistics.empty(200).add(rows, labels), torch.isin(torch.arange(120), labels[:1])
+    never = Statistics.empty(200).add(rows[~out], labels[~out]).scores(rows[out])
+    [without] = whole.scores_without([Removal(0, rows[out], rows[out])])
+    assert (without - never).abs().max() < 0.02
+    assert (whole.scores(rows[out]) - never).abs().max() > 0.3
+
+
+def test_one_row_a_cultivar_and_a_constant_feature_still_score():
+    rows = F.pad(ROWS[:4], (0, 1), value=7.0)
+    scores = Statistics.empty(SIZE + 1).add(rows, LABELS[:4]).scores(rows)
+    torch.testing.assert_close(scores.diagonal(), torch.ones(4))
+
+
+def test_draws_have_the_cultivars_mean_and_the_pooled_covariance():
+    draws = WHOLE.sample(torch.full((20_000,), 2), torch.Generator().manual_seed(0))
+    torch.testing.assert_close(draws.mean(dim=0), WHOLE.means[2], atol=0.15, rtol=0)
+    torch.testing.assert_close(draws.T.cov(), WHOLE.scatter / 48, atol=0.6, rtol=0)
+
+
+def test_the_stored_triangle_restores_the_whole_scatter():
+    state = WHOLE.state("frozen")
+    assert len(state["frozen.scatter"]) == SIZE * (SIZE + 1) // 2
+    restored = Statistics.empty(SIZE).restored("frozen", state)
+    assert_same_state(restored.scatter, WHOLE.scatter, tolerance=1e-5)
+    assert_same_state(restored.scores(QUERIES), WHOLE.scores(QUERIES), tolerance=1e-5)
