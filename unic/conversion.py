@@ -48,7 +48,7 @@ def convert(folder: Path, image_size: int, origin: Origin) -> Backbone:
             num_heads=config["num_attention_heads"],
             mlp_ratio=config.get("mlp_ratio") or config["intermediate_size"] / width,
             init_values=config.get("layerscale_value"),
-            norm_layer=partial(nn.LayerNorm, eps=config["layer_norm_eps"]),  # type: ignore[arg-type]
+            norm_layer=partial(nn.LayerNorm, eps=config["layer_norm_eps"]),
             num_classes=0,
             weight_init="skip",
         )

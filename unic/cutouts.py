@@ -66,10 +66,11 @@ def _midrib(blade: np.ndarray) -> np.ndarray:
 
     def moment(order: int) -> np.ndarray:
         """The blade's central moment along every axis."""
-        return sum(
+        terms = [
             math.comb(order, k) * moments[f"mu{order - k}{k}"] * x ** (order - k) * y**k
             for k in range(order + 1)
-        )
+        ]
+        return np.sum(terms, axis=0)
 
     # An oval is as symmetric across as along, so length breaks the tie.
     best = np.argmax(overlap / overlap.max() + 0.1 * moment(2) / max(moment(2).max(), 1))

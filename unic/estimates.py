@@ -24,7 +24,7 @@ def learning_seconds(
     shape = BACKBONES.get(settings.backbone, BACKBONES["dinov2-small"])
     tokens = (settings.image_size // shape.patch) ** 2 + 1
     operations = 12 * tokens * (24 * shape.width**2 + 4 * tokens * shape.width)
-    passes = (photos - cached) * len(views.TEACHING[settings.quality])
+    passes: float = (photos - cached) * len(views.TEACHING[settings.quality])
     passes += photos * method.extra_passes(settings)
     computing = passes * operations / (EFFICIENCY * _operations_a_second())
     return START_SECONDS + computing + (photos - cached) * PHOTO_SECONDS

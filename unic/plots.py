@@ -34,8 +34,8 @@ def line_chart(lines: Mapping[str, Points], x_label: str, y_label: str, top: flo
     for y in (top * quarter / 4 for quarter in range(5)):
         parts.append(f'<path d="M{LEFT} {up(y)}H{right}" stroke="#8884"/>')
         parts.append(text(LEFT - 8, up(y) + 4, f"{y:.3g}", "end"))
-    for x in range(int(first), int(last) + 1, int(last - first) // 10 + 1):
-        parts.append(text(across(x), floor + 18, str(x)))
+    for tick in range(int(first), int(last) + 1, int(last - first) // 10 + 1):
+        parts.append(text(across(tick), floor + 18, str(tick)))
     for i, (name, line) in enumerate(lines.items()):
         colour, dashes = _COLOURS[i % len(_COLOURS)], _DASHES[i % len(_DASHES)]
         pen = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'

@@ -48,7 +48,7 @@ def teach(
         if learner.order_matters or key in first_time:
             learn(progress)
         photos += task.photos
-    learn(progress_of(next(reversed(tasks), None)))
+    learn(progress_of(list(tasks)[-1] if tasks else None))
     return Taught(before, evaluation.recalibrate(learner, photos, progress_of(None)))
 
 

@@ -112,4 +112,4 @@ def _sheet(folder: Path) -> Dataset:
 
 def _folders(root: Path) -> list[Photo]:
     found = [(path, path.relative_to(root).parts[:-1]) for path in find_photos(root)]
-    return [Photo(path, *levels[:2]) for path, levels in found if levels]  # type: ignore[arg-type]
+    return [Photo(path, *levels[:2]) for path, levels in found if levels]

@@ -39,9 +39,14 @@ METHODS = {
 }
 
 _PLAIN = {"quality": "plain", "holdout": 0}
-_SHORT = {"backbone": "dinov2-small", "image_size": 112, "epochs": 6, "batch_size": 16}
+_SHORT: dict[str, Any] = {
+    "backbone": "dinov2-small",
+    "image_size": 112,
+    "epochs": 6,
+    "batch_size": 16,
+}
 _VIT = {"backbone": "vit-base-in21k", "batch_size": 16}
-_RECIPES = {
+_RECIPES: dict[str, dict[str, Any]] = {
     "unic": {"image_size": 384, "epochs": 160, "momentum": 0.9999, "head_learning_rate": 0.03},
     "facet": {"image_size": 224, "epochs": 20, "width": 384},
 }
@@ -73,5 +78,5 @@ def settings_for(method: Method, preset: str | None, own: Mapping[str, str]) -> 
     """The preset's settings that this learner has, then the method's, then the user's own."""
     recipe = {None: {}, "short": _SHORT, "paper": _VIT | _RECIPES[method.paper]}[preset]
     known = learner_of(method).Settings.__dataclass_fields__
-    offered = {key: value for key, value in (_PLAIN | recipe).items() if key in known}  # type: ignore[operator]
+    offered = {key: value for key, value in (_PLAIN | recipe).items() if key in known}
     return offered | dict(method.settings) | dict(own)

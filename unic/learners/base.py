@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+import unic.settings
 from unic import checkpoint, evaluation, weights
 from unic.answers import Answer, Judge
 from unic.backbones import load_backbone
@@ -86,7 +87,7 @@ class Learner(ABC):
         return 0
 
     @classmethod
-    def configure(cls, values: Mapping[str, object]) -> Settings:
+    def configure(cls, values: Mapping[str, object]) -> "unic.settings.Settings":
         return cls.Settings.parse(values).resolve(gpu=best_device().type != "cpu")
 
     @classmethod

@@ -56,13 +56,12 @@ class Unic(TuningLearner):
     def tune(self, data: TrainingSet, run: Run) -> int:
         objective, pool = self.objective(data, run)
         settings = self.settings
+        groups: list[dict[str, Any]] = [
+            {"params": [objective.prompts, objective.keys, objective.bank]},
+            {"params": objective.head.parameters(), "lr": settings.head_learning_rate},
+        ]
         optimizer = torch.optim.Adam(
-            [
-                {"params": [objective.prompts, objective.keys, objective.bank]},
-                {"params": objective.head.parameters(), "lr": settings.head_learning_rate},
-            ],
-            lr=settings.learning_rate,
-            fused=data.device.type == "cuda",
+            groups, settings.learning_rate, fused=data.device.type == "cuda"
         )
         train(objective, optimizer, data, run, final_rate=0.01)
         self.pool = objective.result(pool)
