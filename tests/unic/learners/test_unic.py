@@ -54,6 +54,12 @@ def test_what_the_adaptation_term_trains(second, kind, adaptation, trained):
     assert {roles.get(name, name) for name in names} == trained
 
 
+def test_aca_stops_the_gradient_where_the_selected_prompts_are_the_tasks_own(second):
+    objective, batch = second("VC", routing="statistics")
+    loss = objective.adaptation_loss(batch, own_features(objective, batch))
+    assert reached(loss, objective) == {"head.rows"}
+
+
 def test_aca_adapts_to_the_selected_prompts_not_the_tasks_own(second):
     objective, batch = second("VC")
     keys = torch.cat([objective.earlier_keys, objective.keys[None]])
@@ -170,6 +176,16 @@ def test_a_shared_prompt_scores_its_best_key_and_is_selected_once():
     keys = torch.tensor([[[EAST, WEST]], [[EAST, WEST]], [[WEST, [1.0, 1.0]]], [[WEST, NORTH]]])
     selected = select(torch.tensor([EAST]), keys, torch.tensor([0, 0, 1, 1]), groups=2)
     assert selected.tolist() == [[[0, 3]]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "group"),
+    [([EAST, WEST, [1.0, 1.0]], 0), ([WEST, EAST, [1.0, 1.0]], 0), ([[1.0, 1.0]] * 2 + [EAST], 1)],
+    ids=["an older key", "a newer key", "two fair keys against one good"],
+)
+def test_only_a_prompts_best_key_counts(keys, group):
+    keys = torch.tensor(keys).view(3, 1, 1, 2)
+    assert select(torch.tensor([EAST]), keys, torch.tensor([0, 0, 1]), groups=2).item() == group
 
 
 def test_each_photo_selects_for_itself():
