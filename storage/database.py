@@ -44,6 +44,17 @@ class Database:
             session.connection()
             yield session
 
+    def problems(self) -> list[str]:
+        """What SQLite's own checks find wrong."""
+        try:
+            with closing(sqlite3.connect(self.path, timeout=WAIT_SECONDS)) as connection:
+                found = [line for (line,) in connection.execute("PRAGMA integrity_check")]
+                orphans = {row[0] for row in connection.execute("PRAGMA foreign_key_check")}
+        except sqlite3.DatabaseError as error:
+            return [str(error)]
+        dangling = [f"a row of {table} refers to one that is gone" for table in sorted(orphans)]
+        return [line for line in found if line != "ok"] + dangling
+
     def upgrade(self) -> None:
         """Migrate an older database, after backing it up. A newer one is refused untouched."""
         if revision_of(self.path) == REVISION:

@@ -1,6 +1,7 @@
 """From photos to what learners take: leaves cut out, and their frozen features, cached."""
 
 import contextlib
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 
 from unic import views
@@ -97,6 +99,24 @@ class Encoder:
 
     def is_cached(self, photo: Photo) -> bool:
         return self.cache is not None and self._entry(photo).exists()
+
+    def by_likeness(self, photos: Sequence[Photo], query: Photo) -> list[Photo]:
+        """`photos`, the nearest to `query` first. Only cached features are used, so it is quick."""
+        target = self._cached(query, 1)
+
+        def distance(photo: Photo) -> float:
+            features = self._cached(photo, 1)
+            if not len(features) or not len(target):
+                return math.inf
+            return float(torch.cdist(features[:, 0], target[:, 0]).min())
+
+        return sorted(photos, key=distance)
+
+    def as_seen(self, photo: Photo) -> list[Image.Image]:
+        """Each of a photo's leaves as the backbone is given it."""
+        pixels = torch.from_numpy(cut_out(photo.path, self.size, self.find_leaves).pixels)
+        images = views.render(pixels, views.View()).mul(255).byte().permute(0, 2, 3, 1)
+        return [Image.fromarray(image) for image in images.numpy()]
 
     @torch.no_grad()
     def apply(

@@ -50,8 +50,6 @@ def read(
         raise _nothing_usable(listing.name, remarks)
     if options.swap and not labelling.swappable:
         remarks.notes.append("There are no folder levels to swap.")
-    if all(entry.split == "test" for entry in entries):
-        remarks.notes.append("All of these are test photos: kept for evaluation, never learned.")
     return Intake(
         listing.name,
         labelling.layout,

@@ -1,0 +1,29 @@
+"""The `unic` command. Each verb calls a workflow and prints what comes back."""
+
+import io
+import sys
+
+import typer
+
+from app import errors
+from app.cli import answering, correcting, keeping, sharing, teaching
+
+command = typer.Typer(
+    help="Identify a crop's cultivar from leaf photos, and keep teaching it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for verbs in (teaching, answering, correcting, sharing, keeping):
+    command.add_typer(verbs.verbs)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # A pipe on Windows would get the local code page.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        command(prog_name="unic")
+    except Exception as error:
+        sys.exit(f"Error: {errors.explain(error)}")

@@ -1,0 +1,161 @@
+"""The verbs that answer: identify, verify, report and status."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app import queue, tables, words
+from app.cli import common
+from app.cli.common import open_collection, open_home, print_json, print_table, say
+from app.intake import Options
+from app.jobs import TITLES
+from app.workflows import browse, collections, preview, report_files
+from app.workflows import identify as identifying
+from app.workflows import report as reporting
+from app.workflows import verify as verifying
+from unic.answers import Answer
+from unic.files import staged
+from unic.progress import terminal
+
+verbs = typer.Typer()
+Out = Annotated[Path | None, typer.Option(help="Also save as .xlsx, .csv or .json.")]
+
+
+@verbs.command()
+def identify(
+    paths: Annotated[list[Path], typer.Argument(help="Photos, or folders to search through.")],
+    one_plant: Annotated[bool, typer.Option("--one-plant", help="Combine the photos.")] = False,
+    among: Annotated[list[str] | None, typer.Option(help="A candidate; repeatable.")] = None,
+    as_json: common.Json = False,
+    out: Out = None,
+    collection: common.Collection = None,
+) -> None:
+    """Name the cultivar in each photo."""
+    home, id = open_collection(collection)
+    if out:
+        tables.check_name(out, also=[".json"])
+    with terminal() as progress:
+        files = identifying.search(paths)
+        found = identifying.identify(home, id, files, among or (), one_plant, progress=progress)
+    _save(found, out)
+    if as_json:
+        print_json(found.as_json())
+        return
+    answers = [(one.name, one.answer) for one in found.each]
+    answers += [("All, as one plant", found.together)] if found.together else []
+    print_table(["File", "Verdict", "Answer"], [(n, a.verdict, _words(a)) for n, a in answers])
+    say(*dict.fromkeys(f"Note: {note}" for _, answer in answers for note in answer.notes))
+
+
+@verbs.command()
+def verify(
+    path: common.Source,
+    stage: common.Stage = None,
+    cultivar: common.Cultivar = None,
+    trial: common.Trial = None,
+    swap: common.Swap = False,
+    as_json: common.Json = False,
+    out: Out = None,
+    collection: common.Collection = None,
+) -> None:
+    """Check claimed names against the model, plant by plant."""
+    (home, id), options = open_collection(collection), Options(cultivar, stage, trial, swap)
+    if out:
+        tables.check_name(out, also=[".json"])
+    with tempfile.TemporaryDirectory() as scratch, terminal() as progress:
+        claims = preview.read(home, id, path, Path(scratch), options, progress)
+        found = verifying.verify(home, id, claims, progress)
+    _save(found, out)
+    say(*(f"Left out {item.name}: {item.reason}" for item in found.left_out))
+    say(*(f"Note: {note}" for note in found.notes))
+    if as_json:
+        print_json(found.as_json())
+        return
+    rows = [(one.name, one.claimed, one.finding.outcome, one.remark) for one in found.plants]
+    print_table(["Plant", "Claimed", "Outcome", ""], rows)
+    say(", ".join(f"{outcome}: {number:,}" for outcome, number in found.counts.items()))
+
+
+@verbs.command()
+def report(
+    version: common.Version = None,
+    as_json: common.Json = False,
+    out: Annotated[Path | None, typer.Option(help="Also save as .html, .xlsx or .csv.")] = None,
+    collection: common.Collection = None,
+) -> None:
+    """How accurate the model is, on photos that it was not allowed to know."""
+    home, id = open_collection(collection)
+    found = reporting.report(home, id, version)
+    if out:
+        report_files.save(home, found, out)
+    if as_json:
+        print_json(report_files.as_json(found))
+        return
+    print(f"{found.collection}, {found.version.name}\n")
+    scores = report_files.summary(found) | found.by_stage | found.by_cultivar
+    print_table(["Measure", "Right"], [(name, str(score)) for name, score in scores.items()])
+    for a, b, times in found.confusions:
+        print(f"Confused {words.count(times, 'time')}: {a} and {b}")
+    for name, (before, after) in found.worse.items():
+        print(f"Worse than in {found.parent}: {name}, from {before.right} to {after.right} right")
+    for note in found.notes:
+        print(f"Note: {note}")
+
+
+@verbs.command()
+def status(as_json: common.Json = False, collection: common.Collection = None) -> None:
+    """What the collection holds."""
+    home = open_home()
+    if collection is None and not collections.every(home):
+        nothing = {"collection": None, "photos": 0, "cultivars": [], "stages": [], "tasks": []}
+        print_json(nothing) if as_json else print("There is no collection yet. Try `unic add`.")
+        return
+    id = collections.require(home, collection).id
+    found = browse.overview(home, id)
+    plan, jobs = found.plan, queue.unfinished(home, id)
+    summary: dict[str, Any] = {
+        "collection": found.name,
+        "method": plan.recipe.method,
+        "model": plan.active and plan.active.name,
+        "out_of_date": plan.out_of_date,
+        "photos": found.photos,
+        "test_photos": found.test_photos,
+        "cultivars": [cultivar.name for cultivar in found.cultivars],
+        "stages": list(filter(None, found.stages)),
+        "tasks": [vars(task) for task in found.tasks],
+        "jobs": [{"id": job.id, "kind": job.kind, "state": job.state} for job in jobs],
+    }
+    if as_json:
+        print_json(summary)
+        return
+    print(f"{found.name}: {words.count(found.photos, 'photo')}", end=", ")
+    print(words.count(len(found.cultivars), "cultivar"), *summary["stages"], sep=", ")
+    print(f"Model: {summary['model'] or 'none yet'} ({plan.recipe.method})")
+    rows = [(t.id, t.kind, t.heading, len(t.cultivars), t.photos, t.state) for t in found.tasks]
+    print_table(["Task", "Kind", "What", "Cultivars", "Photos", "State"], rows)
+    for job in jobs:
+        print(f"{TITLES[job.kind]}: {job.state}")
+    if plan.needed and not jobs:
+        print(f"The model is {'out of date' if plan.out_of_date else 'behind'}: run `unic train`.")
+
+
+def _words(answer: Answer) -> str:
+    if answer.probability is None:
+        return str(answer.reason)
+    if answer.verdict == "unknown":
+        return f"not one of yours; the nearest is {answer.cultivar}"
+    shown = answer.candidates[: len(answer.shortlist) or 1]
+    named = " or ".join(f"{one.cultivar} {words.chance(one.probability)}" for one in shown)
+    leaves = ", ".join(str(leaf.cultivar) for leaf in answer.leaves)
+    return f"{named} (its leaves: {leaves})" if len(answer.leaves) > 1 else named
+
+
+def _save(found: identifying.Identifications | verifying.Verification, out: Path | None) -> None:
+    if out and out.suffix.lower() == ".json":
+        with staged(out) as draft:
+            draft.write_text(json.dumps(found.as_json(), ensure_ascii=False), encoding="utf-8")
+    elif out:
+        tables.write([found.table()], out)

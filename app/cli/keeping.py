@@ -1,0 +1,115 @@
+"""The verbs that look after things: versions, jobs, backups, health and benchmarks."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app import queue, words
+from app.cli import common
+from app.cli.common import open_collection, open_home, print_table
+from app.workflows import backup as backups
+from app.workflows import browse
+from app.workflows import collections as collecting
+from app.workflows import doctor as doctoring
+from app.workflows import versions as versioning
+from unic.progress import terminal
+
+verbs = typer.Typer()
+
+
+@verbs.command()
+def collections() -> None:
+    """List the collections."""
+    for collection in collecting.every(open_home()):
+        print(collection.name)
+
+
+@verbs.command()
+def versions(
+    activate: Annotated[str | None, typer.Option(help="Go back to this version.")] = None,
+    pin: Annotated[str | None, typer.Option(help="Keep this version for good.")] = None,
+    unpin: Annotated[str | None, typer.Option(help="Let this version go in time.")] = None,
+    restore_task: Annotated[int | None, typer.Option(help="Bring back a task set aside.")] = None,
+    collection: common.Collection = None,
+) -> None:
+    """List the versions, or go back to one."""
+    home, id = open_collection(collection)
+    if activate:
+        versioning.activate(home, id, activate)
+    for name, pinned in ((pin, True), (unpin, False)):
+        if name:
+            versioning.pin(home, id, name, pinned)
+    if restore_task is not None:
+        versioning.restore_task(home, id, restore_task)
+    rows = [
+        (
+            *(one.name, "active" if one.active else "", "pinned" if one.pinned else ""),
+            *(one.recipe["method"], len(one.tasks), words.percent(versioning.accuracy(one))),
+            *(words.size(one.size), one.note),
+        )
+        for one in versioning.every(home, id)
+    ]
+    print_table(["Version", "", "", "Method", "Tasks", "Accuracy", "Size", ""], rows)
+    for task in browse.overview(home, id).tasks:
+        if task.state == "set aside":
+            print(f"Set aside: task {task.id}, {task.heading}")
+
+
+@verbs.command()
+def cancel(collection: common.Collection = None) -> None:
+    """Cancel the collection's running and waiting jobs."""
+    home, id = open_collection(collection)
+    for job in (jobs := queue.unfinished(home, id)):
+        queue.cancel(home, job.id)
+    print(f"Cancelled {words.count(len(jobs), 'job')}.")
+
+
+@verbs.command()
+def backup(file: Path, collection: common.Collection = None) -> None:
+    """Write all collections to one archive. The app may be running."""
+    with terminal() as progress:
+        backups.backup(open_home(), file, progress)
+    print(f"Wrote {file} ({words.size(file.stat().st_size)}).")
+
+
+@verbs.command()
+def restore(file: Path, yes: common.Yes = False, collection: common.Collection = None) -> None:
+    """Replace all collections with those of a backup."""
+    home = open_home()
+    if collecting.every(home):
+        common.confirm("Replace all collections here with the backup's?", yes)
+    with terminal() as progress:
+        previous = backups.restore(home, file, progress)
+    print("Restored." + (f" What was here before is in {previous}." if previous else ""))
+
+
+@verbs.command()
+def doctor(collection: common.Collection = None) -> None:
+    """Check the database, photos, versions, backbones and device."""
+    with terminal() as progress:
+        checks = doctoring.examine(open_home(), progress)
+    for check in checks:
+        print(f"{'PROBLEM' if check.remedy else 'ok':8}{check.subject}: {check.finding}.")
+        if check.remedy:
+            print(f"{'':8}{check.remedy}")
+    raise typer.Exit(any(check.remedy for check in checks))
+
+
+@verbs.command()
+def backbone(folder: Path) -> None:
+    """Install a backbone from a folder, on a computer that is never online."""
+    from unic import weights
+
+    print(f"Installed the backbone with SHA-256 {weights.install(folder)}.")
+
+
+@verbs.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    add_help_option=False,
+)
+def bench(context: typer.Context) -> None:
+    """Reproduce and compare methods, and measure speed."""
+    from unic.benchmark.cli import main
+
+    main(context.args, "unic bench")

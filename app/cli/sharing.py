@@ -1,0 +1,93 @@
+"""The verbs that move models: export, import, pull, push and merge."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app import words
+from app.cli import common
+from app.cli.common import open_collection, open_home, print_table, say
+from app.workflows import browse, collections, merging, share
+from app.workflows.share import Packing
+from unic.names import some
+from unic.progress import terminal
+
+verbs = typer.Typer()
+Thumbnails = Annotated[bool, typer.Option("--thumbnails", help="Add reference thumbnails.")]
+Backbone = Annotated[bool, typer.Option("--backbone", help="Add the backbone, for offline use.")]
+
+
+@verbs.command()
+def export(
+    file: Path,
+    version: common.Version = None,
+    thumbnails: Thumbnails = False,
+    backbone: Backbone = False,
+    collection: common.Collection = None,
+) -> None:
+    """Write a model as one bundle file, without its photos."""
+    share.export(*open_collection(collection), file, Packing(version, thumbnails, backbone))
+    print(f"Wrote {file} ({words.size(file.stat().st_size)}).")
+
+
+@verbs.command("import")
+def import_(file: Path, collection: common.Collection = None) -> None:
+    """Make a bundle the collection's model. It can go on learning."""
+    _bring_in(file, collection)
+
+
+@verbs.command()
+def pull(
+    address: Annotated[str, typer.Argument(metavar="OWNER/NAME[@REVISION]")],
+    collection: common.Collection = None,
+) -> None:
+    """Fetch a model from the Hugging Face Hub, as `import` does from a file."""
+    _bring_in(share.on_the_hub(address), collection)
+
+
+@verbs.command()
+def push(
+    repository: Annotated[str, typer.Argument(metavar="OWNER/NAME")],
+    public: Annotated[bool, typer.Option("--public", help="Let anyone see it.")] = False,
+    version: common.Version = None,
+    thumbnails: Thumbnails = False,
+    backbone: Backbone = False,
+    yes: common.Yes = False,
+    collection: common.Collection = None,
+) -> None:
+    """Publish a model on the Hugging Face Hub, privately unless told otherwise."""
+    (home, id), packing = open_collection(collection), Packing(version, thumbnails, backbone)
+    files = share.outgoing(home, id, packing)
+    say(*(f"{name} ({words.size(size)})" for name, size in files.items()), share.DISCLOSED)
+    common.confirm(f"Send these to {repository}, {'in public' if public else 'privately'}?", yes)
+    print(share.push(home, id, repository, packing, private=not public))
+
+
+@verbs.command()
+def merge(
+    source: Annotated[str, typer.Argument(help="A bundle, or hf://OWNER/NAME.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the preview.")] = False,
+    collection: common.Collection = None,
+) -> None:
+    """Join another station's instant model to this one. The present version is kept."""
+    home, id = open_collection(collection)
+    with terminal() as progress:
+        prepared = merging.prepare(home, id, source, progress)
+    names = [*prepared.matching.items(), *((name, "(new)") for name in prepared.new)]
+    print_table(["Their cultivar", "Ours"], names)
+    say(*prepared.warnings)
+    if not dry_run:
+        version = merging.carry_out(home, id, prepared)
+        print(f"{version.name} is active, and knows {len(version.cultivars):,} cultivars.")
+
+
+def _bring_in(source: str | Path, name: str | None) -> None:
+    home = open_home()
+    found = collections.find(home, name)
+    name = found.name if found else name or collections.DEFAULT_NAME
+    with terminal() as progress:
+        overview = browse.overview(home, share.bring_in(home, name, source, progress))
+    print(f"“{name}” now knows {some((one.name for one in overview.cultivars), 10)}.")
+    if overview.plan.needed:
+        print("Run `unic train` to teach the imported model this collection's own tasks.")

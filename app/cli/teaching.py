@@ -1,0 +1,143 @@
+"""The verbs that teach: serve, add, train, configure, compare and sample."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app import words
+from app.cli import common
+from app.cli.common import follow, open_collection, open_home, print_table, say
+from app.home import Home
+from app.intake import Options
+from app.workflows import browse, collections, preview, sample, studies, teach
+from unic.progress import terminal
+from unic.settings import assignments
+
+verbs = typer.Typer()
+MEASURED_AT_ONCE = 2000  # The report of a larger collection follows in the background.
+
+
+@verbs.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Any other address needs a password.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 7860.")] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Open no window.")] = False,
+    password: Annotated[str | None, typer.Option(envvar="UNIC_PASSWORD")] = None,
+    collection: common.Collection = None,
+) -> None:
+    """Open the app."""
+    from app.ui.server import serve
+
+    serve(open_home(), host, port, not no_browser, password, collection)
+
+
+@verbs.command()
+def add(
+    path: common.Source,
+    stage: common.Stage = None,
+    cultivar: common.Cultivar = None,
+    trial: common.Trial = None,
+    swap: common.Swap = False,
+    method: common.Method = None,
+    settings: common.Assignments = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the preview.")] = False,
+    no_train: Annotated[bool, typer.Option("--no-train", help="Only store the photos.")] = False,
+    collection: common.Collection = None,
+) -> None:
+    """Add labelled photos as tasks, and learn them."""
+    home, options = open_home(), Options(cultivar, stage, trial, swap)
+    target = teach.target(home, collection, method, assignments(settings))
+    with tempfile.TemporaryDirectory() as scratch, terminal() as progress:
+        found = preview.read(home, target.id, path, Path(scratch), options, progress)
+        if dry_run:
+            id, shown = target.id, preview.preview(home, target.id, found)
+        else:
+            id, shown = teach.add(home, target, found, progress)
+    _show(shown)
+    photos = f"{words.count(len(shown.entries), 'photo')} ({words.size(shown.size)})"
+    if dry_run:
+        seconds = words.duration(target.recipe.seconds(shown.to_learn))
+        print(f"Would add {photos} to “{target.name}”, and train for about {seconds}.")
+        return
+    print(f"Added {photos} to “{target.name}”.", flush=True)
+    if not no_train:
+        _train(home, id)
+
+
+@verbs.command()
+def train(
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Learn all tasks again.")] = False,
+    collection: common.Collection = None,
+) -> None:
+    """Learn what is pending, was interrupted, or is out of date."""
+    _train(*open_collection(collection), rebuild)
+
+
+@verbs.command()
+def configure(
+    method: common.Method = None,
+    settings: common.Assignments = None,
+    yes: common.Yes = False,
+    collection: common.Collection = None,
+) -> None:
+    """Show the method and settings, or change them and rebuild the model."""
+    (home, id), values = open_collection(collection), assignments(settings)
+    recipe, seconds = collections.propose(home, id, method, values)
+    print_table(["method", recipe.method], recipe.settings.items())
+    if seconds is not None:
+        common.confirm(f"Rebuilding takes about {words.duration(seconds)}. Go on?", yes)
+        collections.configure(home, id, method, values)
+        _train(home, id)
+
+
+@verbs.command()
+def compare(
+    methods: Annotated[list[str], typer.Argument(help="Such as: instant unic facet")],
+    yes: common.Yes = False,
+    collection: common.Collection = None,
+) -> None:
+    """Train several methods on this collection's tasks and test them on the same plants."""
+    home, id = open_collection(collection)
+    overview = browse.overview(home, id)
+    seconds = sum(overview.plan.recipe.changed(one, {}).seconds(overview.photos) for one in methods)
+    common.confirm(f"This takes about {words.duration(seconds)}. Go on?", yes)
+    figures = follow(home, studies.start_comparison(home, id, methods)).result["methods"]
+    rows = [
+        (one["method"], f"{one['right']} of {one['total']}", words.duration(one["seconds"]))
+        for one in figures
+    ]
+    print_table(["Method", "Right", "Training"], rows)
+    say("Switch with `unic configure --method NAME`.")
+
+
+@verbs.command("sample")
+def make_sample() -> None:
+    """Make a collection of generated leaves to try things on."""
+    home = open_home()
+    _train(home, sample.create(home))
+
+
+def _train(home: Home, collection: int, rebuild: bool = False) -> None:
+    if (job := teach.train(home, collection, rebuild)) is None:
+        print("There is nothing new to learn.")
+        return
+    print(follow(home, job).outcome, flush=True)
+    small = browse.overview(home, collection).photos <= MEASURED_AT_ONCE
+    if small and (job := teach.measure(home, collection)):
+        print(follow(home, job).outcome)
+
+
+def _show(shown: preview.Preview) -> None:
+    print(f"Layout: {shown.intake.layout}")
+    if shown.entries:
+        header = ["Cultivar", *(stage or "Photos" for stage in shown.stages)]
+        print_table(header, ([name, *counts] for name, counts in shown.counts.items()))
+    for task in shown.tasks:
+        photos = words.count(task.summary.photos, "photo")
+        print(f"{task.summary.kind} task: {task.summary.heading}, {photos}, as {task.why}.")
+    for item in shown.left_out:
+        print(f"Left out {item.name}: {item.reason}")
+    for warning in shown.warnings:
+        print(f"Note: {warning}")

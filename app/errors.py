@@ -1,0 +1,38 @@
+"""What the page, the terminal and the worker say when something goes wrong."""
+
+import logging
+from pathlib import Path
+
+from storage.errors import StorageError
+from unic.errors import UnicError
+
+_log = logging.getLogger("app")
+# The system, SQLite, safetensors and NumPy each report a full disk in their own way.
+_DISK_FULL = (
+    "No space left",
+    "not enough space",
+    "disk is full",
+    "quota exceeded",
+    "requested and",
+)
+
+
+def log_to(path: Path) -> None:
+    handler = logging.FileHandler(path, encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    _log.handlers, _log.propagate = [handler], False
+
+
+def explain(error: Exception) -> str:
+    """The message for the user. An error that is not theirs to mend is logged with its trace."""
+    if isinstance(error, UnicError | StorageError):
+        return str(error)
+    if any(sign in str(error) for sign in _DISK_FULL):
+        return "The disk is full. Nothing that was saved is lost. Free some space and try again."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
+    _log.error("Unexpected error", exc_info=error)
+    return (
+        f"Something unexpected went wrong ({type(error).__name__}). The details are in unic.log "
+        "in Unic's home folder; `unic doctor` may find the cause."
+    )

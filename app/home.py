@@ -1,0 +1,37 @@
+"""The home folder: where everything that Unic keeps lies."""
+
+import os
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from app.thumbnails import Thumbnails
+from models.versions import VersionStore
+from storage.database import Database
+from storage.photos import PhotoStore
+
+
+def default_root() -> Path:
+    return Path(os.environ.get("UNIC_HOME") or user_data_path("unic", appauthor=False))
+
+
+class Home:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = (root or default_root()).expanduser().resolve()
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.db = Database(self.root / "unic.db")
+        self.photos = PhotoStore(self.root / "photos")
+        self.thumbnails = Thumbnails(self.root / "thumbnails", self.photos)
+        self.features = self.root / "features"
+        self.versions = VersionStore(self.root / "versions", self.features)
+        self.training = self.root / "training"
+        self.log = self.root / "unic.log"
+
+    def files_lock(self) -> FileLock:
+        """Held from writing a file until it is recorded, so that nobody sweeps it away."""
+        return FileLock(self.root / "files.lock")
+
+    def worker_lock(self) -> FileLock:
+        """Held by the one worker for as long as it lives."""
+        return FileLock(self.root / "worker.lock", thread_local=False)

@@ -1,0 +1,48 @@
+"""The data check: likely wrong labels, near-duplicates and telltale backgrounds."""
+
+import unic
+from app import words
+from app.jobs import Finish, Work, results
+from app.plan import make_plan
+from app.records import for_learning, live, photos_where
+from unic import datacheck
+from unic.learners.base import Learner
+
+MOST_FINDINGS = 200
+
+
+def survey(work: Work) -> tuple[Learner, list[unic.Photo]]:
+    """Instant after learning all of the collection's photos as they are labelled now."""
+    with work.home.db.read() as session:
+        recipe = make_plan(session, work.collection).recipe
+        rows = photos_where(session, live(work.collection))
+    learner = recipe.survey().create(work.progress())
+    learner.encoder.cache = work.home.features
+    photos = results.readable(learner, (for_learning(work.home, row) for row in rows))
+    learner.learn(unic.Task(photos), work.progress())
+    return learner, photos
+
+
+def run(work: Work) -> Finish:
+    learner, photos = survey(work)
+    progress = work.progress()
+    suspects = datacheck.suspects(learner, photos, progress)
+    twins = datacheck.near_duplicates(learner, photos, progress)
+    borders = datacheck.telltale_borders([p for p in photos if p.path.exists()], progress)
+    work.result = {
+        "suspects": [
+            {
+                "photos": [photo.checksum for photo in suspect.photos],
+                "labelled": int(suspect.photos[0].cultivar),
+                "looks_like": int(suspect.looks_like),
+                "probability": suspect.probability,
+            }
+            for suspect in suspects[:MOST_FINDINGS]
+        ],
+        "twins": [[a.checksum, b.checksum] for a, b in twins[:MOST_FINDINGS]],
+        "borders": borders,
+    }
+    return lambda _: (
+        f"Checked {words.count(len(photos), 'photo')}: {words.count(len(suspects), 'likely wrong label')}"
+        f" and {words.count(len(twins), 'near-duplicate')}."
+    )

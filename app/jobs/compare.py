@@ -1,0 +1,51 @@
+"""Several methods on the collection's own tasks, tested on the same held-out plants."""
+
+import time
+
+import unic
+from app.jobs import Finish, Work
+from app.jobs.check import survey
+from app.plan import make_plan
+from app.records import for_learning, live, photos_where
+from storage.schema import Photo
+from unic import evaluation
+
+HELD_OUT = 0.25
+
+
+def run(work: Work) -> Finish:
+    with work.home.db.read() as session:
+        plan = make_plan(session, work.collection)
+        rows = photos_where(session, live(work.collection), Photo.task_id.in_(plan.tasks))
+    photos = {row: for_learning(work.home, row) for row in rows}
+    photos = {row: photo for row, photo in photos.items() if photo.path.exists()}
+    tests = evaluation.set_aside(survey(work)[0], list(photos.values()), HELD_OUT)
+    if not tests:
+        raise unic.UnicError("There are too few photos to hold any out. Add more of each cultivar.")
+    held_out = set(tests)
+    tasks: dict[int | None, list[unic.Photo]] = {id: [] for id in plan.tasks}
+    for row, photo in photos.items():
+        if photo not in held_out:
+            tasks[row.task_id].append(photo)
+
+    recipes = [plan.recipe.changed(method, {}) for method in work.job.arguments["methods"]]
+    figures = []
+    for place, recipe in enumerate(recipes, 1):
+        later = sum(other.seconds(len(photos)) for other in recipes[place:])
+        learner = recipe.create(work.progress())  # With no cached features, so that times compare.
+        start, remaining = time.monotonic(), len(photos) - len(tests)
+        for task in filter(None, tasks.values()):
+            remaining -= len(task)
+            progress = work.progress(learner.title, later + recipe.seconds(remaining))
+            learner.learn(unic.Task(task), progress, calibrate=False)
+        seconds = time.monotonic() - start
+        right = sum(
+            int(scored.scores.mean(axis=0).argmax() == learner.labels[scored.photo.cultivar])
+            for scored in learner.score(tests, work.progress(learner.title, later))
+        )
+        figures.append(
+            {"method": recipe.method, "right": right, "total": len(tests), "seconds": seconds}
+        )
+    work.result = {"methods": figures, "plants_known": all(photo.plant for photo in tests)}
+    scores = ", ".join(f"{one['method']} {one['right'] / len(tests):.0%}" for one in figures)
+    return lambda _: f"On {len(tests)} held-out photos: {scores}."

@@ -1,0 +1,58 @@
+"""Storing what a version said of the photos that it was tested on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from storage.schema import Photo, Result, Version
+from unic import evaluation
+from unic.learners.base import Learner
+from unic.task import Photo as LearnerPhoto
+
+
+def readable(learner: Learner, photos: Iterable[LearnerPhoto]) -> list[LearnerPhoto]:
+    """The photos that are still on the disk, or whose cached features are all that is needed."""
+    return [photo for photo in photos if is_cached(learner, photo) or photo.path.exists()]
+
+
+def is_cached(learner: Learner, photo: LearnerPhoto) -> bool:
+    return not learner.needs_pixels and learner.encoder.is_cached(photo)
+
+
+def condense(learner: Learner, results: Iterable[evaluation.Result]) -> dict[str, dict[str, Any]]:
+    """Each result as a row of the table, by its photo's checksum."""
+    judge, rows = learner.judge, {}
+    for result in results:
+        scores, best = result.scores, int(result.scores.argmax())
+        truth = learner.labels[result.photo.cultivar]
+        rows[str(result.photo.checksum)] = {
+            "cultivar_id": int(result.photo.cultivar),
+            "predicted_id": int(judge.cultivars[best]),
+            "probability": float(judge.probabilities(scores)[best]),
+            "rank": 1 if best == truth else int((scores >= scores[truth]).sum()),
+            "whole_plant": result.whole_plant,
+        }
+    return rows
+
+
+def store(session: Session, version: Version, rows: dict[str, dict[str, Any]]) -> None:
+    photos: Sequence[Any] = session.execute(
+        select(Photo.checksum, Photo.id, Photo.task_id).filter_by(
+            collection_id=version.collection_id
+        )
+    ).all()
+    accuracy: dict[str, list[int]] = defaultdict(lambda: [0, 0])
+    values = []
+    for checksum, id, task in photos:
+        if row := rows.get(checksum):
+            values.append(row | {"version_id": version.id, "photo_id": id})
+            counts = accuracy[str(task or "test")]
+            counts[0] += row["rank"] == 1
+            counts[1] += 1
+    session.execute(delete(Result).filter_by(version_id=version.id))
+    if values:
+        session.execute(insert(Result), values)
+    version.accuracy = dict(accuracy)

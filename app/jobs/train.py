@@ -1,0 +1,180 @@
+"""Learning what is pending, or everything again, into a new version."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+import unic
+from app import lineage, queue, words
+from app.jobs import Finish, Work, results
+from app.plan import Plan, make_plan
+from app.records import Names, active_version, for_learning, live, photos_where
+from app.timeline import timeline
+from app.workflows.trash import discard
+from storage.schema import Cultivar, Photo, Result, Task, Version
+from unic import evaluation
+from unic.learners.base import Learner
+from unic.names import some
+from unic.progress import Progress
+from unic.teaching import teach
+
+CLEARLY_WORSE = 0.05
+
+
+def run(work: Work) -> Finish:
+    home = work.home
+    with home.db.read() as session:
+        plan = make_plan(session, work.collection, work.job.arguments["rebuild"])
+        rows = photos_where(session, live(work.collection), Photo.task_id.in_(plan.tasks))
+        headings = {task.id: task.heading for task in timeline(session, work.collection).tasks}
+        versions = session.scalars(select(Version.tasks).filter_by(collection_id=work.collection))
+        first_time = set(plan.pending) - {int(id) for tasks in versions for id in tasks}
+        cultivars = Names(session, Cultivar, work.collection)
+    if not plan.needed:
+        return lambda _: "There was nothing new to learn."
+    if not plan.start and not plan.pending:
+        return lambda session: _retire(session, work.collection)
+
+    learner = _starting_point(work, plan, cultivars)
+    photos: dict[int | None, list[unic.Photo]] = {id: [] for id in plan.tasks}
+    for row in rows:
+        photos[row.task_id].append(for_learning(home, row))
+    tasks = {id: unic.Task(photos.pop(id)) for id in plan.pending}
+    if lost := _lost(work, learner, [photo for task in tasks.values() for photo in task.photos]):
+        return _without(work, [row for row in rows if row.checksum in lost])
+
+    def progress_of(id: int | None) -> Progress:
+        if id is None:
+            return work.progress("Calibrating")
+        later = list(tasks.values())[(place := list(tasks).index(id) + 1) :]
+        seconds = plan.recipe.seconds(sum(len(task.photos) for task in later))
+        return work.progress(f"Task {place} of {len(tasks)}: {headings[id]}", seconds)
+
+    earlier = results.readable(learner, (photo for some in photos.values() for photo in some))
+    checkpoints = _checkpoints(work, plan)
+    taught = teach(learner, tasks, earlier, first_time, progress_of, checkpoints)
+    work.progress("Saving")(unic.Step("Saving the model", 0, 0))
+    trained = _Trained(work, plan, learner, home.versions.save(learner), taught.sample)
+
+    def finish(session: Session) -> str:
+        for id, counts in taught.before.items():
+            task = session.get_one(Task, id)
+            task.before_right, task.before_total = counts
+        outcome = trained.record(session)
+        shutil.rmtree(checkpoints, ignore_errors=True)
+        return outcome
+
+    return finish
+
+
+@dataclass(frozen=True)
+class _Trained:
+    work: Work
+    plan: Plan
+    learner: Learner
+    folder: str
+    sample: list[evaluation.Result]
+
+    def record(self, session: Session) -> str:
+        plan, collection = self.plan, self.work.collection
+        version = lineage.record(
+            session,
+            collection,
+            plan.recipe,
+            folder=self.folder,
+            size=self.work.home.versions.size(self.folder),
+            parent_id=plan.active and plan.active.id,
+            base_id=plan.base and plan.base.id,
+            tasks={str(id): digest for id, digest in plan.tasks.items()},
+            cultivars=lineage.taught(self.learner.cultivars, self.learner.lessons),
+        )
+        results.store(session, version, results.condense(self.learner, self.sample))
+        active = active_version(session, collection)
+        if (active and active.id) != version.parent_id:
+            version.note = "Not activated: another version was made active while it trained."
+        elif active and (reason := self._worse_than(session, active)):
+            version.note = reason
+            lineage.return_to(session, active)
+        else:
+            lineage.make_active(session, version)
+        lineage.prune(session, collection)
+        queue.enqueue(session, collection, "measure", version=version.id)
+        knows = words.count(len(version.cultivars), "cultivar")
+        if version.note:
+            return f"{version.name} is kept. {version.note}"
+        return f"{version.name} is ready and active. It knows {knows}."
+
+    def _worse_than(self, session: Session, active: Version) -> str | None:
+        """Compares on the same photos, held out alike, among the cultivars that `active` knows."""
+        earlier = select(Photo.checksum, Result).join(Photo).where(Result.version_id == active.id)
+        before = {checksum: result for checksum, result in session.execute(earlier)}
+        names = self.learner.cultivars
+        candidates = np.isin(names, list(active.cultivars))
+        pairs = []
+        for new in self.sample:
+            old, label = before.get(new.photo.checksum), new.photo.cultivar
+            if old and (str(old.cultivar_id), old.whole_plant) == (label, new.whole_plant):
+                best = names[np.where(candidates, new.scores, -np.inf).argmax()]
+                pairs.append((old.rank == 1, best == label))
+        lost, gained = pairs.count((True, False)), pairs.count((False, True))
+        if lost - gained <= max(CLEARLY_WORSE * len(pairs), 2 * (lost + gained) ** 0.5):
+            return None
+        both = pairs.count((True, True))
+        return (
+            f"Not activated: on the same {len(pairs)} photos it is right {both + gained} times, "
+            f"and {active.name} {both + lost} times. Its new tasks are set aside. Run the data "
+            "check, or make it active yourself."
+        )
+
+
+def _starting_point(work: Work, plan: Plan, cultivars: Names[Cultivar]) -> Learner:
+    if plan.start and plan.start.folder:
+        learner = work.home.versions.load(plan.start.folder, work.progress())
+        return learner.renamed({id: str(cultivars.present(id)) for id in learner.cultivars})
+    learner = plan.recipe.create(work.progress())
+    learner.encoder.cache = work.home.features
+    return learner
+
+
+def _lost(work: Work, learner: Learner, photos: Sequence[unic.Photo]) -> set[str | None]:
+    lost: set[str | None] = set()
+    for done, photo in enumerate(photos):
+        work.progress()(unic.Step("Checking photos", done, len(photos)))
+        if not results.is_cached(learner, photo) and not work.home.photos.holds(photo.path.name):
+            lost.add(photo.checksum)
+    return lost
+
+
+def _without(work: Work, lost: list[Photo]) -> Finish:
+    """Move photos whose files are lost to the trash, and train on the rest."""
+    names = some(row.name for row in lost)
+    with work.home.db.write() as session:
+        discard(session, work.collection, [row.id for row in lost], f"Missing or damaged: {names}")
+    rest = run(work)
+    return lambda session: (
+        f"{rest(session)} Left out {words.count(len(lost), 'photo')} whose stored file is missing "
+        f"or damaged: {names}. Add the originals again to bring them back."
+    )
+
+
+def _checkpoints(work: Work, plan: Plan) -> Path:
+    """A folder that only the very same training would resume from. Others are of no more use."""
+    same = repr((plan.start and plan.start.folder, plan.recipe, plan.tasks))
+    folder = work.home.training / str(work.collection)
+    key = hashlib.sha256(same.encode()).hexdigest()[:16]
+    for other in folder.glob("*"):
+        if other.name != key:
+            shutil.rmtree(other, ignore_errors=True)
+    return folder / key
+
+
+def _retire(session: Session, collection: int) -> str:
+    if active := active_version(session, collection):
+        active.active = False
+    return "No photos are left to learn, so no version is active."

@@ -1,0 +1,50 @@
+"""What training has to do. It follows from the active version and the tasks as they are now."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.recipes import Recipe
+from app.records import active_version, collection_row
+from storage.schema import Cultivar, Task, Version
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: Recipe
+    active: Version | None
+    base: Version | None  # The imported model that the active version grew from.
+    tasks: dict[int, str]  # All that the next version will know, in order, with their digests.
+    out_of_date: bool  # The active version has learned something that has since changed.
+
+    @property
+    def start(self) -> Version | None:
+        """The version that learning goes on from."""
+        return self.base if self.out_of_date else self.active
+
+    @property
+    def pending(self) -> list[int]:
+        learned = self.start.tasks if self.start else {}
+        return [id for id in self.tasks if str(id) not in learned]
+
+    @property
+    def needed(self) -> bool:
+        return self.out_of_date or bool(self.pending)
+
+
+def make_plan(session: Session, collection: int, rebuild: bool = False) -> Plan:
+    recipe = Recipe(**collection_row(session, collection).recipe)
+    wanted = select(Task.id, Task.digest).filter_by(collection_id=collection, set_aside=False)
+    tasks = {id: digest for id, digest in session.execute(wanted.order_by(Task.id)) if digest}
+    if not (active := active_version(session, collection)):
+        return Plan(recipe, None, None, tasks, out_of_date=False)
+    synonyms = select(Cultivar.id).filter_by(collection_id=collection).where(Cultivar.alias_of > 0)
+    out_of_date = (
+        rebuild
+        or Recipe(**active.recipe) != recipe
+        or any(tasks.get(int(id)) != digest for id, digest in active.tasks.items())
+        or any(str(id) in active.cultivars for id in session.scalars(synonyms))
+    )
+    base = session.get(Version, active.base_id) if active.base_id else None
+    return Plan(recipe, active, base, tasks, out_of_date)

@@ -1,0 +1,55 @@
+"""The active version, ready to answer under its cultivars' names."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import select
+
+from app.home import Home
+from app.records import find_version, for_learning, live, photos_where
+from app.thumbnails import picture
+from models import bundles
+from storage.schema import Cultivar, Photo, Version
+from unic.task import Photo as LearnerPhoto
+
+if TYPE_CHECKING:
+    from unic.learners.base import Learner
+
+REFERENCES = 3
+SEARCHED = 40  # Of a cultivar's photos, so that an answer takes no longer as it gets more.
+
+
+@dataclass(frozen=True)
+class Model:
+    home: Home
+    version: Version
+    learner: "Learner"
+    ids: dict[str, int]  # Of each name.
+
+    def references(self, cultivar: str, like: LearnerPhoto) -> list[bytes]:
+        """Thumbnails of the cultivar's learned leaves that are nearest to a photo."""
+        home, id = self.home, self.ids.get(cultivar)
+        with home.db.read() as session:
+            own = (Photo.cultivar_id == id) & Photo.task_id.is_not(None)
+            rows = photos_where(session, live(self.version.collection_id), own)
+            base = session.get(Version, self.version.base_id or 0)
+        others = [row for row in rows if row.checksum != like.checksum]
+        others = others[:: len(others) // (SEARCHED + 1) + 1]
+        nearest = self.learner.encoder.by_likeness([for_learning(home, r) for r in others], like)
+        found = [home.thumbnails.get(photo.path.name) for photo in nearest[:REFERENCES]]
+        if not found and base and base.folder and str(id) in base.cultivars:
+            label = list(base.cultivars).index(str(id))
+            brought: list[Path] = bundles.references_of(home.versions.path(base.folder), label)
+            found = [picture(path) for path in brought]
+        return list(filter(None, found))
+
+
+def active_model(home: Home, collection: int) -> Model:
+    with home.db.read() as session:
+        version = find_version(session, collection)
+        query = select(Cultivar.id, Cultivar.name).filter_by(collection_id=collection)
+        names = {str(id): name for id, name in session.execute(query)}
+    assert version.folder
+    learner = home.versions.shared(version.folder).renamed(names)
+    return Model(home, version, learner, {names[id]: int(id) for id in version.cultivars})

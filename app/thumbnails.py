@@ -1,0 +1,51 @@
+"""Small pictures of photos, for pages, reports and bundles."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from storage.photos import PhotoStore
+from unic.errors import UnreadableImage
+from unic.files import staged
+from unic.images import decode
+
+SIDE = 240
+
+
+class Thumbnails:
+    def __init__(self, folder: Path, photos: PhotoStore) -> None:
+        self.folder, self.photos = folder, photos
+
+    def get(self, checksum: str) -> bytes | None:
+        """A stored photo's thumbnail, made on first use. None if the photo is lost."""
+        path = self.folder / checksum[:2] / f"{checksum}.jpg"
+        if path.exists() and (kept := path.read_bytes()):
+            return kept
+        if made := picture(self.photos.path(checksum)):
+            with staged(path, durable=False) as draft:
+                draft.write_bytes(made)
+        return made
+
+
+def picture(path: Path, side: int = SIDE, outlines: Sequence[np.ndarray] = ()) -> bytes | None:
+    """The photo as a JPEG, with its leaves outlined. None if it cannot be read."""
+    try:
+        image = decode(path, cover=side * 3 // 4)
+    except UnreadableImage:
+        return None
+    image.thumbnail((side, side))
+    pen = ImageDraw.Draw(image)
+    for outline in outlines:
+        points = (np.vstack([outline, outline[:1]]) * image.size).ravel().tolist()
+        pen.line(points, fill="white", width=side // 200 + 3, joint="curve")
+        pen.line(points, fill="#d6249f", width=side // 200 + 1, joint="curve")
+    return jpeg(image)
+
+
+def jpeg(image: Image.Image) -> bytes:
+    stream = io.BytesIO()
+    image.save(stream, "JPEG", quality=82)
+    return stream.getvalue()

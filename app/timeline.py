@@ -1,0 +1,85 @@
+"""A collection's tasks in order. Whether one is VC or HC follows from what came before it."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from app.plan import make_plan
+from app.records import Names, live, stage_order
+from storage.schema import Cultivar, Photo, Stage, Task
+from unic.names import natural_key
+
+Pairs = Counter[tuple[str, str | None]]
+"""How many photos there are of each cultivar at each stage."""
+
+
+@dataclass(frozen=True)
+class TaskSummary:
+    kind: Literal["VC", "HC"]
+    title: str
+    cultivars: list[str]
+    stages: list[str]
+    photos: int
+    id: int = 0
+    name: str = ""
+    state: Literal["learned", "pending", "changed", "set aside"] = "pending"
+
+    @property
+    def heading(self) -> str:
+        return ", ".join([self.title, *self.stages])
+
+
+@dataclass(frozen=True)
+class Timeline:
+    tasks: list[TaskSummary]
+    taught: dict[str, set[str | None]]  # Each cultivar's stages, once all tasks are learned.
+
+
+def summarise(pairs: Pairs, taught: dict[str, set[str | None]]) -> TaskSummary:
+    if any(cultivar not in taught for cultivar, _ in pairs):
+        title = "New cultivars"
+    elif any(stage and stage not in taught[cultivar] for cultivar, stage in pairs):
+        title = "New growth stage"
+    else:
+        title = "More photos"
+    return TaskSummary(
+        "VC" if title == "New cultivars" else "HC",
+        title,
+        sorted({cultivar for cultivar, _ in pairs}, key=natural_key),
+        list(dict.fromkeys(stage for _, stage in pairs if stage)),
+        pairs.total(),
+    )
+
+
+def timeline(session: Session, collection: int) -> Timeline:
+    plan = make_plan(session, collection)
+    cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+    taught: dict[str, set[str | None]] = {}
+    for id, its_stages in plan.base.cultivars.items() if plan.base else []:
+        taught[cultivars[cultivars.present(id)]] = {stages.get(stage) for stage in its_stages}
+
+    columns = Photo.task_id, Photo.cultivar_id, Photo.stage_id
+    counts = select(*columns, func.count()).where(live(collection)).group_by(*columns)
+    contents: dict[int | None, Pairs] = defaultdict(Counter)
+    for id, cultivar, stage, photos in session.execute(counts):
+        contents[id][cultivars[cultivar], stages.get(stage)] = photos
+
+    learned, tasks = plan.active.tasks if plan.active else {}, []
+    for task in session.scalars(select(Task).filter_by(collection_id=collection).order_by(Task.id)):
+        if not task.digest:
+            continue
+        summary = summarise(contents[task.id], taught)
+        summary.stages.sort(key=lambda name: stage_order(stages, name))
+        state = {None: "pending", task.digest: "learned"}.get(learned.get(str(task.id)), "changed")
+        details = {
+            "id": task.id,
+            "name": task.name,
+            "state": "set aside" if task.set_aside else state,
+        }
+        tasks.append(TaskSummary(**vars(summary) | details))
+        for cultivar, stage in [] if task.set_aside else contents[task.id]:
+            taught.setdefault(cultivar, set()).add(stage)
+    return Timeline(tasks, taught)

@@ -1,0 +1,28 @@
+"""Numbers as people say them."""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 55:
+        return count(max(5, 5 * round(seconds / 5)), "second")
+    if seconds < 90 * 60:
+        return count(round(seconds / 60), "minute")
+    return count(round(seconds / 3600), "hour")
+
+
+def size(bytes_: int) -> str:
+    if bytes_ < 10**6:
+        return f"{bytes_ / 1e3:.0f} kB"
+    return f"{bytes_ / 1e6:.0f} MB" if bytes_ < 10**9 else f"{bytes_ / 1e9:.1f} GB"
+
+
+def percent(share: float | None) -> str:
+    return "not measured" if share is None else f"{share:.0%}"
+
+
+def chance(probability: float) -> str:
+    """A probability is never shown as certain."""
+    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"

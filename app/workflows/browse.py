@@ -1,0 +1,89 @@
+"""Looking at what a collection holds."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from app.home import Home
+from app.plan import Plan, make_plan
+from app.records import Names, collection_row, live, stage_order
+from app.timeline import TaskSummary, timeline
+from storage.schema import Cultivar, Photo, Result, Stage
+from unic.names import name_key, natural_key
+
+GALLERY_PAGE = 24
+
+
+@dataclass(frozen=True)
+class CultivarSummary:
+    name: str
+    photos: list[int]  # At each of the overview's stages.
+    right: int
+    tested: int
+
+
+@dataclass(frozen=True)
+class Overview:
+    name: str
+    generated: bool
+    plan: Plan
+    stages: list[str | None]
+    cultivars: list[CultivarSummary]
+    tasks: list[TaskSummary]
+
+    @property
+    def photos(self) -> int:
+        return sum(sum(cultivar.photos) for cultivar in self.cultivars)
+
+    @property
+    def test_photos(self) -> int:
+        return self.photos - sum(task.photos for task in self.tasks)
+
+    def search(self, text: str) -> list[CultivarSummary]:
+        return [one for one in self.cultivars if name_key(text) in name_key(one.name)]
+
+
+def plan(home: Home, collection: int) -> Plan:
+    with home.db.read() as session:
+        return make_plan(session, collection)
+
+
+def overview(home: Home, collection: int) -> Overview:
+    with home.db.read() as session:
+        row, line = collection_row(session, collection), timeline(session, collection)
+        plan, stages = make_plan(session, collection), Names(session, Stage, collection)
+        columns = Cultivar.name, Photo.stage_id
+        held = select(*columns, func.count()).join_from(Photo, Cultivar).where(live(collection))
+        counts = Counter(
+            {(c, stages.get(s)): n for c, s, n in session.execute(held.group_by(*columns))}
+        )
+        tested = (
+            select(Cultivar.name, func.count().filter(Result.rank == 1), func.count())
+            .join(Result, Result.cultivar_id == Cultivar.id)
+            .where(Result.version_id == (plan.active and plan.active.id))
+        )
+        scores = {name: rest for name, *rest in session.execute(tested.group_by(Cultivar.name))}
+    in_use = {stage for _, stage in counts}.union(*line.taught.values())
+    order = sorted(in_use, key=lambda name: stage_order(stages, name))
+    cultivars = [
+        CultivarSummary(name, [counts[name, stage] for stage in order], *scores.get(name, (0, 0)))
+        for name in sorted({name for name, _ in counts} | set(line.taught), key=natural_key)
+    ]
+    return Overview(row.name, row.generated, plan, order, cultivars, line.tasks)
+
+
+def gallery(home: Home, collection: int, cultivar: str) -> list[tuple[Photo, str | None]]:
+    """A cultivar's photos, each with its stage."""
+    with home.db.read() as session:
+        id = Names(session, Cultivar, collection).find(cultivar)
+        query = select(Photo, Stage.name).outerjoin(Stage).where(live(collection))
+        rows = session.execute(query.where(Photo.cultivar_id == id).order_by(Photo.id))
+        return [(photo, stage) for photo, stage in rows]
+
+
+def names(home: Home, collection: int) -> list[str]:
+    """The cultivars' present names."""
+    query = select(Cultivar.name).filter_by(collection_id=collection, alias_of=None)
+    with home.db.read() as session:
+        return sorted(session.scalars(query), key=natural_key)

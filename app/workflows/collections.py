@@ -1,0 +1,132 @@
+"""Making, finding and setting up collections."""
+
+import shutil
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from app import sweeping
+from app.home import Home
+from app.plan import make_plan
+from app.recipes import Recipe
+from app.records import collection_row, live
+from storage.schema import Collection, Identification, Photo, Version
+from unic.errors import UnicError
+from unic.learners import LEARNERS, learner_class
+from unic.names import clean_name, name_key, some
+
+DEFAULT_NAME = "My collection"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A method in a user's words, with how long it would take here."""
+
+    method: str
+    title: str
+    summary: str
+    seconds: float
+
+
+def every(home: Home) -> list[Collection]:
+    with home.db.read() as session:
+        return list(session.scalars(select(Collection).order_by(Collection.id)))
+
+
+def get(home: Home, collection: int) -> Collection:
+    with home.db.read() as session:
+        return collection_row(session, collection)
+
+
+def find(home: Home, name: str | None) -> Collection | None:
+    """The named collection, or else the only one of real leaves. None if there is no such."""
+    if name is not None:
+        return next((one for one in every(home) if one.key == name_key(name)), None)
+    real = [one for one in every(home) if not one.generated]
+    if len(real) > 1:
+        names = some((one.name for one in real), most=10)
+        raise UnicError(f"There are several collections: {names}. Name one with --collection.")
+    return next(iter(real), None)
+
+
+def require(home: Home, name: str | None) -> Collection:
+    known = every(home)
+    if found := find(home, name) or (known[0] if known and name is None else None):
+        return found
+    if not known:
+        raise UnicError("There is no collection yet. Start one with `unic add FOLDER`.")
+    names = some((one.name for one in known), most=10)
+    raise UnicError(f"There is no collection “{name}”. There are: {names}.")
+
+
+def create(home: Home, name: str, recipe: Recipe, generated: bool = False) -> int:
+    with home.db.write() as session:
+        if session.scalar(select(Collection).filter_by(key=name_key(name))):
+            raise UnicError(f"There is already a collection called “{name}”.")
+        return ensure(session, name, recipe, generated).id
+
+
+def ensure(session: Session, name: str, recipe: Recipe, generated: bool = False) -> Collection:
+    """The collection of this name, made with `recipe` if there is none."""
+    name = clean_name(name)
+    if not (row := session.scalar(select(Collection).filter_by(key=name_key(name)))):
+        row = Collection(name=name, key=name_key(name), recipe=asdict(recipe), generated=generated)
+        session.add(row)
+        session.flush()
+    return row
+
+
+def remove(home: Home, collection: int) -> None:
+    """Delete a collection with its photos, models and history, for good."""
+    with home.db.write() as session:
+        for table in (Identification, Photo, Version):  # Before the names that they refer to.
+            session.execute(delete(table).filter_by(collection_id=collection))
+        session.delete(collection_row(session, collection))
+    shutil.rmtree(home.training / str(collection), ignore_errors=True)
+    sweeping.sweep_photos(home)
+
+
+def offers(recipe: Recipe, photos: int) -> list[Offer]:
+    """Every method, with the time that `photos` would take at the recipe's other settings."""
+    methods = {name: learner_class(name) for name in LEARNERS}
+    return [
+        Offer(name, method.title, method.summary, recipe.changed(name, {}).seconds(photos))
+        for name, method in methods.items()
+    ]
+
+
+def device() -> str:
+    from unic.devices import best_device, describe
+
+    return describe(best_device())
+
+
+def propose(
+    home: Home, collection: int, method: str | None, values: Mapping[str, Any]
+) -> tuple[Recipe, float | None]:
+    """The changed recipe and the seconds that its rebuild would take; None if nothing changes."""
+    with home.db.read() as session:
+        plan = make_plan(session, collection)
+        photos = session.scalar(
+            select(func.count()).where(live(collection), Photo.task_id.in_(plan.tasks))
+        )
+    recipe = plan.recipe.changed(method, values)
+    if recipe == plan.recipe:
+        return recipe, None
+    if plan.base:
+        raise UnicError(
+            "This collection grew from an imported model, which fixes its method and settings: "
+            "they cannot change without that model's photos."
+        )
+    cached = photos if plan.active and recipe.same_features(plan.recipe) else 0
+    return recipe, recipe.seconds(photos or 0, cached or 0)
+
+
+def configure(home: Home, collection: int, method: str | None, values: Mapping[str, Any]) -> None:
+    """Change the method or settings. The active version is out of date until it is rebuilt."""
+    recipe, _ = propose(home, collection, method, values)
+    with home.db.write() as session:
+        collection_row(session, collection).recipe = asdict(recipe)

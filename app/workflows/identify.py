@@ -1,0 +1,166 @@
+"""Naming the cultivar in photos, and showing why."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from app import thumbnails
+from app.home import Home
+from app.records import Names
+from app.serving import Model, active_model
+from app.tables import Table
+from storage.schema import Cultivar, Identification
+from unic import images
+from unic.answers import Answer
+from unic.errors import UnicError
+from unic.progress import Progress, quiet
+from unic.task import Photo
+
+SHOWN = 3  # Candidates whose reference leaves are shown.
+
+
+@dataclass(frozen=True)
+class Identified:
+    name: str
+    photo: Photo
+    answer: Answer
+    id: int | None = None  # In the history.
+
+
+@dataclass(frozen=True)
+class Identifications:
+    model: str
+    each: list[Identified]
+    together: Answer | None  # If the photos are of one plant.
+
+    def as_json(self) -> list[dict[str, Any]]:
+        plant = {"plant": _describe(self.together)} if self.together else {}
+        return [
+            {"file": one.name, **_describe(one.answer), "model": self.model}
+            | {"checksum": one.photo.checksum, **plant}
+            for one in self.each
+        ]
+
+    def table(self) -> Table:
+        answers = [(one.name, one.answer, one.photo.checksum) for one in self.each]
+        if self.together:
+            answers.append(("All photos, as one plant", self.together, None))
+        header = "File, Verdict, Cultivar, Probability, Short list, Leaves, Notes, Model, Checksum"
+        rows = [
+            (
+                *(name, answer.verdict, answer.cultivar, answer.probability),
+                *("; ".join(answer.shortlist), len(answer.leaves)),
+                *(answer.reason or " ".join(answer.notes), self.model, checksum),
+            )
+            for name, answer, checksum in answers
+        ]
+        return Table("Identifications", header.split(", "), rows)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    photo: bytes | None  # With its leaves outlined.
+    seen: list[bytes]  # Each leaf as the model saw it.
+    references: dict[str, list[bytes]]
+
+
+def search(paths: Iterable[Path]) -> list[tuple[str, Path]]:
+    """The files given, and the photos in the folders given, each with its name."""
+    files = []
+    for path in paths:
+        if not path.exists():
+            raise UnicError(f"There is no file or folder “{path}”.")
+        if not (found := images.find_photos(path) if path.is_dir() else [path]):
+            raise UnicError(f"There are no photos in “{path}”.")
+        files += found
+    return [(_printable(str(path)), path) for path in dict.fromkeys(files)]
+
+
+def identify(
+    home: Home,
+    collection: int,
+    files: Sequence[tuple[str, Path]],
+    among: Collection[str] = (),
+    one_plant: bool = False,
+    keep: bool = False,
+    progress: Progress = quiet,
+) -> Identifications:
+    """Answer, and add to the history. With `keep`, the files are uploads that must be stored."""
+    from unic.scoring import answers
+
+    if not files:
+        raise UnicError("Give at least one photo.")
+    model = active_model(home, collection)
+    if among:
+        with home.db.read() as session:
+            names = Names(session, Cultivar, collection)
+        among = [names[names.require(name)] for name in among]
+    photos = [Photo(path, checksum=_checksum(path)) for _, path in files]
+    each, together = answers(model.learner, photos, among, progress)
+    results = [
+        Identified(name, photo, answer, _remember(model, name, photo, answer, keep))
+        for (name, _), photo, answer in zip(files, photos, each, strict=True)
+    ]
+    return Identifications(model.version.name, results, together if one_plant else None)
+
+
+def evidence(home: Home, collection: int, photo: Photo, answer: Answer) -> Evidence:
+    model = active_model(home, collection)
+    if answer.reason or not photo.path.exists():
+        return Evidence(None, [], {})
+    return Evidence(
+        thumbnails.picture(photo.path, 560, answer.outlines),
+        [thumbnails.jpeg(image) for image in model.learner.encoder.as_seen(photo)],
+        {one.cultivar: model.references(one.cultivar, photo) for one in answer.candidates[:SHOWN]},
+    )
+
+
+def _printable(name: str) -> str:
+    """A file's name need not be valid text."""
+    return name.encode(errors="replace").decode()
+
+
+def _checksum(path: Path) -> str | None:
+    """None for a file that the decoder is about to refuse, with the reason."""
+    try:
+        return images.checksum(path) if path.stat().st_size <= images.MAX_BYTES else None
+    except OSError:
+        return None
+
+
+def _remember(model: Model, name: str, photo: Photo, answer: Answer, keep: bool) -> int | None:
+    if not answer.cultivar or not photo.checksum:
+        return None
+    entry = Identification(
+        collection_id=model.version.collection_id,
+        name=name,
+        checksum=photo.checksum,
+        path=None if keep else _printable(str(photo.path.resolve())),
+        version=model.version.name,
+        verdict=answer.verdict,
+        cultivar_id=model.ids[answer.cultivar],
+        probability=answer.probability,
+    )
+    with model.home.db.write() as session:
+        if keep:
+            model.home.photos.put(photo.path, photo.checksum)
+        session.add(entry)
+    return entry.id
+
+
+def _describe(answer: Answer) -> dict[str, Any]:
+    return {
+        "verdict": answer.verdict,
+        "cultivar": answer.cultivar,
+        "probability": answer.probability,
+        "candidates": [vars(candidate) for candidate in answer.candidates],
+        "shortlist": list(answer.shortlist),
+        "leaves": len(answer.leaves),
+        "leaves_disagree": answer.leaves_disagree,
+        "leaf_answers": [
+            {"verdict": leaf.verdict, "cultivar": leaf.cultivar, "probability": leaf.probability}
+            for leaf in answer.leaves
+        ],
+        "notes": list(answer.notes),
+    } | ({"reason": answer.reason} if answer.reason else {})

@@ -1,0 +1,93 @@
+"""Joining another station's model to this collection's."""
+
+import copy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from app import lineage, queue
+from app.home import Home
+from app.intake.records import Remarks
+from app.intake.spelling import settle
+from app.plan import Plan, make_plan
+from app.records import Names, active_version, find_version
+from app.workflows.share import localised
+from storage.schema import Cultivar, Version
+from unic import checkpoint
+from unic.checkpoint import Manifest
+from unic.errors import UnicError
+from unic.learners import load
+from unic.progress import Progress, quiet
+
+
+@dataclass(frozen=True)
+class Merge:
+    """A merge that has been checked, and can be carried out."""
+
+    name: str
+    plan: Plan
+    theirs: Any  # A learner that has `merge`.
+    manifest: Manifest
+    matching: dict[str, str]  # Their name: ours.
+    new: list[str]
+    warnings: list[str]
+
+
+def prepare(home: Home, collection: int, source: str | Path, progress: Progress = quiet) -> Merge:
+    with home.db.read() as session:
+        version, plan = find_version(session, collection), make_plan(session, collection)
+        names = Names(session, Cultivar, collection)
+    if plan.out_of_date:
+        raise UnicError("This collection's model is out of date. Rebuild it before merging.")
+    with checkpoint.opened(source, progress) as folder:
+        theirs, manifest = load(folder, progress=progress), checkpoint.read_manifest(folder)
+    ours: Any = home.versions.shared(str(version.folder))
+    if type(ours) is not type(theirs) or not hasattr(ours, "merge"):
+        raise UnicError(
+            f"The models cannot merge: their methods are {ours.name} and {theirs.name}, and only "
+            "two instant models can."
+        )
+    ours.check_mergeable(theirs)
+    remarks = Remarks()
+    spelled = settle("cultivar", theirs.cultivars, names.spellings, remarks)
+    matching = {name: own for name, own in spelled.items() if names.find(own) is not None}
+    new = [name for name in spelled if name not in matching]
+    return Merge(Path(source).name, plan, theirs, manifest, matching, new, remarks.notes)
+
+
+def carry_out(home: Home, collection: int, merge: Merge) -> Version:
+    """Their model joins the imported part of ours too, so that a rebuild keeps it."""
+    plan, theirs = merge.plan, copy.copy(merge.theirs)
+    assert plan.active
+
+    def joined(version: Version | None) -> Any:
+        if not version:
+            return theirs
+        ours: Any = home.versions.load(str(version.folder))
+        ours.merge(theirs)
+        return ours
+
+    def record(learner: Any, **columns: Any) -> Version:
+        folder = home.versions.save(learner)
+        taught = lineage.taught(learner.cultivars, learner.lessons)
+        columns |= {"folder": folder, "size": home.versions.size(folder), "cultivars": taught}
+        return lineage.record(session, collection, plan.recipe, **columns)
+
+    with home.files_lock(), home.db.write() as session:
+        if (active := active_version(session, collection)) is None or active.id != plan.active.id:
+            raise UnicError("The active version has changed since the preview. Start again.")
+        local = localised(session, collection, merge.manifest)
+        theirs.labels = {id: label for label, id in enumerate(local.cultivars)}
+        theirs.lessons = local.lessons
+        note = f"What came from other stations, with {merge.name}."
+        version = base = record(joined(plan.base), tasks={}, measured=True, note=note)
+        base.base_id = base.id
+        if active.tasks:
+            note = f"{active.name} merged with {merge.name}."
+            version = record(joined(active), tasks=active.tasks, base_id=base.id, note=note)
+            queue.enqueue(session, collection, "measure", version=version.id)
+        version.parent_id = active.id
+        lineage.make_active(session, version)
+        lineage.prune(session, collection)
+    queue.wake(home)
+    return version

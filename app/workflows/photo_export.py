@@ -1,0 +1,52 @@
+"""A collection's photos and labels as a folder that `unic add` reads back."""
+
+import shutil
+from pathlib import Path, PurePosixPath
+
+from app import tables
+from app.home import Home
+from app.records import Names, live, photos_where
+from app.tables import Table
+from storage.schema import Cultivar, Photo, Stage
+from unic.errors import UnicError
+from unic.files import staged
+from unic.images import PHOTO_SUFFIXES
+from unic.progress import Progress, Step, quiet
+
+_HEADER = ["file", "cultivar", "stage", "plant", "trial", "split", "checksum", "original"]
+
+
+def labels(home: Home, collection: int) -> tuple[list[Photo], Table]:
+    """The photos and their sheet, which can also be corrected and applied."""
+    with home.db.read() as session:
+        cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+        photos = photos_where(session, live(collection))
+    rows = [
+        (
+            *(_file(photo), cultivars[photo.cultivar_id], stages.get(photo.stage_id)),
+            *(photo.plant, photo.trial, photo.split, photo.checksum, photo.name),
+        )
+        for photo in photos
+    ]
+    return photos, Table("Labels", _HEADER, rows)
+
+
+def export(home: Home, collection: int, folder: Path, progress: Progress = quiet) -> int:
+    """Returns the number of photos. No name of the user's becomes part of a path."""
+    if folder.is_file() or any(folder.glob("*")):
+        raise UnicError(f"“{folder}” exists and is not an empty folder. Give a new one.")
+    photos, sheet = labels(home, collection)
+    if lost := [photo for photo in photos if not home.photos.path(photo.checksum).exists()]:
+        raise UnicError(f"The stored file of {lost[0].name} is missing. Run `unic doctor`.")
+    with staged(folder, durable=False) as draft:
+        (draft / "photos").mkdir(parents=True)
+        for done, photo in enumerate(photos):
+            progress(Step("Copying photos", done, len(photos)))
+            shutil.copyfile(home.photos.path(photo.checksum), draft / _file(photo))
+        tables.write([sheet], draft / "labels.csv")
+    return len(photos)
+
+
+def _file(photo: Photo) -> str:
+    suffix = PurePosixPath(photo.name).suffix.lower()
+    return f"photos/{photo.checksum[:20]}{suffix if suffix in PHOTO_SUFFIXES else ''}"

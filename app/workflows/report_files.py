@@ -1,0 +1,87 @@
+"""A report as JSON, as tables, and as one HTML file."""
+
+from pathlib import Path
+from typing import Any
+
+from app import tables
+from app.home import Home
+from app.tables import Cell, Table
+from app.workflows.report import LISTED, Report, Score
+from unic.files import staged
+
+_SCORE = ["Right", "Photos", "Accuracy", "95% from", "95% to", "Model"]
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    def each(scores: dict[str, Score]) -> dict[str, Any]:
+        return {name: score.as_json() for name, score in scores.items()}
+
+    return {
+        "collection": report.collection,
+        "model": report.version.name,
+        "before_learning": each(dict(report.before)),
+        **report.overall.as_json(),
+        "top5": report.top5.share,
+        "complete": report.version.measured,
+        "notes": report.notes,
+        "by_split": each(report.by_split),
+        "by_stage": each(report.by_stage),
+        "by_cultivar": each(report.by_cultivar),
+        "confusions": [{"cultivars": [a, b], "times": n} for a, b, n in report.confusions],
+        "mistakes": [one._asdict() for one in report.mistakes[:LISTED]],
+        "over_time": {
+            task: {f"v{number}": accuracy / 100 for number, accuracy in points}
+            for task, points in report.over_time.items()
+        },
+        "got_worse": {
+            name: {"before": before.as_json(), "after": after.as_json()}
+            for name, (before, after) in report.worse.items()
+        },
+    }
+
+
+def summary(report: Report) -> dict[str, Score]:
+    before = {f"Before learning {task}": score for task, score in report.before}
+    return before | {"All held-out photos": report.overall, "Top 5": report.top5} | report.by_split
+
+
+def as_tables(report: Report) -> list[Table]:
+    model = report.version.name
+
+    def scores(title: str, column: str, named: dict[str, Score]) -> Table:
+        rows: list[list[Cell]] = [
+            [name, s.right, s.total, s.share if s.total else "not measured"]
+            + [*(s.interval or (None, None)), model]
+            for name, s in named.items()
+        ]
+        return Table(title, [column, *_SCORE], rows)
+
+    photos = "File, Checksum, Split, Stage, Cultivar, Answer, Probability, Rank of the cultivar"
+    return [
+        scores("Summary", "Measure", summary(report)),
+        Table("Notes", ["Note"], [[note] for note in report.notes]),
+        scores("By cultivar", "Cultivar", report.by_cultivar),
+        scores("By stage", "Stage", report.by_stage),
+        Table("Confused", ["Cultivar", "With", "Times"], report.confusions),
+        Table(
+            "Got worse",
+            ["Cultivar", f"Right in {report.parent}", f"Right in {model}", "Photos"],
+            [(name, a.right, b.right, b.total) for name, (a, b) in report.worse.items()],
+        ),
+        Table(
+            "Photos",
+            [*photos.split(", "), "Whole plant held out", "Model"],
+            [(*one[:-1], "yes" if one.whole_plant else "no", model) for one in report.tested],
+        ),
+    ]
+
+
+def save(home: Home, report: Report, path: Path) -> None:
+    from app.rendering import render
+
+    tables.check_name(path, also=[".html"])
+    if path.suffix.lower() != ".html":
+        tables.write(as_tables(report), path)
+        return
+    with staged(path) as draft:
+        draft.write_text(render("report_file", home, report=report), encoding="utf-8")

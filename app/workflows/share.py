@@ -1,0 +1,138 @@
+"""Models going out and coming in, as bundles or through the Hub."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from app import lineage
+from app.home import Home
+from app.recipes import Recipe
+from app.records import Names, collection_row, find_version, live, photos_where
+from app.serving import REFERENCES
+from app.workflows import collections, versions
+from models import bundles
+from storage.schema import Cultivar, Photo, Stage
+from unic import checkpoint
+from unic.checkpoint import Manifest
+from unic.errors import UnicError
+from unic.learners import load
+from unic.progress import Progress, quiet
+
+DISCLOSED = (
+    "A model holds the names of its cultivars and stages, and its photos' checksums. It holds no "
+    "photos unless you add thumbnails."
+)
+
+
+@dataclass(frozen=True)
+class Packing:
+    """Which version goes out, and what goes with it."""
+
+    version: str | None = None
+    thumbnails: bool = False
+    backbone: bool = False
+
+
+@contextmanager
+def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
+    """A temporary folder with the version as it travels."""
+    from unic import weights
+
+    with home.db.read() as session:
+        version = versions.kept(find_version(session, collection, packing.version))
+        cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+        shown = Photo.task_id.in_(map(int, version.tasks) if packing.thumbnails else [])
+        rows = photos_where(session, live(collection), shown)
+    source = home.versions.path(str(version.folder))
+    manifest = checkpoint.read_manifest(source)
+    labels = {int(id): label for label, id in enumerate(manifest.cultivars)}
+    references: dict[int, list[bytes]] = {label: [] for label in labels.values()}
+    for row in (row for row in rows if row.cultivar_id in labels):
+        own = references[labels[row.cultivar_id]]
+        if len(own) < REFERENCES and (thumbnail := home.thumbnails.get(row.checksum)):
+            own.append(thumbnail)
+    named = manifest.renamed(
+        {id: cultivars[id] for id in manifest.cultivars}, {id: stages[id] for id in manifest.stages}
+    )
+    origin = manifest.backbone
+    backbone = weights.fetch(origin["name"], origin["sha256"]) if packing.backbone else None
+    with tempfile.TemporaryDirectory() as temporary:
+        bundles.assemble(source, Path(temporary, "model"), named, references, backbone)
+        yield Path(temporary, "model")
+
+
+def export(home: Home, collection: int, file: Path, packing: Packing) -> None:
+    with packed(home, collection, packing) as folder:
+        bundles.pack(folder, file)
+
+
+def outgoing(home: Home, collection: int, packing: Packing) -> dict[str, int]:
+    """The name and size of each file that `push` would send."""
+    with packed(home, collection, packing) as folder:
+        return bundles.contents(folder)
+
+
+def push(home: Home, collection: int, repository: str, packing: Packing, private: bool) -> str:
+    from models.publishing import publish
+
+    with packed(home, collection, packing) as folder:
+        return publish(folder, repository, private)
+
+
+def on_the_hub(address: str) -> str:
+    return f"hf://{address.strip().removeprefix('hf://')}"
+
+
+def bring_in(home: Home, name: str, source: str | Path, progress: Progress = quiet) -> int:
+    """Make a model the active version of the named collection, which is made if need be.
+
+    The collection takes the model's settings, and its own tasks are learned on top of it.
+    """
+    with checkpoint.opened(source, progress) as folder:
+        learner = load(folder, progress=progress)  # Proves that it works before anything changes.
+        manifest = checkpoint.read_manifest(folder)
+        settings = vars(learner.settings)
+        chosen = {key: value for key, value in settings.items() if key != "backbone"}
+        recipe = Recipe(manifest.method, settings, manifest.backbone, chosen)
+        references = {
+            label: [path.read_bytes() for path in bundles.references_of(folder, label)]
+            for label in range(len(manifest.cultivars))
+        }
+        with home.files_lock(), home.db.write() as session:
+            collection = collections.ensure(session, name, recipe).id
+            manifest = localised(session, collection, manifest)
+            stored = home.versions.new_folder()
+            bundles.assemble(folder, home.versions.path(stored), manifest, references)
+            version = lineage.record(
+                session,
+                collection,
+                recipe,
+                folder=stored,
+                size=home.versions.size(stored),
+                tasks={},
+                cultivars=lineage.taught(manifest.cultivars, manifest.lessons),
+                measured=True,
+                note=f"Imported from {source if isinstance(source, str) else source.name}.",
+            )
+            version.base_id = version.id
+            collection_row(session, collection).recipe = version.recipe
+            lineage.make_active(session, version)
+            lineage.prune(session, collection)
+    return collection
+
+
+def localised(session: Session, collection: int, manifest: Manifest) -> Manifest:
+    """The manifest with the collection's ids in place of names."""
+    cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+    ids = {name: str(cultivars.ensure(name)) for name in manifest.cultivars}
+    first: dict[str, str] = {}
+    for name, id in ids.items():
+        if first.setdefault(id, name) != name:
+            raise UnicError(
+                f"The model tells “{first[id]}” from “{name}”, which are one cultivar here."
+            )
+    return manifest.renamed(ids, {name: str(stages.ensure(name)) for name in manifest.stages})

@@ -1,0 +1,135 @@
+"""Adding photos as tasks, and training on them."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from app import queue, words
+from app.home import Home
+from app.intake import Entry, Intake
+from app.plan import make_plan
+from app.recipes import Recipe
+from app.records import Names, active_version, touch
+from app.workflows import collections
+from app.workflows.preview import NO_COLLECTION, Preview, compare
+from storage.schema import Cultivar, Job, Photo, Stage, Task
+from unic.errors import UnicError
+from unic.progress import Progress, Step, quiet
+
+_BATCH = 64
+
+
+@dataclass(frozen=True)
+class Target:
+    """The collection to add to. It is made, or set up, along with the import that needs it."""
+
+    name: str
+    recipe: Recipe
+    id: int = NO_COLLECTION
+
+
+def target(home: Home, name: str | None, method: str | None, values: Mapping[str, Any]) -> Target:
+    if not (found := collections.find(home, name)):
+        return Target(name or collections.DEFAULT_NAME, Recipe.make(method, values))
+    recipe = present = Recipe(**found.recipe)
+    if method or values:
+        recipe = present.changed(method, values)
+    with home.db.read() as session:
+        if recipe != present and active_version(session, found.id):
+            raise UnicError(
+                f"“{found.name}” already has a model with another method or other settings. Change "
+                "them with `unic configure`, or start a new collection with --collection NAME."
+            )
+    return Target(found.name, recipe, found.id)
+
+
+def add(home: Home, to: Target, found: Intake, progress: Progress = quiet) -> tuple[int, Preview]:
+    """Store the photos and record their tasks, all or nothing. Returns the collection's id too."""
+    with home.files_lock():
+        _store(home, found.entries, progress)
+        with home.db.write() as session:
+            collection = collections.ensure(session, to.name, to.recipe)
+            if not active_version(session, collection.id):
+                collection.recipe = vars(to.recipe)
+            added = compare(session, collection.id, found)
+            for task in added.tasks:
+                session.add(row := Task(collection_id=collection.id, name=found.name))
+                session.flush()
+                record(session, collection.id, task.entries, row.id, found.name)
+            tests = [entry for entry in added.entries if entry.split == "test"]
+            record(session, collection.id, tests, None, found.name)
+            if tests and not added.tasks and (version := active_version(session, collection.id)):
+                version.measured = False
+    return collection.id, added
+
+
+def record(
+    session: Session, collection: int, entries: Sequence[Entry], task: int | None, trial: str
+) -> None:
+    """Record stored photos. One that lies in the trash comes back, with its new labels."""
+    cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+    trashed = select(Photo.checksum, Photo.id).filter_by(collection_id=collection)
+    old = {key: id for key, id in session.execute(trashed.where(Photo.removal_id.is_not(None)))}
+    for id in (old[entry.checksum] for entry in entries if entry.checksum in old):
+        session.execute(delete(Photo).filter_by(id=id))
+    rows = [
+        {
+            "collection_id": collection,
+            "checksum": entry.checksum,
+            "name": entry.name,
+            "cultivar_id": cultivars.ensure(entry.cultivar),
+            "stage_id": entry.stage and stages.ensure(entry.stage),
+            "trial": entry.trial or trial,
+            "plant": entry.plant,
+            "split": entry.split,
+            "task_id": task,
+        }
+        for entry in entries
+    ]
+    if rows:
+        session.execute(insert(Photo), rows)
+    touch(session, [task])
+
+
+def train(home: Home, collection: int, rebuild: bool = False) -> int | None:
+    """Queue what is pending, out of date or unmeasured. Returns the job, if there is any work."""
+    with home.db.read() as session:
+        needed = make_plan(session, collection, rebuild).needed
+    if needed:
+        return queue.submit(home, collection, "train", rebuild=rebuild)
+    return measure(home, collection)
+
+
+def measure(home: Home, collection: int) -> int | None:
+    """The job that completes the active version's report, if it is not complete."""
+    with home.db.write() as session:
+        if not (version := active_version(session, collection)) or version.measured:
+            return None
+        running = select(Job).filter_by(kind="measure", state="running")
+        job = session.scalar(running.where(Job.arguments["version"].as_integer() == version.id))
+        id = job.id if job else queue.enqueue(session, collection, "measure", version=version.id)
+    queue.wake(home)
+    return id
+
+
+def _store(home: Home, entries: Sequence[Entry], progress: Progress) -> None:
+    """Photos that are known already are stored too, which mends any that were lost."""
+    needed = sum(entry.size for entry in entries if not home.photos.path(entry.checksum).exists())
+    if needed > (free := shutil.disk_usage(home.root).free):
+        raise UnicError(
+            f"These photos need {words.size(needed)}, and the disk has {words.size(free)} free."
+        )
+
+    def store(entry: Entry) -> None:
+        home.photos.put(entry.path, entry.checksum)
+        home.thumbnails.get(entry.checksum)
+
+    with ThreadPoolExecutor(4) as pool:
+        for start in range(0, len(entries), _BATCH):
+            progress(Step("Storing photos", start, len(entries)))
+            list(pool.map(store, entries[start : start + _BATCH]))

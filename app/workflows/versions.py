@@ -1,0 +1,45 @@
+"""Going back to an earlier version, and keeping the ones that matter."""
+
+from sqlalchemy import select
+
+from app import lineage
+from app.home import Home
+from app.records import find_version, owned
+from storage.schema import Task, Version
+from unic.errors import UnicError
+
+
+def every(home: Home, collection: int) -> list[Version]:
+    """The versions whose files are kept, the newest first."""
+    query = select(Version).filter_by(collection_id=collection).where(Version.folder.is_not(None))
+    with home.db.read() as session:
+        return list(session.scalars(query.order_by(Version.number.desc())))
+
+
+def accuracy(version: Version) -> float | None:
+    total = sum(total for _, total in version.accuracy.values())
+    return sum(right for right, _ in version.accuracy.values()) / total if total else None
+
+
+def activate(home: Home, collection: int, name: str) -> None:
+    with home.db.write() as session:
+        lineage.return_to(session, kept(find_version(session, collection, name)))
+
+
+def pin(home: Home, collection: int, name: str, pinned: bool = True) -> None:
+    with home.db.write() as session:
+        kept(find_version(session, collection, name)).pinned = pinned
+
+
+def restore_task(home: Home, collection: int, task: int) -> None:
+    """A task that was set aside is pending again."""
+    with home.db.write() as session:
+        owned(session, Task, collection, task).set_aside = False
+
+
+def kept(version: Version) -> Version:
+    if not version.folder:
+        raise UnicError(
+            f"{version.name} is gone: only the last {lineage.KEPT} versions and pinned ones are kept."
+        )
+    return version
