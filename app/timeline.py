@@ -1,7 +1,7 @@
 """A collection's tasks in order. Whether one is VC or HC follows from what came before it."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlalchemy import func, select
@@ -14,6 +14,7 @@ from unic.names import natural_key
 
 Pairs = Counter[tuple[str, str | None]]
 """How many photos there are of each cultivar at each stage."""
+State = Literal["learned", "pending", "changed", "set aside"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class TaskSummary:
     photos: int
     id: int = 0
     name: str = ""
-    state: Literal["learned", "pending", "changed", "set aside"] = "pending"
+    state: State = "pending"
 
     @property
     def heading(self) -> str:
@@ -64,8 +65,8 @@ def timeline(session: Session, collection: int) -> Timeline:
     columns = Photo.task_id, Photo.cultivar_id, Photo.stage_id
     counts = select(*columns, func.count()).where(live(collection)).group_by(*columns)
     contents: dict[int | None, Pairs] = defaultdict(Counter)
-    for id, cultivar, stage, photos in session.execute(counts):
-        contents[id][cultivars[cultivar], stages.get(stage)] = photos
+    for task_id, cultivar_id, stage_id, photos in session.execute(counts):
+        contents[task_id][cultivars[cultivar_id], stages.get(stage_id)] = photos
 
     learned, tasks = plan.active.tasks if plan.active else {}, []
     for task in session.scalars(select(Task).filter_by(collection_id=collection).order_by(Task.id)):
@@ -73,13 +74,15 @@ def timeline(session: Session, collection: int) -> Timeline:
             continue
         summary = summarise(contents[task.id], taught)
         summary.stages.sort(key=lambda name: stage_order(stages, name))
-        state = {None: "pending", task.digest: "learned"}.get(learned.get(str(task.id)), "changed")
-        details = {
-            "id": task.id,
-            "name": task.name,
-            "state": "set aside" if task.set_aside else state,
-        }
-        tasks.append(TaskSummary(**vars(summary) | details))
+        tasks.append(replace(summary, id=task.id, name=task.name, state=_state(task, learned)))
         for cultivar, stage in [] if task.set_aside else contents[task.id]:
             taught.setdefault(cultivar, set()).add(stage)
     return Timeline(tasks, taught)
+
+
+def _state(task: Task, learned: dict[str, str]) -> State:
+    if task.set_aside:
+        return "set aside"
+    if str(task.id) not in learned:
+        return "pending"
+    return "learned" if learned[str(task.id)] == task.digest else "changed"

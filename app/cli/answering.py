@@ -22,6 +22,13 @@ from unic.progress import terminal
 
 verbs = typer.Typer()
 Out = Annotated[Path | None, typer.Option(help="Also save as .xlsx, .csv or .json.")]
+NOTHING: dict[str, Any] = {
+    "collection": None,
+    "photos": 0,
+    "cultivars": [],
+    "stages": [],
+    "tasks": [],
+}
 
 
 @verbs.command()
@@ -110,8 +117,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
     """What the collection holds."""
     home = open_home()
     if collection is None and not collections.every(home):
-        nothing = {"collection": None, "photos": 0, "cultivars": [], "stages": [], "tasks": []}
-        print_json(nothing) if as_json else print("There is no collection yet. Try `unic add`.")
+        print_json(NOTHING) if as_json else print("There is no collection yet. Try `unic add`.")
         return
     id = collections.require(home, collection).id
     found = browse.overview(home, id)

@@ -43,6 +43,7 @@ def run(work: Work) -> Finish:
         "borders": borders,
     }
     return lambda _: (
-        f"Checked {words.count(len(photos), 'photo')}: {words.count(len(suspects), 'likely wrong label')}"
-        f" and {words.count(len(twins), 'near-duplicate')}."
+        f"Checked {words.count(len(photos), 'photo')}: "
+        f"{words.count(len(suspects), 'likely wrong label')} and "
+        f"{words.count(len(twins), 'near-duplicate')}."
     )

@@ -1,6 +1,7 @@
 """Several methods on the collection's own tasks, tested on the same held-out plants."""
 
 import time
+from typing import Any
 
 import unic
 from app.jobs import Finish, Work
@@ -29,7 +30,7 @@ def run(work: Work) -> Finish:
             tasks[row.task_id].append(photo)
 
     recipes = [plan.recipe.changed(method, {}) for method in work.job.arguments["methods"]]
-    figures = []
+    figures: list[dict[str, Any]] = []
     for place, recipe in enumerate(recipes, 1):
         later = sum(other.seconds(len(photos)) for other in recipes[place:])
         learner = recipe.create(work.progress())  # With no cached features, so that times compare.

@@ -113,12 +113,12 @@ class _Trained:
     def _worse_than(self, session: Session, active: Version) -> str | None:
         """Compares on the same photos, held out alike, among the cultivars that `active` knows."""
         earlier = select(Photo.checksum, Result).join(Photo).where(Result.version_id == active.id)
-        before = {checksum: result for checksum, result in session.execute(earlier)}
+        before = dict(session.execute(earlier).all())
         names = self.learner.cultivars
         candidates = np.isin(names, list(active.cultivars))
         pairs = []
         for new in self.sample:
-            old, label = before.get(new.photo.checksum), new.photo.cultivar
+            old, label = before.get(str(new.photo.checksum)), new.photo.cultivar
             if old and (str(old.cultivar_id), old.whole_plant) == (label, new.whole_plant):
                 best = names[np.where(candidates, new.scores, -np.inf).argmax()]
                 pairs.append((old.rank == 1, best == label))

@@ -47,7 +47,8 @@ def merge(home: Home, collection: int, name: str, into: str) -> None:
         base = make_plan(session, collection).base
         if base and {lost, kept} <= {names.present(id) for id in base.cultivars}:
             raise UnicError(
-                "Both cultivars come from an imported model, and cannot be merged without its photos."
+                "Both cultivars come from an imported model, and cannot be merged without its "
+                "photos."
             )
         rows = photos_where(session, Photo.cultivar_id == lost)
         for row in rows:

@@ -42,7 +42,7 @@ def prepare(home: Home, collection: int, source: str | Path, progress: Progress 
     with checkpoint.opened(source, progress) as folder:
         theirs, manifest = load(folder, progress=progress), checkpoint.read_manifest(folder)
     ours: Any = home.versions.shared(str(version.folder))
-    if type(ours) is not type(theirs) or not hasattr(ours, "merge"):
+    if ours.name != theirs.name or not hasattr(ours, "merge"):
         raise UnicError(
             f"The models cannot merge: their methods are {ours.name} and {theirs.name}, and only "
             "two instant models can."

@@ -124,7 +124,7 @@ def _lacking(
     session: Session, collection: int, entries: Sequence[Entry]
 ) -> tuple[list[Entry], list[LeftOut], list[str]]:
     held = select(Photo.checksum, Cultivar.name).join(Cultivar).where(live(collection))
-    labels = {checksum: name for checksum, name in session.execute(held)}
+    labels = dict(session.execute(held).all())
     repeats = [entry for entry in entries if entry.checksum in labels]
     conflicts = [
         LeftOut(e.name, f"conflict: it is in the collection already, as “{labels[e.checksum]}”")

@@ -49,11 +49,7 @@ def as_tables(report: Report) -> list[Table]:
     model = report.version.name
 
     def scores(title: str, column: str, named: dict[str, Score]) -> Table:
-        rows: list[list[Cell]] = [
-            [name, s.right, s.total, s.share if s.total else "not measured"]
-            + [*(s.interval or (None, None)), model]
-            for name, s in named.items()
-        ]
+        rows = [(name, *_cells(score), model) for name, score in named.items()]
         return Table(title, [column, *_SCORE], rows)
 
     photos = "File, Checksum, Split, Stage, Cultivar, Answer, Probability, Rank of the cultivar"
@@ -85,3 +81,9 @@ def save(home: Home, report: Report, path: Path) -> None:
         return
     with staged(path) as draft:
         draft.write_text(render("report_file", home, report=report), encoding="utf-8")
+
+
+def _cells(score: Score) -> list[Cell]:
+    if not score.interval:
+        return [0, 0, "not measured", None, None]
+    return [score.right, score.total, score.share, *score.interval]

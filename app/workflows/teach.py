@@ -74,7 +74,7 @@ def record(
     """Record stored photos. One that lies in the trash comes back, with its new labels."""
     cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
     trashed = select(Photo.checksum, Photo.id).filter_by(collection_id=collection)
-    old = {key: id for key, id in session.execute(trashed.where(Photo.removal_id.is_not(None)))}
+    old = dict(session.execute(trashed.where(Photo.removal_id.is_not(None))).all())
     for id in (old[entry.checksum] for entry in entries if entry.checksum in old):
         session.execute(delete(Photo).filter_by(id=id))
     rows = [

@@ -40,6 +40,7 @@ def restore_task(home: Home, collection: int, task: int) -> None:
 def kept(version: Version) -> Version:
     if not version.folder:
         raise UnicError(
-            f"{version.name} is gone: only the last {lineage.KEPT} versions and pinned ones are kept."
+            f"{version.name} is gone: only the last {lineage.KEPT} versions and pinned ones "
+            "are kept."
         )
     return version

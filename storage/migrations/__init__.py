@@ -1,0 +1,1 @@
+"""Alembic's scripts. A package, so that they are in the wheel."""
