@@ -4,10 +4,11 @@ import os
 import pkgutil
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from sqlalchemy import select, update
 from sqlalchemy.exc import OperationalError
 
@@ -28,12 +29,22 @@ def main(home: Home) -> None:
     errors.log_to(home.log)
     # The wait outlasts anyone who only looks whether the lock is held.
     with suppress(Timeout), home.worker_lock().acquire(timeout=2) as lock:
-        assert isinstance(lock, FileLock)
-        _recover(home)
-        while job := _claim(home):
-            _run(Work(home, job), lock)
-            sweeping.sweep_versions(home)
+
+        def abandon() -> None:
+            lock.release()
+            queue.wake(home)
+            os._exit(0)
+
+        run_all(home, abandon)
     queue.wake(home)  # Whoever queued a job just now saw the lock held, and started no worker.
+
+
+def run_all(home: Home, abandon: Callable[[], None] = lambda: None) -> None:
+    """For the holder of the worker's lock. `abandon` ends a job that is slow to stop."""
+    _recover(home)
+    while job := _claim(home):
+        _run(Work(home, job), abandon)
+        sweeping.sweep_versions(home)
 
 
 def _recover(home: Home) -> None:
@@ -57,10 +68,10 @@ def _claim(home: Home) -> Job | None:
         return job
 
 
-def _run(work: Work, lock: FileLock) -> None:
+def _run(work: Work, abandon: Callable[[], None]) -> None:
     home, mine = work.home, (Job.id == work.job.id) & (Job.state == "running")
     ended = threading.Event()
-    watcher = threading.Thread(target=_watch, args=(work, ended, lock), daemon=True)
+    watcher = threading.Thread(target=_watch, args=(work, ended, abandon), daemon=True)
     watcher.start()
     try:
         finish = pkgutil.resolve_name(f"app.jobs.{work.job.kind}:run")(work)
@@ -80,7 +91,7 @@ def _run(work: Work, lock: FileLock) -> None:
         watcher.join()
 
 
-def _watch(work: Work, ended: threading.Event, lock: FileLock) -> None:
+def _watch(work: Work, ended: threading.Event, abandon: Callable[[], None]) -> None:
     """Publish the job's progress, and stop it once it is cancelled or should make way."""
     while not ended.wait(REPORT_SECONDS):
         # On a full disk the job itself fails, with the right message.
@@ -91,9 +102,7 @@ def _watch(work: Work, ended: threading.Event, lock: FileLock) -> None:
             if cancelled or (work.job.kind == BACKGROUND and session.scalar(urgent.limit(1))):
                 work.stop.set()
         if work.stop.is_set() and not ended.wait(GRACE_SECONDS):
-            lock.release()
-            queue.wake(work.home)
-            os._exit(0)
+            abandon()
 
 
 if __name__ == "__main__":
