@@ -1,0 +1,96 @@
+// Sends a control's data-action to the tab's method of that name, with its form's fields.
+// Gradio provides element, trigger, upload and watch.
+const PHOTO_LIMIT = 500e6;
+const AT_ONCE = 4;
+const busy = (words) => { document.body.dataset.busy = words; };
+
+function fieldsOf(control) {
+  const fields = {};
+  for (const [name, value] of control.form ? new FormData(control.form) : []) {
+    if (name.endsWith("[]")) (fields[name.slice(0, -2)] ??= []).push(value);
+    else fields[name] = value;
+  }
+  return { ...fields, ...JSON.parse(control.dataset.fields ?? "{}") };
+}
+
+// Each file goes by itself, since Gradio keeps no folders and one large file would stop them all.
+async function uploadAll(chosen) {
+  const files = new Map();
+  const waiting = chosen.values();
+  const send = async () => {
+    for (const [given, file] of waiting) {
+      busy(`Uploading ${files.size + 1} of ${chosen.length}`);
+      const name = files.has(given) ? `${files.size} ${given}` : given;
+      files.set(name, null);
+      files.set(name, (await upload(file)).path);
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, send));
+  return Object.fromEntries(files);
+}
+
+async function act(control, chosen) {
+  const question = control.dataset.confirm;
+  if (document.body.dataset.busy || (question && !confirm(question))) return;
+  const fields = fieldsOf(control);
+  busy("Working");
+  if (chosen) {
+    const fits = ([name, file]) => file.size <= PHOTO_LIMIT || /\.(zip|unic)$/i.test(name);
+    const large = chosen.filter((one) => !fits(one)).map(([name]) => name);
+    if (large.length) alert(`Left out, being over 500 MB: ${large.join(", ")}`);
+    try {
+      fields.files = await uploadAll(chosen.filter(fits));
+    } catch {
+      delete document.body.dataset.busy;
+      return alert("The upload failed. Check that Unic is still running and its disk has room.");
+    }
+    busy("Working");
+  }
+  trigger("submit", { action: control.dataset.action, fields });
+}
+
+async function filesIn(entry) {
+  const call = (owner, method) => new Promise((done, fail) => owner[method](done, fail));
+  if (entry.isFile) return [[entry.fullPath.slice(1), await call(entry, "file")]];
+  const reader = entry.createReader();
+  const entries = [];
+  for (let some; (some = await call(reader, "readEntries")).length; ) entries.push(...some);
+  return (await Promise.all(entries.map(filesIn))).flat();
+}
+
+element.addEventListener("submit", (event) => event.preventDefault());
+element.addEventListener("click", (event) => {
+  const button = event.target.closest("button[data-action]");
+  if (!button) return;
+  event.preventDefault();
+  if (button.formNoValidate || (button.form?.reportValidity() ?? true)) act(button);
+});
+element.addEventListener("change", ({ target }) => {
+  if (!target.dataset.action) return;
+  if (target.type !== "file") return act(target);
+  const chosen = [...target.files].map((file) => [file.webkitRelativePath || file.name, file]);
+  target.value = "";
+  if (chosen.length) act(target, chosen);
+});
+element.addEventListener("dragover", (event) => event.preventDefault());
+element.addEventListener("drop", async (event) => {
+  const input = element.querySelector(".drop input[type=file]");
+  const entries = [...event.dataTransfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  event.preventDefault();
+  if (input && entries.length) act(input, (await Promise.all(entries.map(filesIn))).flat());
+});
+
+// Gradio patches the page in place, which closes what was unfolded and keeps what was typed.
+const unfolded = new Set();
+let successes, subject;
+element.addEventListener("toggle", ({ target }) => {
+  unfolded[target.open ? "add" : "delete"](target.id);
+}, true);
+watch("value", () => {
+  for (const fold of element.querySelectorAll("details")) fold.open ||= unfolded.has(fold.id);
+  const turn = element.querySelector("[data-successes]")?.dataset.successes;
+  if (turn !== successes) element.querySelectorAll("form").forEach((form) => form.reset());
+  const fresh = element.querySelector("[data-subject]");
+  if (fresh && fresh.dataset.subject !== subject) fresh.scrollIntoView({ block: "nearest" });
+  [successes, subject] = [turn, fresh?.dataset.subject];
+});

@@ -1,0 +1,95 @@
+"""The Gradio blocks: a collection switch, one panel for each tab, and their events."""
+
+from collections.abc import Callable
+from importlib.resources import files
+from typing import Any
+
+import gradio as gr
+
+from app.ui import api
+from app.ui.site import Site
+from app.ui.tabs import TABS
+from app.ui.visit import Visit
+from app.workflows import collections
+from app.workflows.preview import NO_COLLECTION
+
+HOUR = 3600
+Updates = dict[Any, Any]
+
+
+def asset(name: str) -> str:
+    return (files("app") / "templates" / name).read_text(encoding="utf-8")
+
+
+def build(site: Site) -> gr.Blocks:
+    def html(value: str = "", script: str | None = None, **more: Any) -> gr.HTML:
+        return gr.HTML(value, js_on_load=script and asset(script), apply_default_css=False, **more)
+
+    with gr.Blocks(title="Unic", analytics_enabled=False, delete_cache=(HOUR, 24 * HOUR)) as blocks:
+        state = gr.State()
+        with gr.Row(elem_id="masthead"):
+            html(asset("masthead.html"), min_width=90)
+            switch = gr.Dropdown(
+                [], label="Collection", container=False, interactive=True, filterable=False
+            )
+        with gr.Tabs() as bar:
+            tabs, panels = {}, {}
+            for name in TABS:
+                with gr.Tab(name.title(), id=name, render_children=True) as tabs[name]:
+                    panels[name] = html(script="panel.js", elem_classes="page")
+        strip = html(script="strip.js", elem_id="strip", elem_classes="page")
+        clock = gr.Timer(1)
+
+        def show(visit: Visit) -> Updates:
+            choices = [(one.name, one.id) for one in collections.every(site.home)]
+            choices.append(("New collection", NO_COLLECTION))
+            return dict.fromkeys(panels.values(), "") | {
+                panels[visit.tab]: visit.panel(),
+                strip: visit.strip(),
+                switch: gr.update(choices=choices, value=visit.collection),
+                bar: gr.Tabs(selected=visit.tab),
+                state: visit,
+            }
+
+        def arrive(request: gr.Request) -> Updates:
+            return show(Visit(site, dict(request.query_params)))
+
+        def resume(handler: Callable[..., Updates]) -> Callable[..., Updates]:
+            """A page that has outlived the server that it was loaded from starts a new visit."""
+
+            def handle(visit: Visit | None, event: gr.EventData, request: gr.Request) -> Updates:
+                return handler(visit, event) if visit else arrive(request)
+
+            return handle
+
+        def change_tab(visit: Visit, event: gr.EventData) -> Updates:
+            visit.open(event.value.lower())
+            return show(visit)
+
+        def change_collection(visit: Visit, event: gr.EventData) -> Updates:
+            chosen = int(event.value)
+            visit.open(visit.tab if chosen else "teach", chosen)
+            return show(visit)
+
+        def act(visit: Visit, event: gr.EventData) -> Updates:
+            visit.act(event.action, event.fields)
+            return show(visit)
+
+        def tick(visit: Visit, _: gr.EventData) -> Updates:
+            news = not visit.step and visit.poll()
+            return {strip: visit.strip()} | ({panels[visit.tab]: visit.panel()} if news else {})
+
+        wiring: dict[str, Any] = {
+            "outputs": [state, switch, bar, strip, *panels.values()],
+            "show_progress": "hidden",
+            "api_visibility": "private",
+            "concurrency_limit": None,
+        }
+        blocks.load(arrive, **wiring)
+        gr.on([tab.select for tab in tabs.values()], resume(change_tab), state, **wiring)
+        switch.select(resume(change_collection), state, **wiring)
+        acted = gr.on([one.submit for one in panels.values()], resume(act), state, **wiring)
+        acted.then(js="() => { delete document.body.dataset.busy }", api_visibility="private")
+        clock.tick(resume(tick), state, **wiring)
+        api.add_endpoints(site)
+    return blocks

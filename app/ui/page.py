@@ -1,0 +1,93 @@
+"""What every tab is made of."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+
+from pydantic import validate_call
+
+from app.rendering import render
+from app.workflows import browse, sample, teach, versions
+from unic.errors import UnicError
+
+if TYPE_CHECKING:
+    from app.ui.visit import Visit
+
+Item = TypeVar("Item")
+Method = TypeVar("Method", bound=Callable[..., str | Path | None])
+
+
+def action(method: Method) -> Method:
+    """Lets a button call this method, with its form's fields as arguments of the types given.
+
+    The method returns a notice to show, a file to download, or nothing.
+    """
+    checked: Any = validate_call(method)
+    checked.is_action = True
+    return checked
+
+
+@dataclass(frozen=True)
+class Paged(Generic[Item]):
+    name: str
+    items: Sequence[Item]
+    start: int
+    size: int
+    total: int
+
+
+class Page:
+    """One tab, as one visitor sees it for one collection."""
+
+    needs: ClassVar[Literal["collection", "model"] | None] = "collection"
+
+    def __init__(self, visit: "Visit") -> None:
+        self.visit, self.site, self.home = visit, visit.site, visit.site.home
+        self.id, self.progress = visit.collection, visit.progress
+        self.starts: dict[str, int] = {}
+
+    def content(self) -> dict[str, Any]:
+        """The template's values, beside `page`, `plan` and `jobs`."""
+        return {}
+
+    def html(self) -> str:
+        plan = browse.plan(self.home, self.id) if self.id else None
+        has = {None: True, "collection": plan, "model": plan and plan.active}
+        template = type(self).__name__.lower() if has[self.needs] else "empty"
+        content = self.content() if has[self.needs] else {}
+        return render(template, self.home, page=self, plan=plan, jobs=self.visit.jobs, **content)
+
+    def act(self, name: str, fields: Mapping[str, Any]) -> str | Path | None:
+        if not getattr(method := getattr(self, name, None), "is_action", False):
+            raise UnicError("This page is out of date. Reload it.")
+        assert method
+        wanted = inspect.signature(method).parameters
+        return method(**{key: value for key, value in fields.items() if key in wanted})
+
+    def paged(self, name: str, items: Sequence[Item], size: int) -> Paged[Item]:
+        start = min(self.starts.get(name, 0), max(len(items) - 1, 0) // size * size)
+        return Paged(name, items[start : start + size], start, size, len(items))
+
+    @action
+    def turn(self, name: str, start: int) -> None:
+        self.starts[name] = max(start, 0)
+
+    @action
+    def go(self, tab: str) -> None:
+        self.visit.open(tab)
+
+    @action
+    def train(self) -> None:
+        teach.train(self.home, self.id)
+        self.visit.open("training")
+
+    @action
+    def restore_task(self, task: int) -> str:
+        versions.restore_task(self.home, self.id, task)
+        return "The task is back, and waits to be learned."
+
+    @action
+    def try_sample(self) -> None:
+        self.visit.open("identify", sample.create(self.home, self.progress))

@@ -1,0 +1,125 @@
+"""Starting the app."""
+
+import os
+import secrets
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import gradio as gr
+from filelock import FileLock, Timeout
+from starlette.middleware import Middleware
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from app import queue
+from app.home import Home
+from app.serving import active_model
+from app.ui import layout
+from app.ui.access import Guard, is_loopback
+from app.ui.site import EXPORTS, Site
+from app.workflows import collections
+from unic.errors import UnicError
+
+PORTS = range(7860, 7960)
+
+
+def serve(
+    home: Home,
+    host: str,
+    port: int | None,
+    open_browser: bool,
+    password: str | None,
+    collection: str | None,
+) -> None:
+    """Run until stopped. Training goes on in the worker afterwards."""
+    local = is_loopback(host)
+    if not local and not password:
+        raise UnicError(
+            f"Others could reach the app on {host}, so it needs a password. Set UNIC_PASSWORD, or "
+            "give --password."
+        )
+    first = collections.require(home, collection).id if collection else None
+    lock, note = FileLock(home.root / "app.lock"), home.root / "app-address.txt"
+    with suppress(Timeout):
+        lock.acquire(blocking=False)
+    running = not lock.is_locked and note.exists() and note.read_text()
+    if running and local and port in (None, urlsplit(running).port):
+        _announce("Unic is running already", running, open_browser)
+        return
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that uploads are cleared away.
+    with tempfile.TemporaryDirectory(prefix="unic-", ignore_cleanup_errors=True) as scratch:
+        os.environ["GRADIO_TEMP_DIR"] = str(Path(scratch, "uploads"))
+        site = Site(home, Path(scratch, EXPORTS), local, first)
+        blocks = _launch(site, host, _free_port(host, port), password)
+        address = str(blocks.local_url)
+        if lock.is_locked:
+            note.write_text(address)
+        threading.Thread(target=_warm_up, args=[site], daemon=True).start()
+        _announce("Unic is running (Ctrl-C stops it)", address, open_browser)
+        blocks.block_thread()
+
+
+def _launch(site: Site, host: str, port: int, password: str | None) -> gr.Blocks:
+    def admits(_: str, given: str) -> bool:
+        return secrets.compare_digest(given.encode(), str(password).encode())
+
+    site.exports.mkdir()
+    blocks = layout.build(site)
+    blocks.launch(
+        server_name=f"[{host}]" if ":" in host else host,
+        server_port=port,
+        auth=admits if password else None,
+        auth_message="Give any user name, and the password that Unic was started with.",
+        app_kwargs={
+            "middleware": [Middleware(Guard, locked=bool(password))],
+            "routes": [Mount(f"/{EXPORTS}", StaticFiles(directory=site.exports))],
+        },
+        theme=gr.themes.Base(primary_hue="emerald", neutral_hue="stone", font=["system-ui", "sans-serif"]),
+        css=layout.asset("page.css") + layout.asset("frame.css"),
+        favicon_path=Path(__file__).parents[1] / "templates" / "leaf.svg",
+        footer_links=["api"],
+        share=False,
+        run_history=False,
+        ssr_mode=False,
+        mcp_server=False,
+        enable_monitoring=False,
+        prevent_thread_lock=True,
+        quiet=True,
+    )
+    return blocks
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in [wanted] if wanted else PORTS:
+        try:
+            socket.create_server((host, port), family=family).close()
+            return port
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno else error
+    raise UnicError(
+        f"Unic cannot listen on {host}:{port} ({reason}). Try another --port or --host."
+    )
+
+
+def _announce(news: str, address: str, open_browser: bool) -> None:
+    print(f"{news}: {address}", flush=True)
+    if open_browser:
+        webbrowser.open(address)
+
+
+def _warm_up(site: Site) -> None:
+    """Resume interrupted work, and load the model while the user looks for a photo."""
+    queue.wake(site.home)
+    collections.device()
+    for one in collections.every(site.home)[-1:]:
+        with suppress(UnicError):  # The page says so when the model is needed.
+            active_model(site.home, site.collection or one.id)

@@ -1,0 +1,55 @@
+"""Choosing labelled photos, which Teach and Verify do alike."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.intake import Intake, Options
+from app.ui.page import Page, action
+from app.ui.site import Uploads
+from app.workflows import preview
+from unic.errors import UnicError
+
+if TYPE_CHECKING:
+    from app.ui.visit import Visit
+
+
+class SourcePage(Page):
+    """The source is kept through an error, so that mending a label needs no second upload."""
+
+    def __init__(self, visit: "Visit") -> None:
+        super().__init__(visit)
+        self.forget()
+
+    def received(self, found: Intake) -> None:
+        self.found = found
+
+    @action
+    def read(
+        self,
+        files: Uploads | None = None,
+        path: str = "",
+        cultivar: str = "",
+        stage: str = "",
+        trial: str = "",
+        swap: bool = False,
+    ) -> None:
+        if files:
+            self.source = files
+        elif path.strip() and self.site.local:
+            # Windows' "Copy as path" adds the quotes.
+            self.source = Path(path.strip().strip('"')).expanduser()
+        if not self.source:
+            raise UnicError("Choose some photos, a folder or a ZIP first.")
+        self.options, self.found = Options(cultivar, stage, trial, swap), None
+        self.scratch = tempfile.TemporaryDirectory(dir=self.site.exports.parent)  # Goes with it.
+        folder, self.starts = Path(self.scratch.name), {}
+        self.received(
+            preview.read(self.home, self.id, self.source, folder, self.options, self.progress)
+        )
+
+    @action
+    def forget(self) -> None:
+        self.source: Path | Uploads | None = None
+        self.found: Intake | None = None
+        self.options, self.scratch = Options(), None

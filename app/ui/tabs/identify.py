@@ -1,0 +1,100 @@
+"""Identify: photos in, answers and their evidence out."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from app import tables
+from app.ui.page import Page, action
+from app.ui.site import Uploads
+from app.workflows import browse, collections, history, identify, sample
+from app.workflows.identify import Evidence, Identifications
+from unic.names import natural_key
+
+ROWS, REMEMBERED = 25, 240
+Column = Literal["photo", "verdict", "cultivar", "probability"]
+
+
+class Identify(Page):
+    needs = "model"
+    files: tuple[tuple[str, Path], ...] = ()
+    among: tuple[str, ...] = ()
+    one_plant = False
+    found: Identifications | None = None
+    evidence: Evidence | None = None
+    chosen = 0
+    order: tuple[Column, bool] = ("photo", False)  # And whether it is reversed.
+    with_history = False
+
+    def content(self) -> dict[str, Any]:
+        generated = collections.get(self.home, self.id).generated
+        past = history.recent(self.home, self.id, REMEMBERED) if self.with_history else []
+        return {
+            "names": browse.names(self.home, self.id),
+            "samples": sample.kept_aside(self.home, self.id) if generated else [],
+            "rows": self.paged("rows", self._sorted(), ROWS),
+            "past": self.paged("past", past, 8),
+            "thumbnail": partial(history.thumbnail, self.home),
+        }
+
+    def _sorted(self) -> list[tuple[int, identify.Identified]]:
+        keys: dict[str, Any] = {
+            "photo": lambda one: natural_key(one.name),
+            "verdict": lambda one: one.answer.verdict,
+            "cultivar": lambda one: natural_key(one.answer.cultivar or ""),
+            "probability": lambda one: one.answer.probability or 0,
+        }
+        column, reverse = self.order
+        rows = enumerate(self.found.each if self.found else [])
+        return sorted(rows, key=lambda row: keys[column](row[1]), reverse=reverse)
+
+    @action
+    def identify(
+        self,
+        files: Uploads | None = None,
+        sample_leaf: int | None = None,
+        one_plant: bool = False,
+        among: tuple[str, ...] = (),
+        listed: str = "",
+    ) -> None:
+        if files:
+            self.files = tuple(files.items())
+        elif sample_leaf is not None:
+            self.files = (sample.kept_aside(self.home, self.id)[sample_leaf],)
+        self.one_plant = one_plant
+        self.among = (*among, *filter(str.strip, listed.splitlines()))
+        self.found = identify.identify(
+            self.home, self.id, self.files, self.among, one_plant, True, self.progress
+        )
+        self.starts = {}
+        self.choose(0)
+
+    @action
+    def choose(self, row: int) -> None:
+        assert self.found
+        one, self.chosen = self.found.each[row], row
+        self.evidence = identify.evidence(self.home, self.id, one.photo, one.answer)
+
+    @action
+    def sort(self, by: Column) -> None:
+        self.order, self.starts = (by, self.order == (by, False)), {}
+
+    @action
+    def export(self, kind: Literal["xlsx", "csv"]) -> Path:
+        assert self.found
+        tables.write([self.found.table()], file := self.site.new_export(f"identifications.{kind}"))
+        return file
+
+    @action
+    def file_as(self, entry: int, cultivar: str, stage: str = "") -> str:
+        history.file_as(self.home, self.id, entry, cultivar, stage)
+        return f"Filed under “{cultivar}”, for the next training."
+
+    @action
+    def toggle_history(self) -> None:
+        self.with_history = not self.with_history
+
+    @action
+    def clear_history(self) -> None:
+        history.clear(self.home, self.id)
+        self.found = None

@@ -1,0 +1,149 @@
+"""Models: versions, settings, sharing, and backups."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from app.recipes import Recipe
+from app.ui.page import Page, action
+from app.ui.recipe_form import settings_of
+from app.ui.site import Uploads
+from app.workflows import backup, browse, collections, doctor, merging, share, versions
+from app.workflows.preview import NO_COLLECTION
+from app.workflows.share import Packing
+from unic.errors import UnicError
+
+
+@dataclass(frozen=True)
+class Rebuild:
+    recipe: Recipe
+    values: dict[str, object]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Push:
+    repository: str
+    packing: Packing
+    public: bool
+    files: dict[str, int]
+
+
+class Models(Page):
+    """A rebuild, a push and a merge are each shown first, and carried out once confirmed."""
+
+    needs = None
+    rebuild: Rebuild | None = None
+    push: Push | None = None
+    merge: merging.Merge | None = None
+    checks: list[doctor.Check] | None = None
+
+    def content(self) -> dict[str, Any]:
+        overview = browse.overview(self.home, self.id) if self.id else None
+        return {
+            "versions": versions.every(self.home, self.id),
+            "accuracy": versions.accuracy,
+            "tasks": overview.tasks if overview else [],
+            "methods": collections.offers(overview.plan.recipe, overview.photos)
+            if overview
+            else [],
+            "disclosed": share.DISCLOSED,
+        }
+
+    @action
+    def activate(self, version: str) -> str:
+        versions.activate(self.home, self.id, version)
+        return f"{version} is active."
+
+    @action
+    def pin(self, version: str, pinned: bool) -> None:
+        versions.pin(self.home, self.id, version, pinned)
+
+    @action
+    def estimate(
+        self, method: str, quality: str, find_leaves: bool = False, more: str = ""
+    ) -> str | None:
+        values = settings_of(quality, find_leaves, more)
+        recipe, seconds = collections.propose(self.home, self.id, method, values)
+        self.rebuild = None if seconds is None else Rebuild(recipe, values, seconds)
+        return None if self.rebuild else "These are the present settings."
+
+    @action
+    def confirm_rebuild(self) -> None:
+        assert self.rebuild
+        collections.configure(self.home, self.id, self.rebuild.recipe.method, self.rebuild.values)
+        self.rebuild = None
+        self.train()
+
+    @action
+    def export(self, version: str, thumbnails: bool = False, backbone: bool = False) -> Path:
+        file = self.site.new_export(f"model-{int(version.removeprefix('v'))}.unic")
+        share.export(self.home, self.id, file, Packing(version, thumbnails, backbone))
+        return file
+
+    @action
+    def prepare_push(
+        self,
+        repository: str,
+        version: str,
+        thumbnails: bool = False,
+        backbone: bool = False,
+        public: bool = False,
+    ) -> None:
+        if not repository.strip():
+            raise UnicError("Name the repository first, as OWNER/NAME.")
+        packing = Packing(version, thumbnails, backbone)
+        files = share.outgoing(self.home, self.id, packing)
+        self.push = Push(repository.strip(), packing, public, files)
+
+    @action
+    def confirm_push(self) -> str:
+        push = self.push
+        assert push
+        address = share.push(self.home, self.id, push.repository, push.packing, not push.public)
+        self.push = None
+        return f"Published at {address}"
+
+    @action
+    def bring_in(
+        self, how: str = "new", name: str = "", address: str = "", files: Uploads | None = None
+    ) -> str | None:
+        source = next(iter(files.values())) if files else share.on_the_hub(address)
+        if how == "merge":
+            self.merge = merging.prepare(self.home, self.id, source, self.progress)
+            return None
+        if how == "replace":
+            name = collections.get(self.home, self.id).name
+        elif collections.find(self.home, name := name.strip() or Path(source).stem):
+            raise UnicError(f"There is already a collection called “{name}”. Give another name.")
+        self.visit.open("models", share.bring_in(self.home, name, source, self.progress))
+        return f"The model is now active in “{name}”."
+
+    @action
+    def confirm_merge(self) -> str:
+        assert self.merge
+        version, self.merge = merging.carry_out(self.home, self.id, self.merge), None
+        return f"{version.name} is active, and knows {len(version.cultivars):,} cultivars."
+
+    @action
+    def dismiss(self) -> None:
+        self.rebuild = self.push = self.merge = None
+
+    @action
+    def back_up(self) -> Path:
+        file = self.site.new_export(f"unic-backup-{date.today()}.zip")
+        backup.backup(self.home, file, self.progress)
+        return file
+
+    @action
+    def restore(self, files: Uploads) -> str:
+        previous = backup.restore(self.home, next(iter(files.values())), self.progress)
+        restored = collections.every(self.home)
+        self.visit.pages = {}
+        self.visit.open("models", restored[-1].id if restored else NO_COLLECTION)
+        return "Restored." + (f" What was here before is in {previous}." if previous else "")
+
+    @action
+    def examine(self) -> None:
+        self.checks = doctor.examine(self.home, self.progress)

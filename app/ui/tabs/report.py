@@ -1,0 +1,50 @@
+"""Report: how good a version is, and whether another method would be better."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from app.ui.page import Page, action
+from app.workflows import browse, collections, report, report_files, studies, versions
+
+
+class Report(Page):
+    needs = "model"
+    version: str | None = None  # The active one.
+    estimates: list[collections.Offer] | None = None
+
+    def content(self) -> dict[str, Any]:
+        found = report.report(self.home, self.id, self.version)
+        weakest_first = sorted(found.by_cultivar.items(), key=lambda one: one[1].share or 0)
+        return {
+            "report": found,
+            "cultivars": self.paged("cultivars", weakest_first, 15),
+            "versions": versions.every(self.home, self.id),
+            "comparison": studies.latest(self.home, self.id, "compare"),
+            "Score": report.Score,
+        }
+
+    @action
+    def choose(self, version: str) -> None:
+        self.version = version or None
+
+    @action
+    def export(self, kind: Literal["html", "xlsx", "csv"]) -> Path:
+        found = report.report(self.home, self.id, self.version)
+        file = self.site.new_export(f"report-{found.version.name}.{kind}")
+        report_files.save(self.home, found, file)
+        return file
+
+    @action
+    def estimate(self) -> None:
+        overview = browse.overview(self.home, self.id)
+        self.estimates = collections.offers(overview.plan.recipe, overview.photos)
+
+    @action
+    def compare(self, methods: tuple[str, ...] = ()) -> None:
+        studies.start_comparison(self.home, self.id, methods)
+        self.estimates = None
+
+    @action
+    def switch(self, method: str) -> None:
+        collections.configure(self.home, self.id, method, {})
+        self.train()

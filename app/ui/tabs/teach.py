@@ -1,0 +1,71 @@
+"""Teach: choose photos, look at the preview, add them."""
+
+from typing import Any
+
+from app import words
+from app.intake import Intake
+from app.recipes import Recipe
+from app.ui.page import action
+from app.ui.recipe_form import settings_of
+from app.ui.source import SourcePage
+from app.workflows import browse, collections, outlines, preview, teach
+from unic.errors import UnicError
+
+
+class Teach(SourcePage):
+    needs = None
+    new_recipe: Recipe | None = None
+    new_name = ""
+
+    @property
+    def recipe(self) -> Recipe:
+        if self.id:
+            return browse.plan(self.home, self.id).recipe
+        return self.new_recipe or Recipe.make(None, {})
+
+    def received(self, found: Intake) -> None:
+        samples = preview.preview(self.home, self.id, found).samples
+        self.samples = outlines.outline(samples, self.recipe)
+        super().received(found)
+
+    def content(self) -> dict[str, Any]:
+        names = {"names": browse.names(self.home, self.id)}
+        if not self.found:
+            return names
+        shown, recipe = preview.preview(self.home, self.id, self.found), self.recipe
+        return names | {
+            "preview": shown,
+            "counts": self.paged("counts", list(shown.counts.items()), 15),
+            "left_out": self.paged("left_out", shown.left_out, 20),
+            "recipe": recipe,
+            "offers": [] if self.id else collections.offers(recipe, shown.to_learn),
+            "device": collections.device(),
+        }
+
+    @action
+    def estimate(
+        self, name: str, method: str, quality: str, find_leaves: bool = False, more: str = ""
+    ) -> None:
+        self.new_name = name
+        self.new_recipe = Recipe.make(method, settings_of(quality, find_leaves, more))
+
+    @action
+    def create(
+        self, name: str, method: str, quality: str, find_leaves: bool = False, more: str = ""
+    ) -> str:
+        self.estimate(name, method, quality, find_leaves, more)
+        if collections.find(self.home, name):
+            raise UnicError(f"There is already a collection called “{name}”. Give another name.")
+        return self._add(teach.Target(name, self.recipe))
+
+    @action
+    def add(self) -> str:
+        return self._add(teach.Target(collections.get(self.home, self.id).name, self.recipe))
+
+    def _add(self, target: teach.Target) -> str:
+        assert self.found
+        collection, added = teach.add(self.home, target, self.found, self.progress)
+        teach.train(self.home, collection)
+        self.forget()
+        self.visit.open("training", collection)
+        return f"Added {words.count(len(added.entries), 'photo')}."

@@ -1,0 +1,98 @@
+"""One browser tab's stay: where it is, and what it is doing. Nothing that must last is here."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from app import errors, queue
+from app.jobs import TITLES
+from app.rendering import render
+from app.ui.page import Page
+from app.ui.site import Site
+from app.ui.tabs import TABS
+from app.workflows import collections
+from app.workflows.preview import NO_COLLECTION
+from storage.schema import Job
+from unic.progress import Step
+
+NOTICE_SECONDS = 8
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    failed: bool = False
+    download: str | None = None
+    since: float = field(default_factory=time.monotonic)
+
+
+class Visit:
+    def __init__(self, site: Site, query: Mapping[str, str]) -> None:
+        self.site, self.tab, self.collection = site, "identify", NO_COLLECTION
+        self.pages: dict[str, Page] = {}
+        self.jobs: list[Job] = []
+        self.notice: Notice | None = None
+        self.step: Step | None = None  # Set while an action runs.
+        self.successes = 0
+        ids = [str(one.id) for one in collections.every(site.home)]
+        asked = query.get("collection", str(site.collection))
+        chosen = asked if asked in (*ids, str(NO_COLLECTION)) else max(ids, key=int, default=0)
+        self.open(query.get("tab", ""), int(chosen))
+
+    @property
+    def page(self) -> Page:
+        if self.tab not in self.pages:
+            self.pages[self.tab] = TABS[self.tab](self)
+        return self.pages[self.tab]
+
+    def open(self, tab: str, collection: int | None = None) -> None:
+        self.tab, self.notice = tab if tab in TABS else self.tab, None
+        if collection not in (None, self.collection):
+            self.collection, self.pages = collection or NO_COLLECTION, {}
+
+    def progress(self, step: Step) -> None:
+        self.step = step
+
+    def act(self, name: str, fields: Mapping[str, Any]) -> None:
+        """The one place where the page shows an action's errors."""
+        self.notice, self.step = None, Step("Working", 0, 0)
+        try:
+            outcome = self.page.act(name, fields)
+            self.successes += 1
+        except Exception as error:
+            self.notice = Notice(errors.explain(error), failed=True)
+            return
+        finally:
+            self.step = None
+        if isinstance(outcome, Path):
+            self.notice = Notice(outcome.name, download=self.site.address_of(outcome))
+        elif outcome:
+            self.notice = Notice(outcome)
+
+    def poll(self) -> bool:
+        """Look at the jobs. Returns whether the tab may have something new to show."""
+        before = [(job.id, job.state) for job in self.jobs]
+        self.jobs = queue.recent(self.site.home, self.collection)
+        moved = before != [(job.id, job.state) for job in self.jobs]
+        return moved or (self.tab == "training" and bool(self.unfinished))
+
+    @property
+    def unfinished(self) -> list[Job]:
+        return [job for job in reversed(self.jobs) if job.state in ("queued", "running")]
+
+    def panel(self) -> str:
+        self.poll()
+        try:
+            return self.page.html()
+        except Exception as error:
+            self.pages.pop(self.tab, None)  # So that the next look starts afresh.
+            return render("broken", self.site.home, message=errors.explain(error))
+
+    def strip(self) -> str:
+        """The strip at the foot of the window: progress, and the last action's outcome."""
+        notice = self.notice
+        if notice and not notice.failed and time.monotonic() - notice.since > NOTICE_SECONDS:
+            self.notice = None
+        return render("strip", self.site.home, visit=self, titles=TITLES)

@@ -1,0 +1,25 @@
+"""The leaves that would be found in photos, drawn on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.intake import Entry
+from app.recipes import Recipe
+from app.thumbnails import picture
+
+
+@dataclass(frozen=True)
+class Outlined:
+    entry: Entry
+    picture: bytes | None
+    leaves: int  # 0 if the whole photo would be used.
+
+
+def outline(entries: Sequence[Entry], recipe: Recipe) -> list[Outlined]:
+    from unic.cutouts import cut_out
+
+    found = [cut_out(entry.path, 32, recipe.settings["find_leaves"]).outlines for entry in entries]
+    return [
+        Outlined(entry, picture(entry.path, outlines=outlines), len(outlines))
+        for entry, outlines in zip(entries, found, strict=True)
+    ]
