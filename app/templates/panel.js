@@ -20,7 +20,7 @@ async function uploadAll(chosen) {
   const send = async () => {
     for (const [given, file] of waiting) {
       busy(`Uploading ${files.size + 1} of ${chosen.length}`);
-      const name = files.has(given) ? `${files.size} ${given}` : given;
+      const name = files.has(given) ? given.replace(/(\.\w+)?$/, ` (${files.size + 1})$1`) : given;
       files.set(name, null);
       files.set(name, (await upload(file)).path);
     }

@@ -11,3 +11,6 @@ watch("value", () => {
     link.click();
   }
 });
+element.addEventListener("click", ({ target }) => {
+  if (target.matches("button")) target.parentElement.hidden = true;
+});

@@ -1,11 +1,12 @@
 """The Gradio blocks: a collection switch, one panel for each tab, and their events."""
 
 from collections.abc import Callable
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
+from app.rendering import render
 from app.ui import api
 from app.ui.site import Site
 from app.ui.tabs import TABS
@@ -13,22 +14,20 @@ from app.ui.visit import Visit
 from app.workflows import collections
 from app.workflows.preview import NO_COLLECTION
 
+ASSETS = Path(__file__).parents[1] / "templates"
 HOUR = 3600
 Updates = dict[Any, Any]
 
 
-def asset(name: str) -> str:
-    return (files("app") / "templates" / name).read_text(encoding="utf-8")
-
-
 def build(site: Site) -> gr.Blocks:
     def html(value: str = "", script: str | None = None, **more: Any) -> gr.HTML:
-        return gr.HTML(value, js_on_load=script and asset(script), apply_default_css=False, **more)
+        script = script and (ASSETS / script).read_text(encoding="utf-8")
+        return gr.HTML(value, js_on_load=script, apply_default_css=False, **more)
 
     with gr.Blocks(title="Unic", analytics_enabled=False, delete_cache=(HOUR, 24 * HOUR)) as blocks:
         state = gr.State()
         with gr.Row(elem_id="masthead"):
-            html(asset("masthead.html"), min_width=90)
+            html(render("masthead", site.home), min_width=90)
             switch = gr.Dropdown(
                 [], label="Collection", container=False, interactive=True, filterable=False
             )

@@ -42,6 +42,7 @@ class Page:
     """One tab, as one visitor sees it for one collection."""
 
     needs: ClassVar[Literal["collection", "model"] | None] = "collection"
+    shows_progress = False
 
     def __init__(self, visit: "Visit") -> None:
         self.visit, self.site, self.home = visit, visit.site, visit.site.home
@@ -56,6 +57,7 @@ class Page:
         plan = browse.plan(self.home, self.id) if self.id else None
         has = {None: True, "collection": plan, "model": plan and plan.active}
         template = type(self).__name__.lower() if has[self.needs] else "empty"
+        self.shows_progress = type(self).shows_progress or template == "empty"
         content = self.content() if has[self.needs] else {}
         return render(template, self.home, page=self, plan=plan, jobs=self.visit.jobs, **content)
 

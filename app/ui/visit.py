@@ -76,7 +76,7 @@ class Visit:
         before = [(job.id, job.state) for job in self.jobs]
         self.jobs = queue.recent(self.site.home, self.collection)
         moved = before != [(job.id, job.state) for job in self.jobs]
-        return moved or (self.tab == "training" and bool(self.unfinished))
+        return moved or (bool(self.unfinished) and self.page.shows_progress)
 
     @property
     def unfinished(self) -> list[Job]:

@@ -1,7 +1,7 @@
 """Identify: photos in, answers and their evidence out."""
 
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal
 
 from app import tables
@@ -9,6 +9,7 @@ from app.ui.page import Page, action
 from app.ui.site import Uploads
 from app.workflows import browse, collections, history, identify, sample
 from app.workflows.identify import Evidence, Identifications
+from unic.images import is_clutter
 from unic.names import natural_key
 
 ROWS, REMEMBERED = 25, 240
@@ -58,7 +59,7 @@ class Identify(Page):
         listed: str = "",
     ) -> None:
         if files:
-            self.files = tuple(files.items())
+            self.files = tuple(one for one in files.items() if not is_clutter(PurePath(one[0])))
         elif sample_leaf is not None:
             self.files = (sample.kept_aside(self.home, self.id)[sample_leaf],)
         self.one_plant = one_plant

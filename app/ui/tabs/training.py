@@ -8,6 +8,8 @@ from app.ui.page import Page, action
 
 
 class Training(Page):
+    shows_progress = True
+
     def content(self) -> dict[str, Any]:
         return {"titles": TITLES}
 
