@@ -29,8 +29,11 @@ def explain(error: Exception) -> str:
         return str(error)
     if any(sign in str(error) for sign in _DISK_FULL):
         return "The disk is full. Nothing that was saved is lost. Free some space and try again."
+    if "disk I/O error" in str(error):  # SQLite, when it has no room for its index of the log.
+        return "The database cannot be written. Check whether the disk is full, and try again."
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
+        file = error.filename2 or error.filename  # Of a rename, the user knows only the target.
+        return f"{error.strerror}: {file}" if file else f"{error.strerror}."
     _log.error("Unexpected error", exc_info=error)
     return (
         f"Something unexpected went wrong ({type(error).__name__}). The details are in unic.log "

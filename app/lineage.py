@@ -48,6 +48,15 @@ def return_to(session: Session, version: Version) -> None:
         task.set_aside = bool(task.digest) and str(task.id) not in version.tasks
 
 
+def turn_down(session: Session, version: Version, active: Version) -> None:
+    """Stay with `active`. Only what `version` brought is set aside, not what was added since."""
+    collection = collection_row(session, version.collection_id)
+    if Recipe(**collection.recipe) == Recipe(**version.recipe):
+        collection.recipe = active.recipe
+    for id in version.tasks.keys() - active.tasks.keys():
+        session.get_one(Task, int(id)).set_aside = True
+
+
 def prune(session: Session, collection: int) -> None:
     """Let go of all but the latest versions, the active and pinned ones, and their bases."""
     query = select(Version).filter_by(collection_id=collection).where(Version.folder.is_not(None))

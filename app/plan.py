@@ -1,5 +1,6 @@
 """What training has to do. It follows from the active version and the tasks as they are now."""
 
+import hashlib
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -31,6 +32,12 @@ class Plan:
     @property
     def needed(self) -> bool:
         return self.out_of_date or bool(self.pending)
+
+    @property
+    def key(self) -> str:
+        """Equal for plans that lead to a version of the same tasks and settings."""
+        goal = self.active and self.active.id, self.recipe, self.tasks
+        return hashlib.sha256(repr(goal).encode()).hexdigest()[:16]
 
 
 def make_plan(session: Session, collection: int, rebuild: bool = False) -> Plan:

@@ -72,7 +72,7 @@ def stage_order(stages: Names[Stage], name: str | None) -> tuple[Any, ...]:
 
 
 def owned(session: Session, table: type[Owned], collection: int, id: int) -> Owned:
-    row: Any = session.get(table, id)
+    row: Any = session.get(table, id) if abs(id) < 2**63 else None
     if row is None or row.collection_id != collection:
         raise UnicError(f"There is no such {table.__name__.lower()} in this collection.")
     return row
@@ -123,10 +123,16 @@ def for_learning(home: Home, row: Photo) -> unic.Photo:
     return unic.Photo(path, str(row.cultivar_id), stage, row.plant, row.trial, row.checksum)
 
 
-def touch(session: Session, tasks: Iterable[int | None]) -> None:
-    """Record what these tasks hold now. A version that learned them otherwise is out of date."""
+def touch(session: Session, collection: int, tasks: Iterable[int | None]) -> None:
+    """Record what these tasks hold now. A version that learned them otherwise is out of date.
+
+    None stands for the test split, a change to which outdates only the active version's report.
+    """
     columns = Photo.checksum, Photo.cultivar_id, Photo.stage_id, Photo.trial, Photo.plant
-    for id in set(tasks) - {None}:
+    changed = set(tasks)
+    if None in changed and (version := active_version(session, collection)):
+        version.measured = False
+    for id in changed - {None}:
         query = select(*columns).filter_by(task_id=id, removal_id=None).order_by(Photo.checksum)
         rows = [tuple(row) for row in session.execute(query)]
         digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]

@@ -1,5 +1,6 @@
 """The active version, ready to answer under its cultivars' names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,16 +34,25 @@ class Model:
         with home.db.read() as session:
             own = (Photo.cultivar_id == id) & Photo.task_id.is_not(None)
             rows = photos_where(session, live(self.version.collection_id), own)
-            base = session.get(Version, self.version.base_id or 0)
         others = [row for row in rows if row.checksum != like.checksum]
         others = others[:: len(others) // (SEARCHED + 1) + 1]
         nearest = self.learner.encoder.by_likeness([for_learning(home, r) for r in others], like)
         found = [home.thumbnails.get(photo.path.name) for photo in nearest[:REFERENCES]]
-        if not found and base and base.folder and str(id) in base.cultivars:
-            label = list(base.cultivars).index(str(id))
-            brought: list[Path] = bundles.references_of(home.versions.path(base.folder), label)
-            found = [picture(path) for path in brought]
+        if not found and id:
+            found = [picture(path) for path in brought(home, self.version, [id])[id]]
         return list(filter(None, found))
+
+
+def brought(home: Home, version: Version, cultivars: Iterable[int]) -> dict[int, list[Path]]:
+    """Each cultivar's thumbnails that came with the imported model which `version` grew from."""
+    with home.db.read() as session:
+        base = session.get(Version, version.base_id or 0)
+    found: dict[int, list[Path]] = {id: [] for id in cultivars}
+    if base and base.folder:
+        for label, id in enumerate(map(int, base.cultivars)):
+            if id in found:
+                found[id] = bundles.references_of(home.versions.path(base.folder), label)
+    return found
 
 
 def active_model(home: Home, collection: int) -> Model:

@@ -19,9 +19,12 @@ class Thumbnails:
     def __init__(self, folder: Path, photos: PhotoStore) -> None:
         self.folder, self.photos = folder, photos
 
+    def path(self, checksum: str) -> Path:
+        return self.folder / checksum[:2] / f"{checksum}.jpg"
+
     def get(self, checksum: str) -> bytes | None:
         """A stored photo's thumbnail, made on first use. None if the photo is lost."""
-        path = self.folder / checksum[:2] / f"{checksum}.jpg"
+        path = self.path(checksum)
         if path.exists() and (kept := path.read_bytes()):
             return kept
         if made := picture(self.photos.path(checksum)):

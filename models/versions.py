@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import unic
+from unic import checkpoint
 from unic.progress import Progress, quiet
 
 if TYPE_CHECKING:
     from unic.learners.base import Learner
+
+REMEDY = "Make another version active, run `unic train --rebuild`, or restore a backup."
 
 
 class VersionStore:
@@ -29,6 +32,13 @@ class VersionStore:
     def size(self, folder: str) -> int:
         return sum(file.stat().st_size for file in self.path(folder).rglob("*.*"))
 
+    def is_whole(self, folder: str) -> bool:
+        try:
+            checkpoint.read_manifest(self.path(folder))
+        except unic.UnicError:
+            return False
+        return True
+
     def save(self, learner: "Learner") -> str:
         folder = self.new_folder()
         learner.save(self.path(folder))
@@ -36,7 +46,12 @@ class VersionStore:
 
     def load(self, folder: str, progress: Progress = quiet) -> "Learner":
         """A copy of one's own, which may go on learning."""
-        learner = unic.load(self.path(folder), progress=progress)
+        try:
+            learner = unic.load(self.path(folder), progress=progress)
+        except unic.UnicError as error:
+            if self.is_whole(folder):  # The cause lies elsewhere, such as a missing backbone.
+                raise
+            raise unic.UnicError(f"This version's files are damaged. {REMEDY}") from error
         learner.encoder.cache = self.features
         return learner
 

@@ -11,7 +11,7 @@ from sqlalchemy import URL, create_engine, event
 from sqlalchemy.orm import Session
 from sqlalchemy.pool import NullPool
 
-from storage.errors import StorageError
+from storage.errors import Damaged, StorageError
 
 REVISION = "0001"
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -71,9 +71,12 @@ class Database:
                 connection.execute("PRAGMA journal_mode = WAL")
             config = Config()
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            with self.write() as session:
-                config.attributes["connection"] = session.connection()
-                command.upgrade(config, "head")
+            with self.engine.connect() as migrating:
+                # Altering a table drops its old copy, which would cascade to all that refers to it.
+                migrating.connection.cursor().execute("PRAGMA foreign_keys = OFF")
+                with migrating.execution_options(begin="BEGIN IMMEDIATE").begin():
+                    config.attributes["connection"] = migrating
+                    command.upgrade(config, "head")
 
 
 def revision_of(path: Path) -> str | None:
@@ -86,9 +89,14 @@ def revision_of(path: Path) -> str | None:
             if not tables.fetchall():
                 return None
             (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
-    except sqlite3.DatabaseError as error:
+    except sqlite3.OperationalError as error:  # The file may well be sound.
         raise StorageError(
-            f"The database {path} cannot be opened: {error}. If it is damaged, move it away and "
+            f"The database {path} cannot be opened: {error}. Check whether the disk is full, and "
+            "that you may write to its folder."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise Damaged(
+            f"The database {path} is damaged: {error}. Move it away and "
             "bring back a backup with `unic restore`."
         ) from error
     if revision > REVISION:

@@ -144,6 +144,8 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
     print_table(["Task", "Kind", "What", "Cultivars", "Photos", "State"], rows)
     for job in jobs:
         print(f"{TITLES[job.kind]}: {job.state}")
+    if jobs and not queue.is_working(home):
+        print("No worker is running, so it was interrupted: run `unic train` to go on.")
     if plan.needed and not jobs:
         print(f"The model is {'out of date' if plan.out_of_date else 'behind'}: run `unic train`.")
 

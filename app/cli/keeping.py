@@ -110,6 +110,7 @@ def backbone(folder: Path) -> None:
 )
 def bench(context: typer.Context) -> None:
     """Reproduce and compare methods, and measure speed."""
+    from app.speed import ROWS
     from unic.benchmark.cli import main
 
-    main(context.args, "unic bench")
+    main(context.args, "unic bench", ROWS)

@@ -85,7 +85,7 @@ def merge(
 def _bring_in(source: str | Path, name: str | None) -> None:
     home = open_home()
     found = collections.find(home, name)
-    name = found.name if found else name or collections.DEFAULT_NAME
+    name = found.name if found else collections.DEFAULT_NAME if name is None else name
     with terminal() as progress:
         overview = browse.overview(home, share.bring_in(home, name, source, progress))
     print(f"“{name}” now knows {some((one.name for one in overview.cultivars), 10)}.")

@@ -30,7 +30,7 @@ class Work:
     def __init__(self, home: Home, job: Job) -> None:
         self.home, self.job, self.collection = home, job, job.collection_id
         self.stop = threading.Event()
-        self.losses: list[float] = []
+        self.losses = job.losses  # An interrupted job goes on where it was.
         self.result: dict[str, Any] = {}
         self._heading, self._later = "", 0.0
         self._first = self._step = Step("Starting", 0, 0)

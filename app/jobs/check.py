@@ -2,7 +2,8 @@
 
 import unic
 from app import words
-from app.jobs import Finish, Work, results
+from app.jobs import Finish, Work
+from app.jobs.photos import readable
 from app.plan import make_plan
 from app.records import for_learning, live, photos_where
 from unic import datacheck
@@ -18,7 +19,7 @@ def survey(work: Work) -> tuple[Learner, list[unic.Photo]]:
         rows = photos_where(session, live(work.collection))
     learner = recipe.survey().create(work.progress())
     learner.encoder.cache = work.home.features
-    photos = results.readable(learner, (for_learning(work.home, row) for row in rows))
+    photos = readable(work, [for_learning(work.home, row) for row in rows], learner)
     learner.learn(unic.Task(photos), work.progress())
     return learner, photos
 
@@ -28,7 +29,8 @@ def run(work: Work) -> Finish:
     progress = work.progress()
     suspects = datacheck.suspects(learner, photos, progress)
     twins = datacheck.near_duplicates(learner, photos, progress)
-    borders = datacheck.telltale_borders([p for p in photos if p.path.exists()], progress)
+    whole = readable(work, photos)
+    borders = datacheck.telltale_borders(whole, progress) if whole else None
     work.result = {
         "suspects": [
             {

@@ -6,6 +6,7 @@ from typing import Any
 import unic
 from app.jobs import Finish, Work
 from app.jobs.check import survey
+from app.jobs.photos import readable
 from app.plan import make_plan
 from app.records import for_learning, live, photos_where
 from storage.schema import Photo
@@ -19,7 +20,8 @@ def run(work: Work) -> Finish:
         plan = make_plan(session, work.collection)
         rows = photos_where(session, live(work.collection), Photo.task_id.in_(plan.tasks))
     photos = {row: for_learning(work.home, row) for row in rows}
-    photos = {row: photo for row, photo in photos.items() if photo.path.exists()}
+    whole = set(readable(work, list(photos.values())))
+    photos = {row: photo for row, photo in photos.items() if photo in whole}
     tests = evaluation.set_aside(survey(work)[0], list(photos.values()), HELD_OUT)
     if not tests:
         raise unic.UnicError("There are too few photos to hold any out. Add more of each cultivar.")

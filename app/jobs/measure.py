@@ -2,12 +2,14 @@
 
 from itertools import chain
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app import words
+from app import queue, words
 from app.jobs import Finish, Work, results
+from app.jobs.photos import readable
 from app.records import for_learning, live, photos_where
-from storage.schema import Version
+from storage.schema import Photo, Version
 from unic import evaluation
 
 
@@ -16,11 +18,12 @@ def run(work: Work) -> Finish:
     with home.db.read() as session:
         version = session.get_one(Version, work.job.arguments["version"])
         rows = photos_where(session, live(work.collection))
+        test_split = _test_split(session, work.collection)
     if not version.folder:
         return lambda _: f"{version.name} has made way for newer versions."
     learner = home.versions.load(version.folder, progress)
     learned, tests = (
-        results.readable(learner, (for_learning(home, row) for row in rows if row.split == split))
+        readable(work, [for_learning(home, row) for row in rows if row.split == split], learner)
         for split in ("train", "test")
     )
     held_out = evaluation.held_out(learner, learned, progress) if learner.keeps_statistics else []
@@ -31,7 +34,9 @@ def run(work: Work) -> Finish:
     def finish(session: Session) -> str:
         measured = session.get_one(Version, version.id)
         results.store(session, measured, found)
-        measured.measured = True
+        measured.measured = _test_split(session, work.collection) == test_split
+        if not measured.measured:  # It changed meanwhile.
+            queue.enqueue(session, work.collection, "measure", version=version.id)
         if not found:
             return f"{version.name} has too few photos to be measured."
         right = sum(row["rank"] == 1 for row in found.values())
@@ -39,3 +44,8 @@ def run(work: Work) -> Finish:
         return f"{version.name} is right on {right:,} of {photos} ({right / len(found):.0%})."
 
     return finish
+
+
+def _test_split(session: Session, collection: int) -> set[tuple[object, ...]]:
+    labels = select(Photo.id, Photo.cultivar_id, Photo.trial, Photo.plant)
+    return set(map(tuple, session.execute(labels.where(live(collection), Photo.split == "test"))))

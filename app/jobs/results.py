@@ -10,16 +10,6 @@ from sqlalchemy.orm import Session
 from storage.schema import Photo, Result, Version
 from unic import evaluation
 from unic.learners.base import Learner
-from unic.task import Photo as LearnerPhoto
-
-
-def readable(learner: Learner, photos: Iterable[LearnerPhoto]) -> list[LearnerPhoto]:
-    """The photos that are still on the disk, or whose cached features are all that is needed."""
-    return [photo for photo in photos if is_cached(learner, photo) or photo.path.exists()]
-
-
-def is_cached(learner: Learner, photo: LearnerPhoto) -> bool:
-    return not learner.needs_pixels and learner.encoder.is_cached(photo)
 
 
 def condense(learner: Learner, results: Iterable[evaluation.Result]) -> dict[str, dict[str, Any]]:

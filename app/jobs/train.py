@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +12,12 @@ from sqlalchemy.orm import Session
 import unic
 from app import lineage, queue, words
 from app.jobs import Finish, Work, results
+from app.jobs.photos import readable
 from app.plan import Plan, make_plan
 from app.records import Names, active_version, for_learning, live, photos_where
 from app.timeline import timeline
 from app.workflows.trash import discard
-from storage.schema import Cultivar, Photo, Result, Task, Version
+from storage.schema import Cultivar, Job, Photo, Result, Task, Version
 from unic import evaluation
 from unic.learners.base import Learner
 from unic.names import some
@@ -29,8 +29,9 @@ CLEARLY_WORSE = 0.05
 
 def run(work: Work) -> Finish:
     home = work.home
-    with home.db.read() as session:
+    with home.db.write() as session:
         plan = make_plan(session, work.collection, work.job.arguments["rebuild"])
+        session.get_one(Job, work.job.id).result = {"plan": plan.key}
         rows = photos_where(session, live(work.collection), Photo.task_id.in_(plan.tasks))
         headings = {task.id: task.heading for task in timeline(session, work.collection).tasks}
         versions = session.scalars(select(Version.tasks).filter_by(collection_id=work.collection))
@@ -46,7 +47,8 @@ def run(work: Work) -> Finish:
     for row in rows:
         photos[row.task_id].append(for_learning(home, row))
     tasks = {id: unic.Task(photos.pop(id)) for id in plan.pending}
-    if lost := _lost(work, learner, [photo for task in tasks.values() for photo in task.photos]):
+    new = [photo for task in tasks.values() for photo in task.photos]
+    if lost := {photo.checksum for photo in set(new) - set(readable(work, new, learner))}:
         return _without(work, [row for row in rows if row.checksum in lost])
 
     def progress_of(id: int | None) -> Progress:
@@ -56,7 +58,7 @@ def run(work: Work) -> Finish:
         seconds = plan.recipe.seconds(sum(len(task.photos) for task in later))
         return work.progress(f"Task {place} of {len(tasks)}: {headings[id]}", seconds)
 
-    earlier = results.readable(learner, (photo for some in photos.values() for photo in some))
+    earlier = readable(work, [photo for task in photos.values() for photo in task], learner)
     checkpoints = _checkpoints(work, plan)
     taught = teach(learner, tasks, earlier, first_time, progress_of, checkpoints)
     work.progress("Saving")(unic.Step("Saving the model", 0, 0))
@@ -100,7 +102,7 @@ class _Trained:
             version.note = "Not activated: another version was made active while it trained."
         elif active and (reason := self._worse_than(session, active)):
             version.note = reason
-            lineage.return_to(session, active)
+            lineage.turn_down(session, version, active)
         else:
             lineage.make_active(session, version)
         lineage.prune(session, collection)
@@ -140,15 +142,6 @@ def _starting_point(work: Work, plan: Plan, cultivars: Names[Cultivar]) -> Learn
     learner = plan.recipe.create(work.progress())
     learner.encoder.cache = work.home.features
     return learner
-
-
-def _lost(work: Work, learner: Learner, photos: Sequence[unic.Photo]) -> set[str | None]:
-    lost: set[str | None] = set()
-    for done, photo in enumerate(photos):
-        work.progress()(unic.Step("Checking photos", done, len(photos)))
-        if not results.is_cached(learner, photo) and not work.home.photos.holds(photo.path.name):
-            lost.add(photo.checksum)
-    return lost
 
 
 def _without(work: Work, lost: list[Photo]) -> Finish:

@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -13,13 +14,16 @@ from filelock import Timeout
 from sqlalchemy import select
 
 from app.home import Home
+from app.sweeping import RECORDED
 from storage import database
 from storage.database import Database
-from storage.schema import Collection, Identification, Photo, Version
+from storage.errors import Damaged
+from storage.schema import Collection, Version
 from unic.errors import UnicError
 from unic.files import STAGING, staged
 from unic.progress import Progress, Step, quiet
 
+WORKER_SECONDS = 5  # For a job that was just cancelled to end.
 _MEMBER = re.compile(
     r"unic\.db|photos/\w\w/\w{64}|features/\w[\w.-]*/\w\w/\w+\.npy"
     r"|versions/\w+/(references/)?\w[\w.-]*"
@@ -46,7 +50,7 @@ def restore(home: Home, file: Path, progress: Progress = quiet) -> Path | None:
         if problems := Database(folder / "unic.db").problems():
             raise UnicError(f"The database in {file.name} is damaged: {problems[0]}")
         try:
-            lock = home.worker_lock().acquire(timeout=5)
+            lock = home.worker_lock().acquire(timeout=WORKER_SECONDS)
         except Timeout:
             raise UnicError(
                 "A job is running. Let it finish, or cancel it, then restore."
@@ -55,6 +59,8 @@ def restore(home: Home, file: Path, progress: Progress = quiet) -> Path | None:
             previous = _keep_present(home, progress)
             with home.files_lock():
                 for name in names - {"unic.db"}:  # Files only add to what is here.
+                    if name.startswith("photos/") and home.photos.holds(Path(name).name):
+                        continue  # The backup's copy can be no better, and may be damaged.
                     (home.root / name).parent.mkdir(parents=True, exist_ok=True)
                     (folder / name).replace(home.root / name)
                 database.copy(folder / "unic.db", home.db.path)
@@ -63,9 +69,7 @@ def restore(home: Home, file: Path, progress: Progress = quiet) -> Path | None:
 
 def _files(home: Home, snapshot: Database) -> Iterator[Path]:
     with snapshot.read() as session:
-        photos = list(
-            session.scalars(select(Photo.checksum).union(select(Identification.checksum)))
-        )
+        photos = list(session.scalars(RECORDED))
         folders = list(filter(None, session.scalars(select(Version.folder))))
     yield from map(home.photos.path, photos)
     for folder in folders:
@@ -87,15 +91,16 @@ def _unpack(file: Path, folder: Path, progress: Progress) -> set[str]:
                 archive.extract(member, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise UnicError(f"{file.name} is damaged, or is not a Unic backup: {error}.") from error
-    if not database.revision_of(folder / "unic.db"):
-        raise UnicError(f"{file.name} is not a Unic backup: its database is not Unic's.")
-    return names
+    with suppress(Damaged):
+        if database.revision_of(folder / "unic.db"):
+            return names
+    raise UnicError(f"{file.name} is damaged, or is not a Unic backup: its database is not Unic's.")
 
 
 def _keep_present(home: Home, progress: Progress) -> Path | None:
     with home.db.read() as session:
         if not session.scalar(select(Collection.id).limit(1)):
             return None
-    file = home.root / f"before-restore-{datetime.now():%Y%m%d-%H%M%S}.zip"
+    file = home.root / f"before-restore-{datetime.now():%Y%m%d-%H%M%S-%f}.zip"
     backup(home, file, progress)
     return file

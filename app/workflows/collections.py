@@ -82,9 +82,13 @@ def ensure(session: Session, name: str, recipe: Recipe, generated: bool = False)
 def remove(home: Home, collection: int) -> None:
     """Delete a collection with its photos, models and history, for good."""
     with home.db.write() as session:
+        folders = session.scalars(select(Version.folder).filter_by(collection_id=collection)).all()
         for table in (Identification, Photo, Version):  # Before the names that they refer to.
             session.execute(delete(table).filter_by(collection_id=collection))
         session.delete(collection_row(session, collection))
+    with home.files_lock():  # A backup may be reading them.
+        for folder in filter(None, folders):
+            home.versions.delete(folder)
     shutil.rmtree(home.training / str(collection), ignore_errors=True)
     sweeping.sweep_photos(home)
 

@@ -55,7 +55,7 @@ def merge(home: Home, collection: int, name: str, into: str) -> None:
             row.cultivar_id = kept
         its_names = (Cultivar.id == lost) | (Cultivar.alias_of == lost)
         session.execute(update(Cultivar).where(its_names).values(alias_of=kept))
-        touch(session, (row.task_id for row in rows))
+        touch(session, collection, (row.task_id for row in rows))
 
 
 def order_stages(home: Home, collection: int, order: Sequence[str]) -> None:
@@ -125,7 +125,7 @@ def _correct(session: Session, collection: int, corrections: dict[Photo, Row]) -
         for key, new in news.items():
             setattr(photo, key, new)
         changed += [photo] if news else []
-    touch(session, (photo.task_id for photo in changed))
+    touch(session, collection, (photo.task_id for photo in changed))
     return len(changed)
 
 

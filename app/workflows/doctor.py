@@ -9,9 +9,8 @@ from sqlalchemy import select
 from app import words
 from app.home import Home
 from app.workflows import collections
+from models.versions import REMEDY
 from storage.schema import Collection, Photo, Version
-from unic import checkpoint
-from unic.errors import UnicError
 from unic.images import checksum
 from unic.names import some
 from unic.progress import Progress, Step, quiet
@@ -64,11 +63,8 @@ def _versions(home: Home, progress: Progress) -> list[Check]:
     broken = []
     for done, (version, name) in enumerate(kept):
         progress(Step("Checking versions", done, len(kept)))
-        try:
-            checkpoint.read_manifest(home.versions.path(str(version.folder)))
-        except UnicError:
-            remedy = "Make another version active, run `unic train --rebuild`, or restore a backup."
-            broken.append(Check("Versions", f"{version.name} of “{name}” is damaged", remedy))
+        if not home.versions.is_whole(str(version.folder)):
+            broken.append(Check("Versions", f"{version.name} of “{name}” is damaged", REMEDY))
     return broken or [Check("Versions", f"all {len(kept)} are whole")]
 
 

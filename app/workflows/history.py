@@ -12,7 +12,7 @@ from app.intake import Entry
 from app.records import Names, live, owned, touch
 from app.thumbnails import picture
 from app.workflows import teach
-from storage.schema import Cultivar, Identification, Photo, Task, Version
+from storage.schema import Cultivar, Identification, Photo, Stage, Task, Version
 from unic.errors import UnicError
 from unic.names import clean_name
 
@@ -40,19 +40,20 @@ def thumbnail(home: Home, entry: Identification) -> bytes | None:
 
 def file_as(home: Home, collection: int, id: int, cultivar: str, stage: str = "") -> None:
     """“This is really ...”: the photo joins that cultivar's, for the next training."""
+    at = clean_name(stage) if stage.strip() else None
     with home.db.write() as session:
         entry = owned(session, Identification, collection, id)
         entry.filed_as = Names(session, Cultivar, collection).ensure(cultivar)
         same = select(Photo).where(live(collection), Photo.checksum == entry.checksum)
         if held := session.scalar(same):
             held.cultivar_id = entry.filed_as
-            touch(session, [held.task_id])
+            held.stage_id = Names(session, Stage, collection).ensure(at) if at else held.stage_id
+            touch(session, collection, [held.task_id])
             return
         path = Path(entry.path) if entry.path else home.photos.path(entry.checksum)
         if not path.exists():
             raise UnicError(f"{entry.name} is no longer there. Identify the photo again.")
         home.photos.put(path, entry.checksum)
-        at = clean_name(stage) if stage.strip() else None
         photo = Entry(entry.name, path, entry.checksum, 0, cultivar, at, None, None, "train")
         teach.record(session, collection, [photo], _corrections(session, collection), CORRECTIONS)
 

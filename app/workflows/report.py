@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, defer
 from app.home import Home
 from app.records import Names, collection_row, find_version, live, stage_order
 from app.timeline import timeline
+from app.workflows.versions import kept
 from storage.schema import Cultivar, Photo, Result, Stage, Task, Version
 from unic import metrics
 from unic.names import natural_key
@@ -144,7 +145,7 @@ class Report:
 def report(home: Home, collection: int, version_name: str | None = None) -> Report:
     with home.db.read() as session:
         row = collection_row(session, collection)
-        version = find_version(session, collection, version_name)
+        version = kept(find_version(session, collection, version_name))
         cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
         tasks = {
             task.id: f"{number}. {task.heading} ({task.name})"

@@ -73,12 +73,12 @@ def as_tables(report: Report) -> list[Table]:
 
 
 def save(home: Home, report: Report, path: Path) -> None:
-    from app.rendering import render
-
     tables.check_name(path, also=[".html"])
     if path.suffix.lower() != ".html":
         tables.write(as_tables(report), path)
         return
+    from app.rendering import render
+
     with staged(path) as draft:
         draft.write_text(render("report_file", home, report=report), encoding="utf-8")
 

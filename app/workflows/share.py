@@ -12,7 +12,7 @@ from app import lineage
 from app.home import Home
 from app.recipes import Recipe
 from app.records import Names, collection_row, find_version, live, photos_where
-from app.serving import REFERENCES
+from app.serving import REFERENCES, brought
 from app.workflows import collections, versions
 from models import bundles
 from storage.schema import Cultivar, Photo, Stage
@@ -55,6 +55,8 @@ def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
         own = references[labels[row.cultivar_id]]
         if len(own) < REFERENCES and (thumbnail := home.thumbnails.get(row.checksum)):
             own.append(thumbnail)
+    for id, paths in brought(home, version, labels if packing.thumbnails else []).items():
+        references[labels[id]] = references[labels[id]] or [path.read_bytes() for path in paths]
     named = manifest.renamed(
         {id: cultivars[id] for id in manifest.cultivars}, {id: stages[id] for id in manifest.stages}
     )

@@ -9,16 +9,17 @@ from typing import Any
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
-from app import queue, words
+from app import queue, sweeping, words
 from app.home import Home
 from app.intake import Entry, Intake
-from app.plan import make_plan
+from app.plan import Plan, make_plan
 from app.recipes import Recipe
 from app.records import Names, active_version, touch
 from app.workflows import collections
 from app.workflows.preview import NO_COLLECTION, Preview, compare
 from storage.schema import Cultivar, Job, Photo, Stage, Task
 from unic.errors import UnicError
+from unic.names import clean_name
 from unic.progress import Progress, Step, quiet
 
 _BATCH = 64
@@ -35,7 +36,8 @@ class Target:
 
 def target(home: Home, name: str | None, method: str | None, values: Mapping[str, Any]) -> Target:
     if not (found := collections.find(home, name)):
-        return Target(name or collections.DEFAULT_NAME, Recipe.make(method, values))
+        new = collections.DEFAULT_NAME if name is None else clean_name(name)
+        return Target(new, Recipe.make(method, values))
     recipe = present = Recipe(**found.recipe)
     if method or values:
         recipe = present.changed(method, values)
@@ -50,22 +52,15 @@ def target(home: Home, name: str | None, method: str | None, values: Mapping[str
 
 def add(home: Home, to: Target, found: Intake, progress: Progress = quiet) -> tuple[int, Preview]:
     """Store the photos and record their tasks, all or nothing. Returns the collection's id too."""
-    with home.files_lock():
-        _store(home, found.entries, progress)
-        with home.db.write() as session:
-            collection = collections.ensure(session, to.name, to.recipe)
-            if not active_version(session, collection.id):
-                collection.recipe = vars(to.recipe)
-            added = compare(session, collection.id, found)
-            for task in added.tasks:
-                session.add(row := Task(collection_id=collection.id, name=found.name))
-                session.flush()
-                record(session, collection.id, task.entries, row.id, found.name)
-            tests = [entry for entry in added.entries if entry.split == "test"]
-            record(session, collection.id, tests, None, found.name)
-            if tests and not added.tasks and (version := active_version(session, collection.id)):
-                version.measured = False
-    return collection.id, added
+    # With a connection open, SQLite can still be read should the photos fill the disk.
+    with home.files_lock(), home.db.engine.connect():
+        try:
+            _store(home, found.entries, progress)
+            with home.db.write() as session:
+                return _register(session, to, found)
+        except Exception:
+            sweeping.sweep_unrecorded(home, {entry.checksum for entry in found.entries})
+            raise
 
 
 def record(
@@ -93,16 +88,21 @@ def record(
     ]
     if rows:
         session.execute(insert(Photo), rows)
-    touch(session, [task])
+        touch(session, collection, [task])
 
 
 def train(home: Home, collection: int, rebuild: bool = False) -> int | None:
-    """Queue what is pending, out of date or unmeasured. Returns the job, if there is any work."""
-    with home.db.read() as session:
-        needed = make_plan(session, collection, rebuild).needed
-    if needed:
-        return queue.submit(home, collection, "train", rebuild=rebuild)
-    return measure(home, collection)
+    """Queue what is pending, out of date or unmeasured. Returns the job, if there is any work.
+
+    A job that is doing the same already, or was interrupted in it, is not queued a second time.
+    """
+    with home.db.write() as session:
+        plan = make_plan(session, collection, rebuild)
+        job = _under_way(session, collection, plan, rebuild)
+        if not job and plan.needed:
+            job = queue.enqueue(session, collection, "train", rebuild=rebuild)
+    queue.wake(home)
+    return job or measure(home, collection)
 
 
 def measure(home: Home, collection: int) -> int | None:
@@ -115,6 +115,29 @@ def measure(home: Home, collection: int) -> int | None:
         id = job.id if job else queue.enqueue(session, collection, "measure", version=version.id)
     queue.wake(home)
     return id
+
+
+def _register(session: Session, to: Target, found: Intake) -> tuple[int, Preview]:
+    collection = collections.ensure(session, to.name, to.recipe)
+    if not active_version(session, collection.id):
+        collection.recipe = vars(to.recipe)
+    added = compare(session, collection.id, found)
+    for task in added.tasks:
+        session.add(row := Task(collection_id=collection.id, name=found.name))
+        session.flush()
+        record(session, collection.id, task.entries, row.id, found.name)
+    tests = [entry for entry in added.entries if entry.split == "test"]
+    record(session, collection.id, tests, None, found.name)
+    return collection.id, added
+
+
+def _under_way(session: Session, collection: int, plan: Plan, rebuild: bool) -> int | None:
+    """A job that has yet to read its plan will read this one."""
+    jobs = select(Job).filter_by(collection_id=collection, kind="train").where(queue.UNFINISHED)
+    for job in session.scalars(jobs):
+        if job.result.get("plan", plan.key) == plan.key and job.arguments["rebuild"] >= rebuild:
+            return job.id
+    return None
 
 
 def _store(home: Home, entries: Sequence[Entry], progress: Progress) -> None:

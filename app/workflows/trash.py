@@ -19,7 +19,7 @@ def discard(session: Session, collection: int, photos: Sequence[int], descriptio
     rows = [owned(session, Photo, collection, id) for id in photos]
     for row in rows:
         row.removal_id = removal.id
-    touch(session, (row.task_id for row in rows))
+    touch(session, collection, (row.task_id for row in rows))
 
 
 def remove_photos(home: Home, collection: int, photos: Sequence[int]) -> None:
@@ -34,6 +34,8 @@ def remove_task(home: Home, collection: int, task: int) -> None:
     with home.db.write() as session:
         name = owned(session, Task, collection, task).name
         photos = [row.id for row in photos_where(session, live(collection), Photo.task_id == task)]
+        if not photos:
+            raise UnicError(f"Task {task} has no photos: they are in the trash already, or gone.")
         discard(session, collection, photos, f"A task from “{name}”")
 
 
@@ -51,7 +53,7 @@ def undo(home: Home, collection: int, removal: int) -> None:
         rows = photos_where(session, Photo.removal_id == removal)
         for row in rows:
             row.removal_id = None
-        touch(session, (row.task_id for row in rows))
+        touch(session, collection, (row.task_id for row in rows))
         session.delete(entry)
 
 

@@ -1,0 +1,115 @@
+"""Real processes, really killed. `UNIC_TEST_KILLS=50` makes a longer run of it."""
+
+import os
+import random
+import signal
+import sys
+import time
+
+import pytest
+from safetensors import safe_open
+
+from app import queue
+from app.workflows import collections, teach
+from tests.app import terminal
+from tests.app.processes import start_command, start_worker
+from tests.app.station import A, B, C
+from tests.app.terminal import until
+
+ROUNDS = int(os.environ.get("UNIC_TEST_KILLS", 3))  # Each kills an import, then a worker.
+METHODS = {"unic": {"epochs": 3}, "facet": {"epochs": 3, "alignment_epochs": 2}, "instant": {}}
+
+
+def queued(station):
+    with station.home.worker_lock():  # So that the test starts the worker itself.
+        return teach.train(*station.at)
+
+
+def finish(process):
+    """How many seconds it took."""
+    start = time.monotonic()
+    process.join(terminal.PATIENCE)
+    assert process.exitcode == 0
+    return time.monotonic() - start
+
+
+def kill_within(process, seconds, lots):
+    """Returns whether it had ended well by then."""
+    process.join(lots.uniform(0, seconds))
+    process.kill()
+    process.join()
+    return process.exitcode == 0
+
+
+def numbers(station):
+    folder = station.home.versions.path(station.plan.active.folder)
+    return (folder / "model.safetensors").read_bytes()
+
+
+def features(home):
+    return {(path, path.stat().st_mtime_ns) for path in home.features.glob("*/*/*.npy")}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_kill_loses_a_photo_or_changes_the_model(station, leaves, tmp_path, method):
+    station.add(leaves(range(3)), method, METHODS[method], stage="V3")
+    queued(station)
+    finish(start_worker(station.home))
+    adding = "add", leaves(range(3), stage=1), "--stage", "R1", "--no-train"
+    queries = leaves(range(3), [20])
+
+    calm = station.copy(tmp_path / "calm")
+    importing = finish(start_command(calm.home, *adding))
+    queued(calm)
+    training = finish(start_worker(calm.home))
+    assert (calm.learner.name, calm.tasks) == (method, [("VC", "learned"), ("HC", "learned")])
+    assert calm.names(queries) == calm.names(leaves(range(3), [20], stage=1)) == [A, B, C]
+
+    for round in range(list(METHODS).index(method), ROUNDS, len(METHODS)):
+        victim, lots = station.copy(tmp_path / str(round)), random.Random(round)
+        home = victim.home
+        acknowledged = kill_within(start_command(home, *adding), importing, lots)
+        assert victim.overview.photos in ([48] if acknowledged else [24, 48])
+        assert all(home.photos.holds(photo.checksum) for photo in victim.photos())
+        finish(start_command(home, *adding))
+
+        job = queued(victim)
+        kill_within(start_worker(home), training, lots)
+        assert (home.db.problems(), victim.names(queries)) == ([], [A, B, C])
+        extracted = features(home)
+        print(f"Round {round} killed it at: {victim.job(job).state}, {victim.job(job).activity}")
+
+        finish(start_worker(home))
+        assert (victim.versions, victim.plan.active.measured) == (["v2", "v1"], True)
+        assert numbers(victim) == numbers(calm)
+        assert extracted <= features(home)
+        assert len(list(home.versions.root.iterdir())) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
+def test_train_resumes_a_killed_job_from_its_epoch_and_ctrl_c_cancels_it(taught, leaves):
+    def epochs():
+        for checkpoint in taught.home.training.glob("*/*/*.safetensors"):
+            with safe_open(checkpoint, "np") as tensors:
+                return int(tensors.get_tensor("epochs"))
+        return 0
+
+    collections.configure(*taught.at, "unic", {"epochs": 10_000})
+    job, worker = queued(taught), start_worker(taught.home)
+    until(lambda: epochs() >= 8 and taught.job(job).losses)
+    worker.kill()
+    worker.join()
+    reached, first_loss = epochs(), taught.job(job).losses[0]
+    assert "interrupted" in terminal.output(terminal.start(taught.home, "status"))
+
+    command = terminal.start(taught.home, "train")
+    try:
+        until(lambda: epochs() != reached)
+        assert epochs() > reached
+    finally:
+        command.send_signal(signal.SIGINT)
+    assert "Cancelled" in command.communicate()[1]
+    until(lambda: not queue.is_working(taught.home))
+    assert [(one.id, one.state) for one in queue.recent(*taught.at, 1)] == [(job, "cancelled")]
+    assert taught.job(job).losses[0] == first_loss
+    assert (taught.versions, taught.names(leaves([0], [20]))) == (["v1"], [A])

@@ -1,0 +1,67 @@
+import pytest
+
+from app.workflows import collections, curate, identify, sample, trash
+from storage.schema import Cultivar
+from tests.app.station import A, B, Station, files_in
+from unic import UnicError
+
+
+def test_a_collection_needs_naming_only_among_several(taught, leaves):
+    home = taught.home
+    assert collections.require(home, None).id == taught.id
+    Station(home, taught.settings, "Soy").add(leaves([0]))
+    assert collections.require(home, " SOY").name == "Soy"
+    with pytest.raises(UnicError, match="Name one with --collection"):
+        collections.require(home, None)
+    with pytest.raises(
+        UnicError, match=r"no collection “Rice”\. There are: “My collection”, “Soy”"
+    ):
+        collections.require(home, "Rice")
+    with pytest.raises(UnicError, match="already a collection"):
+        collections.create(home, "soy", taught.plan.recipe)
+
+
+def test_deleting_a_collection_deletes_its_files_and_spares_the_others(taught, leaves):
+    second = Station(taught.home, taught.settings, "Second")
+    second.teach(leaves([0, 3], range(2)))
+    taught.teach(leaves([0], stage=1), stage="R1")
+    taught.identify(leaves([0], [20]), keep=True)
+    curate.rename(*taught.at, Cultivar, A, "Ak")
+    trash.remove_photos(*taught.at, [taught.photos(B)[0].id])
+
+    collections.remove(*taught.at)
+
+    assert [one.name for one in collections.every(taught.home)] == ["Second"]
+    assert taught.home.db.problems() == []
+    assert len(files_in(taught.home.photos.folder)) == 4
+    assert [path.name for path in taught.home.versions.root.iterdir()] == [
+        second.plan.active.folder
+    ]
+
+
+def test_another_method_makes_the_model_out_of_date_until_it_is_rebuilt(taught, leaves):
+    assert collections.propose(*taught.at, "instant", {})[1] is None
+    with pytest.raises(UnicError, match="no setting 'epochs'"):
+        collections.configure(*taught.at, None, {"epochs": 1})
+    collections.configure(*taught.at, "facet", {"epochs": 1})
+    assert (taught.plan.out_of_date, taught.learner.name) == (True, "instant")
+    taught.train()
+    assert (taught.learner.name, taught.learner.settings.image_size) == ("facet", 32)
+    assert not taught.plan.needed
+
+
+def test_every_method_is_offered_and_the_default_is_the_quickest(taught):
+    offers = collections.offers(taught.plan.recipe, 500)
+    assert [offer.method for offer in offers] == ["instant", "unic", "facet"]
+    assert min(offers, key=lambda offer: offer.seconds) == offers[0]
+
+
+def test_the_sample_is_set_apart_from_real_collections(taught):
+    home, generated = taught.home, Station(taught.home, {}, sample.NAME)
+    collections.create(home, sample.NAME, taught.plan.recipe, generated=True)  # The tiny backbone.
+    with generated.working():
+        sample.create(home)
+    assert generated.tasks == [("VC", "learned"), ("HC", "learned")]
+    answers = identify.identify(*generated.at, sample.kept_aside(*generated.at)).each
+    assert [one.answer.cultivar in one.name for one in answers] == [True] * 8
+    assert collections.require(home, None).id == taught.id

@@ -1,0 +1,69 @@
+import json
+
+from openpyxl import load_workbook
+
+from app.workflows import curate, report, report_files
+from app.workflows.report import Score
+from tests.app.station import A, B, C, D, write_sheet
+
+
+def test_whole_plots_are_held_out_and_every_photo_is_counted(taught):
+    found = report.report(*taught.at)
+    assert (found.overall, found.by_stage) == (Score(24, 24), {"V3": Score(24, 24)})
+    assert str(found.by_cultivar[A]) == "100% (8 of 8; 68% to 100%)"
+    assert all(one.whole_plant for one in found.tested)
+    assert (found.notes, found.before, found.worse) == ([], [], {})
+
+
+def test_leaves_of_a_plot_do_not_vouch_for_one_another(taught, leaves, tmp_path):
+    """D has two plots: one of leaves like A's, and one of leaves that only their mates are like."""
+    taught.add(leaves([0], [8, 9], plots=True, names=[D]))
+    taught.add(leaves([4], range(6), names=[D]))
+    odd = [(photo.checksum, D, "odd") for photo in taught.photos(D)[2:]]
+    curate.apply_sheet(*taught.at, write_sheet(tmp_path / "a.csv", "checksum,cultivar,plot", odd))
+    taught.train()
+    by_plot = report.report(*taught.at).by_cultivar[D]
+    apart = [(checksum, D, checksum) for checksum, *_ in odd]
+    curate.apply_sheet(*taught.at, write_sheet(tmp_path / "b.csv", "checksum,cultivar,plot", apart))
+    taught.train()
+    assert by_plot.right < 6 <= report.report(*taught.at).by_cultivar[D].right
+
+
+def test_without_plants_it_says_that_it_flatters_and_one_photo_is_not_measured(station, leaves):
+    station.add(leaves(range(2)))
+    station.teach(leaves([2], [0]))
+    found = report.report(*station.at)
+    assert str(found.by_cultivar[C]) == "not measured"
+    assert found.notes == [report.FLATTERS.format(count=16)]
+
+
+def test_a_new_stage_is_scored_before_it_is_learned_and_only_then(taught, leaves):
+    taught.teach(leaves([3, 1], range(4), stage=1, names=[A, B]), stage="R1")
+    [(task, before)] = report.report(*taught.at).before
+    assert (task, before.total) == ("2. New growth stage, R1 (Field)", 8)
+    assert before.right < report.report(*taught.at).by_stage["R1"].right
+    taught.train(rebuild=True)
+    found = report.report(*taught.at)
+    assert next(iter(report_files.summary(found).items())) == (f"Before learning {task}", before)
+    assert [[version for version, _ in line] for line in found.over_time.values()] == [
+        [1, 2, 3],
+        [2, 3],
+    ]
+
+
+def test_it_names_the_cultivar_that_a_look_alike_made_worse(taught, leaves, tmp_path):
+    taught.teach(leaves([0], range(8, 16), names=["Twin"]))
+    found = report.report(*taught.at)
+    assert (found.version.name, found.parent, list(found.worse)) == ("v2", "v1", [A])
+    assert found.change[0] == Score(24, 24)
+    assert found.confusions == [(A, "Twin", len(found.mistakes))]
+    assert report.report(*taught.at, "v1").mistakes == []
+
+    data = json.loads(json.dumps(report_files.as_json(found)))
+    assert data["got_worse"][A]["after"]["right"] == found.by_cultivar[A].right < 8
+    report_files.save(taught.home, found, tmp_path / "report.xlsx")
+    book = load_workbook(tmp_path / "report.xlsx")
+    assert list(book["Got worse"].values)[1] == (A, 8, found.by_cultivar[A].right, 8)
+    assert {(row[1], row[-1]) for row in list(book["Photos"].values)[1:]} == {
+        (photo.checksum, "v2") for photo in taught.photos()
+    }

@@ -1,0 +1,66 @@
+import shutil
+
+import pytest
+from PIL import Image, ImageOps
+
+from app.workflows import collections, curate, studies
+from tests.app.station import A, B, Station
+from unic import UnicError
+
+
+def checked(station):
+    return studies.findings(station.home, station.run(studies.start_check))
+
+
+def test_clean_photos_give_no_findings(taught):
+    assert checked(taught) == studies.Findings([], [], None)
+
+
+def test_a_plot_with_a_wrong_tag_is_listed_until_it_is_corrected(taught):
+    plot = [photo.id for photo in taught.photos(A) if photo.plant == "100"]
+    curate.relabel(*taught.at, plot, B)
+    [suspect] = checked(taught).suspects
+    assert [photo.id for photo in suspect.photos] == plot
+    assert (suspect.labelled, suspect.looks_like) == (B, A)
+    assert [photo.name.split("/")[0] for photo in suspect.references] == [A] * 3
+    curate.relabel(*taught.at, plot, A)
+    assert studies.findings(taught.home, studies.latest(*taught.at, "check")).suspects == []
+
+
+def test_a_photo_saved_again_is_a_near_duplicate(taught, leaves, tmp_path):
+    Image.open(leaves([0]) / A / "s0-0.jpg").save(tmp_path / "again.png")
+    taught.add(tmp_path, cultivar=B)
+    assert [[(photo.name, name) for photo, name in pair] for pair in checked(taught).twins] == [
+        [(f"{A}/s0-0.jpg", A), ("again.png", B)]
+    ]
+
+
+def test_backgrounds_that_give_the_cultivar_away_are_warned_of(station, leaves, tmp_path):
+    shutil.copytree(leaves(range(2)), tmp_path, dirs_exist_ok=True)
+    for path in (tmp_path / B).iterdir():
+        ImageOps.expand(Image.open(path), 8, "navy").save(path)
+    station.add(tmp_path)
+    assert "100% of the time, where chance is 50%" in checked(station).warning
+
+
+def test_methods_are_compared_on_the_same_plants_and_no_version_is_made(station, leaves):
+    station.add(leaves(range(3), plots=True), "unic", {"epochs": 1}, trial="2025")
+    station.add(leaves(range(3), range(2), 1, plots=True), stage="R1", trial="2025")
+    result = station.run(studies.start_comparison, ["instant", "unic", "instant"]).result
+    instant, unic = result["methods"]
+    assert (instant["method"], unic["method"], result["plants_known"]) == ("instant", "unic", True)
+    assert 0 < instant["right"] == instant["total"] == unic["total"] < 15
+    assert station.versions == []
+
+
+def test_a_study_that_cannot_be_made_says_why(taught, leaves):
+    with pytest.raises(UnicError, match="no method 'magic'"):
+        studies.start_comparison(*taught.at, ["magic"])
+    small = Station(taught.home, taught.settings, "Small")
+    collections.create(small.home, small.name, taught.plan.recipe)
+    with pytest.raises(UnicError, match="no photos yet"):
+        studies.start_check(*small.at)
+    small.add(leaves(range(2), [0]))
+    with pytest.raises(UnicError, match="too few photos"):
+        small.run(studies.start_comparison, ["instant"])
+    assert checked(small).suspects == []
