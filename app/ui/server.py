@@ -54,11 +54,12 @@ def serve(
         _announce("Unic is running already", running, open_browser)
         return
 
+    port = _free_port(host, port)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that uploads are cleared away.
     with tempfile.TemporaryDirectory(prefix="unic-", ignore_cleanup_errors=True) as scratch:
         os.environ["GRADIO_TEMP_DIR"] = str(Path(scratch, "uploads"))
         site = Site(home, Path(scratch, EXPORTS), local, first)
-        blocks = _launch(site, host, _free_port(host, port), password)
+        blocks = _launch(site, host, port, password)
         address = str(blocks.local_url)
         if lock.is_locked:
             note.write_text(address)
@@ -82,7 +83,9 @@ def _launch(site: Site, host: str, port: int, password: str | None) -> gr.Blocks
             "middleware": [Middleware(Guard, locked=bool(password))],
             "routes": [Mount(f"/{EXPORTS}", StaticFiles(directory=site.exports))],
         },
-        theme=gr.themes.Base(primary_hue="emerald", neutral_hue="stone", font=["system-ui", "sans-serif"]),
+        theme=gr.themes.Base(
+            primary_hue="emerald", neutral_hue="stone", font=["system-ui", "sans-serif"]
+        ),
         favicon_path=layout.ASSETS / "leaf.svg",
         footer_links=["api"],
         share=False,

@@ -35,7 +35,7 @@ class Visit:
         self.jobs: list[Job] = []
         self.notice: Notice | None = None
         self.step: Step | None = None  # Set while an action runs.
-        self.successes = 0
+        self.actions = self.successes = 0
         ids = [str(one.id) for one in collections.every(site.home)]
         asked = query.get("collection", str(site.collection))
         chosen = asked if asked in (*ids, str(NO_COLLECTION)) else max(ids, key=int, default=0)
@@ -65,7 +65,7 @@ class Visit:
             self.notice = Notice(errors.explain(error), failed=True)
             return
         finally:
-            self.step = None
+            self.step, self.actions = None, self.actions + 1
         if isinstance(outcome, Path):
             self.notice = Notice(outcome.name, download=self.site.address_of(outcome))
         elif outcome:

@@ -1,0 +1,82 @@
+import shutil
+
+from openpyxl import load_workbook
+from playwright.sync_api import expect
+
+from tests.app.station import A, B, C
+from tests.app.ui.driving import Visitor
+
+
+def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leaves, tmp_path):
+    (tmp_path / "notes.jpg").write_text("not a photo")
+    (tmp_path / "Thumbs.db").write_text("clutter")
+    photos = [*sorted((leaves([1], range(20, 22)) / B).iterdir()), *tmp_path.iterdir()]
+    visitor.open("identify", three.id)
+    visitor.choose("Choose photos", photos)
+    names = visitor.page.locator("#answers tbody button")
+    expect(names).to_have_text(["notes.jpg", "s0-20.jpg", "s0-21.jpg"])
+    visitor.press("Sort by photo")
+    expect(names).to_have_text(["s0-21.jpg", "s0-20.jpg", "notes.jpg"])
+    rows = list(load_workbook(visitor.download("Save for Excel", tmp_path)).active.values)
+    assert [row[2] for row in rows[1:]] == [B, B, None]
+
+    with visitor.acting():
+        visitor.panel.get_by_label("from one plant").click()
+    visitor.sees(B, "#plant .name")
+    visitor.unfold("Only the cultivars in this trial")
+    visitor.tick(A)
+    visitor.tick(C)
+    visitor.press("Answer again")
+    expect(visitor.page.locator("#plant")).not_to_contain_text(B)
+
+    visitor.press("Show earlier identifications")
+    visitor.fill("This is really", "Newcomer")
+    visitor.press("File it")
+    visitor.sees("1 task not learned yet")
+    assert three.counts["Newcomer"] == 1
+
+
+def test_verify_puts_the_doubtful_first_beside_references(visitor, three, leaves, tmp_path):
+    new = leaves(range(3), range(20, 21))
+    shutil.copytree(new / A, tmp_path / "Tags" / A)
+    shutil.copytree(new / B, tmp_path / "Tags" / C)
+    visitor.open("verify", three.id)
+    visitor.choose("Choose a folder", tmp_path / "Tags")
+    plants = visitor.page.locator(".plant")
+    expect(plants).to_contain_text([f"Looks like: {B}", "Matches"])
+    expect(plants.first.locator("img")).to_have_count(7)
+    assert "does not match" in visitor.download("Save as CSV", tmp_path).read_text("utf-8-sig")
+
+
+def test_the_report_saves_as_one_file_and_compares_methods(visitor, three, leaves, tmp_path):
+    three.teach(leaves(range(3), stage=1, plots=True), stage="R1", trial="2026")
+    visitor.open("report", three.id)
+    visitor.sees("before it learned them", "[role=tabpanel]:visible h2 >> nth=0")
+    visitor.sees("of 48 photos", "#accuracy")
+    file = visitor.download("Save as one page", tmp_path)
+    assert "of 48 photos" in (text := file.read_text("utf-8"))
+    assert not any(link in text for link in ("<link", "<script", 'src="http', "<button"))
+
+    with visitor.acting():
+        visitor.panel.get_by_label("Version", exact=False).first.select_option("v1")
+    visitor.sees("of 24 photos", "#accuracy")
+    visitor.press("See how long it would take")
+    visitor.panel.get_by_label("FACET, about").uncheck()
+    with three.working():
+        visitor.press("Start the comparison")
+    with three.working():
+        visitor.press("Switch to unic")
+    assert three.plan.active.recipe["method"] == "unic"
+
+
+def test_a_phone_is_offered_the_camera_and_nothing_overflows(browser, app, three):
+    phone = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
+    with browser.new_context(**phone) as context:
+        visitor = Visitor(context.new_page(), app[1])
+        for tab in ("collection", "models", "identify"):
+            visitor.open(tab, three.id)
+            assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 375
+        expect(visitor.panel.get_by_text("Take a photo")).to_be_visible()
+        expect(visitor.panel.get_by_label("Take a photo")).to_have_attribute(
+            "capture", "environment"
+        )

@@ -1,0 +1,40 @@
+import shutil
+
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+
+from tests.app.station import A, B, C
+
+
+@pytest.fixture(scope="module")
+def client(app):
+    client = Client(app[1], verbose=False, analytics_enabled=False)
+    yield client
+    client.close()
+
+
+def test_only_identify_and_verify_are_offered(client):
+    endpoints = client.view_api(return_format="dict")["named_endpoints"]
+    assert list(endpoints) == ["/identify", "/verify"]
+    assert "verdict" in endpoints["/identify"]["description"]
+
+
+def test_identify(client, three, leaves):
+    photos = [handle_file(leaves(range(2), [20]) / name / "s0-20.jpg") for name in (A, B)]
+    answers = client.predict(photos, three.name, api_name="/identify")
+    assert [(one["cultivar"], one["model"]) for one in answers] == [(A, "v1"), (B, "v1")]
+    answers = client.predict(photos, three.name, True, [C], api_name="/identify")
+    assert answers[0]["plant"]["cultivar"] == C
+    with pytest.raises(AppError, match="There is no collection “Rye”"):
+        client.predict(photos, "Rye", api_name="/identify")
+
+
+def test_verify(client, three, leaves, tmp_path):
+    folder = leaves(range(2), [20])
+    archive = handle_file(shutil.make_archive(tmp_path / "tags", "zip", folder))
+    found = client.predict([archive], three.name, api_name="/verify")
+    assert [one["outcome"] for one in found] == ["matches", "matches"]
+    photo = handle_file(folder / A / "s0-20.jpg")
+    (found,) = client.predict([photo], three.name, cultivar=B, api_name="/verify")
+    assert (found["outcome"], found["looks_like"]) == ("does not match", A)

@@ -1,0 +1,133 @@
+import zipfile
+
+from playwright.sync_api import expect
+
+from app.workflows import collections, share
+from tests.app.station import A, B, C, D, Station, write_sheet
+
+HOSTILE = ["<img src=x onerror=alert(1)>", "${alert(1)}{{value}}`", "\"'><b>=B73", "中黄13"]
+
+
+def test_relabel_remove_undo_and_rebuild(visitor, three):
+    visitor.open("collection", three.id)
+    visitor.fill("Find a cultivar", "ated b")
+    visitor.press("Find")
+    expect(visitor.page.locator("#cultivars tbody th")).to_have_text([B])
+    visitor.press(B)
+    photos = visitor.page.locator("#gallery .gallery input")
+
+    photos.first.check()
+    visitor.tick("Include all photos")
+    visitor.fill("Right cultivar", C)
+    visitor.press("Relabel the ticked")
+    assert three.counts == {A: 8, B: 6, C: 10}
+    expect(photos.first).not_to_be_checked()
+
+    photos.first.check()
+    visitor.press("Remove the ticked")
+    assert three.counts[B] == 5
+    visitor.unfold("Trash")
+    visitor.press("Undo")
+    assert three.counts[B] == 6
+
+    with three.working():
+        visitor.press("Check my data")
+    visitor.press(f"Relabel as {B}")
+    assert three.counts == {A: 8, B: 8, C: 8}
+
+    visitor.unfold("Rename it, or merge")
+    visitor.fill("It is the same cultivar as", A)
+    visitor.press("Merge")
+    visitor.sees("The model is out of date")
+    with three.working():
+        visitor.press("Rebuild the model")
+    assert sorted(three.learner.cultivars) == [A, C]
+
+
+def test_stages_sheets_and_deleting(visitor, three, leaves, tmp_path):
+    three.add(leaves([0], stage=1), stage="R1")
+    visitor.open("collection", three.id)
+    visitor.unfold("Rename or reorder")
+    visitor.press("Move R1 up")
+    visitor.fill("Stage 2", "Seedling")
+    visitor.press("Rename V3")
+    assert three.overview.stages == ["R1", "Seedling"]
+
+    visitor.unfold("Correct labels in Excel")
+    write_sheet(tmp_path / "right.csv", "plot,cultivar", [("100", D)])
+    visitor.choose("Apply a corrected sheet", tmp_path / "right.csv")
+    visitor.is_told("Corrected 2 photos")
+    assert visitor.download("Save the label sheet", tmp_path).name == "labels.xlsx"
+    with zipfile.ZipFile(visitor.download("Export photos and labels", tmp_path)) as archive:
+        assert sum(name.endswith(".jpg") for name in archive.namelist()) == 32
+
+    visitor.unfold("Delete this collection")
+    visitor.press("Delete for good")
+    assert not collections.find(three.home, three.name)
+
+
+def test_roll_back_export_import_and_merge(visitor, three, other, leaves, tmp_path):
+    three.teach(leaves([3]))
+    visitor.open("models", three.id)
+    visitor.press("Make v1 active")
+    visitor.sees("Set aside: New cultivars")
+    visitor.unfold("Export or publish")
+    bundle = visitor.download("Export as a file", tmp_path)
+    visitor.fill("Or publish", "someone/leaves")
+    visitor.press("See what would be sent")
+    visitor.sees("To someone/leaves, privately")
+    visitor.press("Not now")
+
+    visitor.unfold("Bring in a model")
+    visitor.fill("Name of the new collection", "Elsewhere")
+    visitor.choose("Choose a model file", bundle)
+    elsewhere = Station(three.home, three.settings, "Elsewhere")
+    assert elsewhere.learner.cultivars == [A, B, C]
+
+    other.teach(leaves([3]))
+    share.export(*other.at, tmp_path / "theirs.unic", share.Packing())
+    visitor.tick("Merged with")
+    visitor.choose("Choose a model file", tmp_path / "theirs.unic")
+    visitor.sees(f"New cultivars (1): {D}")
+    visitor.press("Merge them")
+    assert elsewhere.learner.cultivars == [A, B, C, D]
+
+
+def test_names_stay_text_on_every_tab(visitor, app, settings, leaves):
+    station = Station(app[0], settings, HOSTILE[0])
+    folder = leaves(range(4), names=HOSTILE)
+    station.teach(folder, stage=HOSTILE[0], trial=HOSTILE[0])
+    visitor.page.on("dialog", visitor.troubles.append)
+
+    def shows_names():
+        for name in HOSTILE:
+            visitor.sees(name)
+        expect(visitor.page.locator("img[src=x]")).to_have_count(0)
+
+    visitor.open("identify", station.id)
+    visitor.choose("Choose photos", folder / A / "s0-0.jpg")
+    shows_names()
+    for tab in ("Verify", "Teach"):
+        visitor.tab(tab)
+        visitor.choose("Choose a folder", leaves(range(4), range(20, 21), names=HOSTILE))
+        shows_names()
+    for tab in ("Report", "Collection"):
+        visitor.tab(tab)
+        shows_names()
+    visitor.press(HOSTILE[2])
+    visitor.unfold("Rename it")
+    visitor.fill("New name", HOSTILE[0])
+    visitor.press("Rename")
+    visitor.is_told(f"The name “{HOSTILE[0]}” is taken")
+    expect(visitor.panel.get_by_label("New name")).to_have_value(HOSTILE[0])
+
+
+def test_the_switch_changes_the_collection_on_the_same_tab(visitor, three, leaves):
+    second = Station(three.home, three.settings, "Second crop")
+    second.add(leaves([3]))
+    visitor.open("collection", three.id)
+    visitor.page.get_by_label("Collection", exact=True).first.click()
+    visitor.page.get_by_role("option", name="Second crop").click()
+    visitor.sees("1 cultivar, 8 photos")
+    visitor.page.reload()
+    visitor.sees("1 cultivar, 8 photos")

@@ -1,0 +1,110 @@
+import os
+import re
+import socket
+import subprocess
+from urllib.parse import urlsplit
+
+import httpx2 as httpx
+import pytest
+from gradio_client import Client
+
+from app.ui.server import serve
+from app.ui.site import Site
+from app.ui.visit import Visit
+from tests.app.station import A
+from tests.app.ui.driving import Visitor, serve_command, serving
+from unic.errors import UnicError
+
+PASSWORD = "pässword for the greenhouse"
+
+
+@pytest.fixture(scope="module")
+def locked(taught_once, tmp_path_factory):
+    station = taught_once.copy(tmp_path_factory.mktemp("locked"))
+    with serving(station.home, env={"UNIC_PASSWORD": PASSWORD}) as address:
+        yield station, address
+
+
+def test_no_file_is_served_but_exports(app):
+    home, address = app
+    with httpx.Client(base_url=address, trust_env=False) as web:
+        (upload,) = web.post("gradio_api/upload", files={"files": ("a.txt", b"mine")}).json()
+        for file in (home.db.path, __file__, upload):
+            for route in ("gradio_api/file=", "gradio_api/file/"):
+                assert web.get(f"{route}{file}").status_code == 403
+        assert (
+            web.get(f"exports/..%2Fuploads/{'/'.join(upload.split('/')[-2:])}").status_code == 404
+        )
+        assert web.get("config").json()["analytics_enabled"] is False
+
+
+def test_other_sites_are_refused(app):
+    with httpx.Client(base_url=app[1], trust_env=False) as web:
+        assert web.get("config", headers={"host": "leaves.example"}).status_code == 403
+        headers = {"sec-fetch-site": "cross-site"}
+        assert web.post("gradio_api/queue/join", headers=headers).status_code == 403
+
+
+def test_a_path_is_taken_only_on_loopback_and_never_as_an_upload(taught, leaves, tmp_path):
+    visit = Visit(Site(taught.home, tmp_path / "exports", local=False, collection=None), {})
+    visit.act("identify", {"files": {"a.jpg": str(leaves([0]) / A / "s0-0.jpg")}})
+    assert "upload is no longer there" in visit.notice.text
+    visit.open("teach")
+    assert "path" not in re.findall(r'name="(\w+)"', visit.panel())
+    visit.act("read", {"path": str(leaves([3]))})
+    assert visit.notice.failed
+    visit.act("content", {})
+    assert "out of date" in visit.notice.text
+
+
+def test_another_address_needs_a_password(home):
+    with pytest.raises(UnicError, match="needs a password"):
+        serve(home, "0.0.0.0", None, False, None, None)
+
+
+def test_every_route_needs_the_login(locked):
+    with httpx.Client(base_url=locked[1], trust_env=False) as web:
+        assert web.post("login", data={"username": "me", "password": "guess"}).status_code == 400
+        assert locked[0].name not in web.get("").text
+        with httpx.Client(base_url=locked[1], trust_env=False) as member:
+            member.post("login", data={"username": "me", "password": PASSWORD})
+            assert member.get("config").status_code == 200
+        for route in ("config", "gradio_api/info", "gradio_api/token", "exports/a/b.csv", "runs"):
+            assert web.get(route).status_code == 401
+        for route in ("upload", "queue/join", "call/identify", "cancel", "reset"):
+            assert web.post(f"gradio_api/{route}", json={}).status_code == 401
+    client = Client(locked[1], auth=("me", PASSWORD), verbose=False, analytics_enabled=False)
+    assert "/identify" in client.view_api(return_format="dict")["named_endpoints"]
+    client.close()
+
+
+def test_log_in_back_up_and_restore(browser, locked, leaves, tmp_path):
+    station, address = locked
+    with browser.new_context() as context:
+        visitor = Visitor(context.new_page(), address)
+        visitor.page.goto(address)
+        visitor.page.get_by_label("username").fill("me")
+        visitor.page.get_by_label("password").fill(PASSWORD)
+        visitor.page.get_by_role("button", name="Login").click()
+        visitor.sees("Which cultivar is this?")
+        visitor.tab("Models")
+        visitor.unfold("Backup and health")
+        backup = visitor.download("Save a backup", tmp_path)
+        station.add(leaves([3]))
+        visitor.choose("Restore a backup", backup)
+        visitor.is_told("Restored")
+        visitor.press("Check that all is well")
+        visitor.sees("Photos: all 24 are whole")
+    assert not visitor.troubles
+
+
+def test_a_second_launch_points_to_the_first(app):
+    env = os.environ | {"UNIC_HOME": str(app[0].root)}
+    second = subprocess.run(serve_command(), env=env, capture_output=True, text=True, check=True)
+    assert second.stdout.strip() == f"Unic is running already: {app[1]}"
+
+
+def test_a_taken_port_is_passed_over_unless_it_was_asked_for(app, locked, home):
+    assert urlsplit(app[1]).port != urlsplit(locked[1]).port
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UnicError, match="--port"):
+        serve(home, "127.0.0.1", taken.getsockname()[1], False, None, None)

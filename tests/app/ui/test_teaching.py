@@ -1,0 +1,113 @@
+import shutil
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from app import queue
+from app.workflows import collections
+from tests.app.station import A, B, C, D
+
+
+def typed(settings):
+    return "\n".join(f"{key}={value}" for key, value in settings.items())
+
+
+def test_teach_reload_during_training_and_identify(visitor, own, leaves, settings):
+    """With the real worker, and a method that takes gradient steps: a VC task, then an HC task."""
+    visitor.open("identify")
+    visitor.press("Teach my own leaves")
+    visitor.choose("Choose a folder", leaves(range(3)))
+    visitor.sees("24 new photos in Field")
+    visitor.sees(collections.device().split(",")[0])
+    visitor.fill("Name of the new collection", own.name)
+    visitor.unfold("Method and settings")
+    visitor.tick("Unic, about")
+    visitor.fill("For researchers", typed(settings | {"epochs": 10_000}))
+    visitor.press("Add and train")
+
+    expect(visitor.panel.get_by_role("img", name="error (loss)")).to_be_visible()
+    visitor.page.reload()
+    visitor.sees("Task 1 of 1: New cultivars")
+    expect(visitor.panel.get_by_role("img", name="error (loss)")).to_be_visible()
+    visitor.press("Cancel")
+    visitor.sees("Training was cancelled")
+
+    visitor.tab("Models")
+    visitor.unfold("Method and quality")
+    visitor.fill("For researchers", typed(settings | {"epochs": 2}))
+    visitor.press("See how long the change would take")
+    visitor.press("Change and rebuild")
+    visitor.sees("v1 is ready and active")
+
+    visitor.tab("Teach")
+    visitor.fill("Growth stage", "R1")
+    visitor.choose("Choose a folder", leaves(range(2), stage=1))
+    visitor.sees("New growth stage, R1 HC")
+    visitor.sees(f"No photos at “R1” of 1 known cultivar: “{C}”")
+    visitor.press("Add and train")
+    visitor.sees("v2 is ready and active")
+    assert (own.plan.recipe.method, own.tasks) == ("unic", [("VC", "learned"), ("HC", "learned")])
+
+    visitor.press("Identify a leaf")
+    visitor.choose("Choose photos", leaves([1], [20], stage=1) / B / "s1-20.jpg")
+    visitor.sees(B, "#answer .chances dt >> nth=0")
+
+
+def test_loose_photos_need_a_name_but_no_second_upload(visitor, three, leaves):
+    visitor.open("teach", three.id)
+    visitor.choose("Choose photos or a ZIP", sorted((leaves([3]) / D).iterdir()))
+    visitor.is_told("cultivar")
+    visitor.fill("Cultivar", "007")
+    visitor.press("Go on with the same files")
+    with three.working():
+        visitor.press("Add and train")
+    assert three.counts["007"] == 8
+
+
+def test_a_zip_and_a_path_preview_alike_and_store_nothing(visitor, three, leaves, tmp_path):
+    folder = shutil.copytree(leaves([0, 3], range(10, 12)), tmp_path / "Trial")
+    (folder / A / "cut.jpg").write_bytes(b"")
+    visitor.open("teach", three.id)
+    visitor.choose("Choose photos or a ZIP", shutil.make_archive(folder, "zip", folder))
+    for _ in ("the ZIP", "the path"):
+        for words in ("4 new photos", "New cultivars VC", "More photos HC", f"{A}/cut.jpg"):
+            visitor.sees(words)
+        visitor.press("Start again")
+        visitor.fill("Or the path", f'"{folder}"')
+        visitor.press("Read it")
+    assert three.overview.photos == 24
+
+
+def test_the_folder_levels_can_be_swapped(visitor, leaves, tmp_path):
+    for number, outer in enumerate(("North", "South")):
+        shutil.copytree(leaves(range(2), range(2), number), tmp_path / "Trial" / outer)
+    visitor.open("teach")
+    visitor.choose("Choose a folder", tmp_path / "Trial")
+    visitor.sees("North", "#preview tbody")
+    visitor.unfold("Read it another way")
+    visitor.tick("Swap the cultivar")
+    visitor.press("Read again")
+    visitor.sees("North", "#preview thead")
+
+
+def test_a_folder_of_2000_files_keeps_its_structure(visitor, tmp_path):
+    for number in range(2000):
+        file = tmp_path / "Season" / f"Line {number % 10}" / f"IMG_{number // 10:04}.png"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (32, 32), (number % 256, number // 256, 0)).save(file)
+    visitor.open("teach")
+    visitor.choose("Choose a folder", tmp_path / "Season")
+    visitor.sees("2,000 new photos in Season")
+    expect(visitor.page.locator("#preview tbody td")).to_have_text(["200"] * 10)
+
+
+def test_the_sample_is_learned_by_the_real_backbone(visitor, app):
+    visitor.open("identify")
+    visitor.press("Try it with sample leaves")
+    visitor.sees("unseen generated leaf")
+    with visitor.acting():
+        visitor.panel.get_by_role("button", name=f"Identify test/{C}").first.click()
+    visitor.sees(C, "#answer .name")
+    collection = int(visitor.page.evaluate("new URL(location).searchParams.get('collection')"))
+    for job in queue.unfinished(app[0], collection):
+        queue.cancel(app[0], job.id)
