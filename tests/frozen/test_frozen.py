@@ -1,0 +1,71 @@
+"""What earlier releases wrote must open in this one. Never remake a file to make this pass."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import unic
+from app.home import Home
+from app.workflows import backup, history, identify, report, sample, share, trash
+from storage.database import REVISION
+from tests.app.station import B, C, D, Station
+from unic import weights
+from unic.checkpoint import FORMAT
+from unic.samples import write_leaves
+
+HERE = Path(__file__).parent
+HOMES = [f"home-{number}.zip" for number in range(1, int(REVISION) + 1)]
+BUNDLES = [f"bundle-{number}.zip" for number in range(1, FORMAT + 1)]
+NAMES = ["中黄13", B, C]
+
+
+@pytest.fixture(autouse=True)
+def only_the_frozen_backbone(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", str(tmp_path))
+    shutil.unpack_archive(HERE / BUNDLES[0], tmp_path / "bundle")
+    weights.install(tmp_path / "bundle" / "backbone")
+
+
+def answers(station, photos):
+    return [one.answer.cultivar for one in identify.identify(*station.at, photos).each]
+
+
+def goes_on_learning(station, photos, folder):
+    write_leaves(folder, [3], range(4), size=64)
+    station.teach(folder)
+    assert station.learner.cultivars == [*NAMES, D]
+    assert answers(station, photos) == NAMES
+
+
+@pytest.mark.parametrize("method", ["instant", "unic", "facet"])
+@pytest.mark.parametrize("name", HOMES)
+def test_a_home_opens_identifies_and_goes_on_learning(name, method, tmp_path):
+    shutil.unpack_archive(HERE / name, tmp_path / "home")  # A backup is laid out as a home is.
+    station = Station(Home(tmp_path / "home"), {}, method)
+    for removal, _ in trash.contents(*station.at):
+        trash.undo(*station.at, removal.id)
+    assert (station.tasks, station.plan.needed) == ([("VC", "learned"), ("HC", "learned")], False)
+    assert report.report(*station.at).overall.total > 0
+    photos = sample.kept_aside(*station.at)
+    assert answers(station, photos) == NAMES
+    goes_on_learning(station, photos, tmp_path / "new")
+
+
+@pytest.mark.parametrize("name", HOMES)
+def test_a_backup_is_restored(name, tmp_path):
+    station = Station(Home(tmp_path / "home"), {}, "instant")
+    backup.restore(station.home, HERE / name)
+    assert station.counts == {B: 10, C: 11, "中黄13": 11}
+    assert [past.cultivar for past in history.recent(*station.at, 9)] == [B]
+
+
+@pytest.mark.parametrize("name", BUNDLES)
+def test_a_bundle_opens_identifies_and_goes_on_learning(name, tmp_path):
+    with zipfile.ZipFile(HERE / name) as bundle:
+        paths = [Path(bundle.extract(f"references/{label}-0.jpg", tmp_path)) for label in range(3)]
+    assert [answer.cultivar for answer in unic.load(HERE / name).identify(paths)] == NAMES
+    station = Station(Home(tmp_path / "home"), {})
+    share.bring_in(station.home, station.name, HERE / name)
+    goes_on_learning(station, identify.search(paths), tmp_path / "new")
