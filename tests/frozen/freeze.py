@@ -35,10 +35,12 @@ def freeze(folder):
         curate.rename(*station.at, Cultivar, A, "中黄13")
     station = Station(home, SETTINGS, name="instant")
     packing = share.Packing(thumbnails=True, backbone=True)
-    share.export(*station.at, HERE / f"bundle-{FORMAT}.zip", packing)
+    if not (file := HERE / f"bundle-{FORMAT}.zip").exists():
+        share.export(*station.at, file, packing)
     identify.identify(*station.at, [("leaf.jpg", first / "test" / B / "s0-20.jpg")], keep=True)
     trash.remove_photos(*station.at, [station.photos(B)[0].id])
-    backup.backup(home, HERE / f"home-{int(REVISION)}.zip")
+    if not (file := HERE / f"home-{int(REVISION)}.zip").exists():
+        backup.backup(home, file)
 
 
 if __name__ == "__main__":
