@@ -4,7 +4,8 @@ import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 
-from tests.app.station import A, B, C
+from tests.app.station import A, B, C, Station
+from tests.manual import examples
 
 
 @pytest.fixture(scope="module")
@@ -38,3 +39,13 @@ def test_verify(client, three, leaves, tmp_path):
     photo = handle_file(folder / A / "s0-20.jpg")
     (found,) = client.predict([photo], three.name, cultivar=B, api_name="/verify")
     assert (found["outcome"], found["looks_like"]) == ("does not match", A)
+
+
+def test_the_documented_example(app, settings, leaves, tmp_path, monkeypatch, capsys):
+    Station(app[0], settings, "Soybean").teach(leaves(range(2)))
+    shutil.copy(leaves([1]) / B / "s0-0.jpg", tmp_path / "leaf.jpg")
+    monkeypatch.chdir(tmp_path)
+    (example,) = examples("docs/commands.md", "python")
+    exec(example.replace("http://127.0.0.1:7860", app[1]), names := {})
+    names["client"].close()
+    assert capsys.readouterr().out.endswith(f"{B}\n")

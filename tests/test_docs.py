@@ -1,0 +1,53 @@
+"""The examples run as they are written. Those of the command and the API are tested with them."""
+
+import re
+import shlex
+
+import pytest
+
+from tests.manual import PAGES, ROOT, examples, lay_out_files, text
+from unic.benchmark import cli, methods
+from unic.settings import assignments
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/architecture.md"])
+def test_the_python_examples_identify_the_leaf(page, tmp_path, monkeypatch, capsys):
+    lay_out_files(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples(page, "python")), {})
+    assert "Generated A" in capsys.readouterr().out.splitlines()[0]
+
+
+def test_the_methods_page_creates_the_papers_forms():
+    import unic
+
+    (example,) = examples("docs/methods.md", "python")
+    learners = [eval(line, {"unic": unic}) for line in example.splitlines()]
+    assert [one.settings.routing for one in learners] == ["statistics", "keys", "entropy"]
+
+
+def test_the_benchmark_commands_name_real_flags_methods_and_settings(monkeypatch):
+    """They take hours, and some need data that is not ours, so they are checked and not run."""
+    checked = []
+
+    def check(options):
+        for name in getattr(options, "methods", []):
+            _, method = methods.find(name, options.preset)
+            settings = methods.settings_for(method, options.preset, assignments(options.set))
+            checked.append(methods.learner_of(method).configure(settings))
+
+    monkeypatch.setattr("unic.benchmark.compare.compare", check)
+    script = "".join(examples("docs/benchmarks.md", "sh")).replace("\\\n", "")
+    for line in re.findall(r"^unic bench (run .*)", script, re.MULTILINE):
+        cli.main(shlex.split(line, comments=True), "unic bench")
+    assert len(checked) > 20
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        target = (ROOT / page).parent / file if file else ROOT / page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
