@@ -1,7 +1,7 @@
 // Sends a control's data-action to the tab's method of that name, with its form's fields.
-// Gradio provides element, trigger, upload and watch.
+// Gradio provides element, trigger and watch.
 const PHOTO_LIMIT = 500e6;
-const AT_ONCE = 4;
+const BATCH = 50;
 const busy = (words) => { document.body.dataset.busy = words; };
 
 function fieldsOf(control) {
@@ -13,19 +13,20 @@ function fieldsOf(control) {
   return { ...fields, ...JSON.parse(control.dataset.fields ?? "{}") };
 }
 
-// Each file goes by itself, since Gradio keeps no folders and one large file would stop them all.
+// Gradio's own upload would lose the folders, and takes at most 1,000 files.
 async function uploadAll(chosen) {
   const files = new Map();
-  const waiting = chosen.values();
-  const send = async () => {
-    for (const [given, file] of waiting) {
-      busy(`Uploading ${files.size + 1} of ${chosen.length}`);
-      const name = files.has(given) ? given.replace(/(\.\w+)?$/, ` (${files.size + 1})$1`) : given;
-      files.set(name, null);
-      files.set(name, (await upload(file)).path);
-    }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, send));
+  for (let start = 0; start < chosen.length; start += BATCH) {
+    busy(`Uploading ${start + 1} of ${chosen.length}`);
+    const batch = chosen.slice(start, start + BATCH);
+    const body = new FormData();
+    for (const [, file] of batch) body.append("files", file, file.name);
+    const paths = await (await fetch("gradio_api/upload", { method: "POST", body })).json();
+    batch.forEach(([name], i) => {
+      const unique = files.has(name) ? name.replace(/(\.\w+)?$/, ` (${start + i + 1})$1`) : name;
+      files.set(unique, paths[i]);
+    });
+  }
   return Object.fromEntries(files);
 }
 
@@ -46,7 +47,8 @@ async function act(control, chosen) {
     }
     busy("Working");
   }
-  trigger("submit", { action: control.dataset.action, fields });
+  // As text, since Gradio would take any object with a "path" for a file.
+  trigger("submit", { action: control.dataset.action, fields: JSON.stringify(fields) });
 }
 
 async function filesIn(entry) {

@@ -1,5 +1,7 @@
 """The Gradio blocks: a collection switch, one panel for each tab, and their events."""
 
+import json
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -25,19 +27,19 @@ def build(site: Site) -> gr.Blocks:
         return gr.HTML(value, js_on_load=script, apply_default_css=False, **more)
 
     with gr.Blocks(title="Unic", analytics_enabled=False, delete_cache=(HOUR, 24 * HOUR)) as blocks:
-        state = gr.State()
+        state, news = gr.State(), gr.State()
         with gr.Row(elem_id="masthead"):
             html(render("masthead", site.home), min_width=90)
             switch = gr.Dropdown(
                 [], label="Collection", container=False, interactive=True, filterable=False
             )
-        with gr.Tabs() as bar:
+        with gr.Tabs(selected="") as bar:  # None until the visit says which.
             tabs, panels = {}, {}
             for name in TABS:
                 with gr.Tab(name.title(), id=name, render_children=True) as tabs[name]:
                     panels[name] = html(script="panel.js", elem_classes="page")
         strip = html(script="strip.js", elem_id="strip", elem_classes="page")
-        clock = gr.Timer(1)
+        clock = gr.Timer(1, active=False)
 
         def show(visit: Visit) -> Updates:
             choices = [(one.name, one.id) for one in collections.every(site.home)]
@@ -62,8 +64,10 @@ def build(site: Site) -> gr.Blocks:
             return handle
 
         def change_tab(visit: Visit, event: gr.EventData) -> Updates:
-            visit.open(event.value.lower())
-            return show(visit)
+            if (tab := event.value.lower()) == visit.tab:  # The bar is only following us.
+                return {state: visit}
+            visit.open(tab)
+            return show(visit) | {bar: gr.skip()}  # It may have moved on since.
 
         def change_collection(visit: Visit, event: gr.EventData) -> Updates:
             chosen = int(event.value)
@@ -71,24 +75,35 @@ def build(site: Site) -> gr.Blocks:
             return show(visit)
 
         def act(visit: Visit, event: gr.EventData) -> Updates:
-            visit.act(event.action, event.fields)
+            visit.act(event.action, json.loads(event.fields))
             return show(visit)
 
-        def tick(visit: Visit, _: gr.EventData) -> Updates:
-            news = not visit.step and visit.poll()
-            return {strip: visit.strip()} | ({panels[visit.tab]: visit.panel()} if news else {})
+        def redraw(visit: Visit, _: gr.EventData) -> Updates:
+            return {panels[visit.tab]: visit.panel()}
 
-        wiring: dict[str, Any] = {
-            "outputs": [state, switch, bar, strip, *panels.values()],
+        def tick(visit: Visit | None) -> tuple[Any, Any]:
+            has_news = not visit or (not visit.step and visit.poll())
+            return visit.strip() if visit else gr.skip(), time.time() if has_news else gr.skip()
+
+        quietly: dict[str, Any] = {
             "show_progress": "hidden",
             "api_visibility": "private",
             "concurrency_limit": None,
         }
-        blocks.load(arrive, **wiring)
-        gr.on([tab.select for tab in tabs.values()], resume(change_tab), state, **wiring)
+        everything: Any = [state, switch, bar, strip, *panels.values()]
+        wiring = quietly | {"outputs": everything}
+        blocks.load(arrive, **wiring).then(lambda: gr.Timer(active=True), None, clock, **quietly)
+        gr.on(
+            [tab.select for tab in tabs.values()],
+            resume(change_tab),
+            state,
+            trigger_mode="always_last",
+            **wiring,
+        )
         switch.select(resume(change_collection), state, **wiring)
         acted = gr.on([one.submit for one in panels.values()], resume(act), state, **wiring)
         acted.then(js="() => { delete document.body.dataset.busy }", api_visibility="private")
-        clock.tick(resume(tick), state, **wiring)
+        clock.tick(tick, state, [strip, news], **quietly)
+        news.change(resume(redraw), state, **wiring)
         api.add_endpoints(site)
     return blocks

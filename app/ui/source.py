@@ -2,7 +2,6 @@
 
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from app.intake import Intake, Options
 from app.ui.page import Page, action
@@ -10,16 +9,14 @@ from app.ui.site import Uploads
 from app.workflows import preview
 from unic.errors import UnicError
 
-if TYPE_CHECKING:
-    from app.ui.visit import Visit
-
 
 class SourcePage(Page):
     """The source is kept through an error, so that mending a label needs no second upload."""
 
-    def __init__(self, visit: "Visit") -> None:
-        super().__init__(visit)
-        self.forget()
+    source: Path | Uploads | None = None
+    options = Options()
+    found: Intake | None = None
+    scratch: tempfile.TemporaryDirectory[str] | None = None
 
     def received(self, found: Intake) -> None:
         self.found = found
@@ -50,6 +47,5 @@ class SourcePage(Page):
 
     @action
     def forget(self) -> None:
-        self.source: Path | Uploads | None = None
-        self.found: Intake | None = None
-        self.options, self.scratch = Options(), None
+        self.source = self.found = self.scratch = None
+        self.options = Options()

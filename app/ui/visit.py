@@ -1,5 +1,6 @@
 """One browser tab's stay: where it is, and what it is doing. Nothing that must last is here."""
 
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -36,6 +37,7 @@ class Visit:
         self.notice: Notice | None = None
         self.step: Step | None = None  # Set while an action runs.
         self.actions = self.successes = 0
+        self._drawing = threading.Lock()
         ids = [str(one.id) for one in collections.every(site.home)]
         asked = query.get("collection", str(site.collection))
         chosen = asked if asked in (*ids, str(NO_COLLECTION)) else max(ids, key=int, default=0)
@@ -83,12 +85,13 @@ class Visit:
         return [job for job in reversed(self.jobs) if job.state in ("queued", "running")]
 
     def panel(self) -> str:
-        self.poll()
-        try:
-            return self.page.html()
-        except Exception as error:
-            self.pages.pop(self.tab, None)  # So that the next look starts afresh.
-            return render("broken", self.site.home, message=errors.explain(error))
+        with self._drawing:  # Or a slow, older drawing could land on a newer one.
+            try:
+                self.poll()
+                return self.page.html()
+            except Exception as error:
+                self.pages.pop(self.tab, None)  # So that the next look starts afresh.
+                return render("broken", self.site.home, message=errors.explain(error))
 
     def strip(self) -> str:
         """The strip at the foot of the window: progress, and the last action's outcome."""

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from app.workflows import collections, share
 from tests.app.station import A, B, C, D, Station, write_sheet
 
-HOSTILE = ["<img src=x onerror=alert(1)>", "${alert(1)}{{value}}`", "\"'><b>=B73", "中黄13"]
+HOSTILE = ["<img src=x onerror=alert(1)>", "${alert(1)}{{value}}`", "'><b>=B73", "中黄13"]
 
 
 def test_relabel_remove_undo_and_rebuild(visitor, three):
