@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from unic.devices import send
 from unic.encoder import Encoder
 from unic.progress import Progress, Step
 from unic.task import Photo
@@ -83,10 +84,3 @@ class TrainingSet:
             images = render(crops, self._views[int(draw(len(self._views)))])
             labels = send(self.labels[leaves], self.device)
             yield Batch(images, labels, send(leaves, self.device), int(draw(2**62)))
-
-
-def send(tensor: Tensor, device: torch.device) -> Tensor:
-    """Copy to the device without waiting for the work that is queued on it."""
-    if device.type == "cuda":
-        return tensor.pin_memory().to(device, non_blocking=True)
-    return tensor.to(device)

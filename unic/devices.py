@@ -31,6 +31,18 @@ def half_precision(device: torch.device) -> torch.dtype | None:
     return None
 
 
+def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Copy to the device without waiting for the work that is queued on it."""
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """MPS has no exception of its own for it."""
+    return isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error)
+
+
 def place() -> tuple[int, int]:
     """This process's rank, and how many processes share the work under `torchrun`."""
     if dist.is_available() and dist.is_initialized():

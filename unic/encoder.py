@@ -17,6 +17,7 @@ from torch import Tensor
 
 from unic import views
 from unic.cutouts import Cutouts, cut_out
+from unic.devices import is_out_of_memory
 from unic.errors import UnicError, UnreadableImage
 from unic.files import staged
 from unic.settings import Settings
@@ -100,6 +101,12 @@ class Encoder:
     def is_cached(self, photo: Photo) -> bool:
         return self.cache is not None and self._entry(photo).exists()
 
+    def remember(self, photo: Photo, features: Tensor) -> None:
+        """Cache a photo's features, (leaves, views, feature size), if there is a cache."""
+        if self.cache:
+            with staged(self._entry(photo), durable=False) as draft, draft.open("wb") as stream:
+                np.save(stream, features.half().numpy())
+
     def by_likeness(self, photos: Sequence[Photo], query: Photo) -> list[Photo]:
         """`photos`, the nearest to `query` first. Only cached features are used, so it is quick."""
         target = self._cached(query, 1)
@@ -141,7 +148,9 @@ class Encoder:
             which = slice(start, start + self._batch)
             try:
                 results.append(function(which).float().cpu())
-            except torch.OutOfMemoryError:
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
                 if self._batch == 1:
                     raise UnicError(OUT_OF_MEMORY) from None
                 self._batch //= 2
@@ -158,10 +167,7 @@ class Encoder:
         features = self.apply(lambda x, _: self.backbone(x).features, pixels, chosen).half()
         for i, own in zip(missing, features.split([batch[i].leaves for i in missing]), strict=True):
             batch[i] = replace(batch[i], features=own.float())
-            if self.cache:
-                entry = self._entry(batch[i].photo)
-                with staged(entry, durable=False) as draft, draft.open("wb") as stream:
-                    np.save(stream, own.numpy())
+            self.remember(batch[i].photo, own)
         return batch
 
     def _cached(self, photo: Photo, count: int) -> Tensor:

@@ -1,6 +1,8 @@
 """The one gradient loop: any device, any number of processes, a checkpoint each epoch."""
 
 import math
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,15 +13,24 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from unic.batches import Batch, TrainingSet
-from unic.devices import half_precision, place
+from unic.devices import half_precision, is_out_of_memory, place
 from unic.encoder import OUT_OF_MEMORY
 from unic.errors import UnicError
 from unic.files import staged
 from unic.progress import Progress, Step
+from unic.vit import Backbone, Output
+
+COMPILE_FROM = 10_000
+"""Steps. Compiling takes about a minute, and saves milliseconds a step."""
 
 
 class Objective(nn.Module):
     """What one task trains. `forward` takes a `Batch` and returns its mean loss."""
+
+    def __init__(self, backbone: Backbone) -> None:
+        super().__init__()
+        # Not a submodule: it is neither trained nor saved.
+        self.vit: Callable[..., Output] = backbone.__call__
 
     def after_step(self) -> None:
         """Called after each update of the parameters."""
@@ -35,9 +46,14 @@ class Run:
     progress: Progress
     checkpoint: Path | None = None
     mixed_precision: bool = True
+    compile: bool | None = None  # None: where it pays.
 
     def steps(self, data: TrainingSet) -> int:
         return self.epochs * math.ceil(len(data) / self.batch_size)
+
+    def compiles(self, data: TrainingSet) -> bool:
+        pays = data.device.type == "cuda" and self.steps(data) >= COMPILE_FROM
+        return pays if self.compile is None else self.compile
 
 
 def train(
@@ -54,6 +70,8 @@ def train(
     that an uninterrupted one would have taken.
     """
     stepper = _Stepper(objective, optimizer, data.device, clip, run.mixed_precision)
+    if run.compiles(data):
+        objective.vit = partial(objective.vit, compiled=True)
     rates = [group["lr"] for group in optimizer.param_groups]
     total = run.steps(data)
     per_epoch = total // run.epochs
@@ -97,6 +115,7 @@ class _Stepper:
         self.autocast = partial(torch.autocast, device.type, dtype, enabled=dtype is not None)
         self.scaler = torch.amp.GradScaler("cuda", enabled=dtype == torch.float16)
         self.parts = 1
+        self.eager = objective.vit
 
     def step(self, batch: Batch) -> Tensor:
         while True:
@@ -104,10 +123,8 @@ class _Stepper:
             try:
                 loss = self._accumulate(batch)
                 break
-            except torch.OutOfMemoryError:
-                if self.parts >= len(batch):
-                    raise UnicError(OUT_OF_MEMORY) from None
-                self.parts *= 2
+            except Exception as error:
+                self._recover(error, batch)
         if self.clip:
             self.scaler.unscale_(self.optimizer)
             nn.utils.clip_grad_norm_(self.objective.parameters(), self.clip)
@@ -115,6 +132,18 @@ class _Stepper:
         self.scaler.update()
         self.objective.after_step()
         return loss
+
+    def _recover(self, error: Exception, batch: Batch) -> None:
+        """Make the step easier, or raise if nothing would help."""
+        if is_out_of_memory(error):
+            if self.parts >= len(batch):
+                raise UnicError(OUT_OF_MEMORY) from None
+            self.parts *= 2
+        elif self.objective.vit is not self.eager:
+            warnings.warn(f"Training goes on without torch.compile: {error}", stacklevel=1)
+            self.objective.vit = self.eager
+        else:
+            raise error
 
     def _accumulate(self, batch: Batch) -> Tensor:
         rank, processes = place()

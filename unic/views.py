@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import torch
 
+from unic.devices import send
+
 BACKGROUND = 1.0  # white, like the research sets and most scans
 
 
@@ -37,6 +39,7 @@ IDENTIFYING: dict[str, int] = {"plain": 1, "quick": 2, "thorough": 4}
 def render(pixels: torch.Tensor, view: View) -> torch.Tensor:
     """Show uint8 RGBA cut-outs (n, size, size, 4) as images (n, 3, size, size) in 0..1."""
     colour, mask = (pixels.permute(0, 3, 1, 2) / 255).split([3, 1], dim=1)
-    colour = (colour * colour.new_tensor(view.gains)[:, None, None]).clamp(max=1)
+    gains = send(torch.tensor(view.gains), pixels.device)
+    colour = (colour * gains[:, None, None]).clamp(max=1)
     images = mask * colour + (1 - mask) * BACKGROUND
     return (images.flip(3) if view.mirrored else images).rot90(view.turn, (2, 3)).contiguous()

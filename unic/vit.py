@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import torch
@@ -53,20 +54,22 @@ class Backbone(nn.Module):
         prompts: Tensor | None = None,  # (n, prompted blocks, tokens, width)
         adapter: Adapter | None = None,
         taps: bool = True,
+        compiled: bool = False,
     ) -> Output:
         """Without `taps`, which training never needs, `features` is empty."""
         vit = self.vit
+        attend, feed = _compiled() if compiled else (_attend, _feed)
         x = vit.norm_pre(vit._pos_embed(vit.patch_embed((images - self.mean) / self.std)))
         length = x.shape[1]
         tapped = [x.new_empty(len(x), 0)]
         for number, block in enumerate(vit.blocks):
             if prompts is not None and number < prompts.shape[1]:
                 x = torch.cat([x[:, :length], prompts[:, number]], dim=1)
-            x = x + block.ls1(block.attn(block.norm1(x)))
+            x = attend(block, x)
             if not taps and number == self.depth - 1:
                 x = x[:, :1]  # Only the CLS token is read after the last attention.
             bypass = x if adapter is None else x + adapter(number, x)
-            x = bypass + block.ls2(block.mlp(block.norm2(x)))
+            x = bypass + feed(block, x)
             if taps and number in self._taps:
                 tapped += [self._summarise(x[:, :length])] * self._taps.count(number)
         return Output(vit.norm(x[:, 0]), torch.cat(tapped, dim=1))
@@ -81,3 +84,17 @@ class Backbone(nn.Module):
     def final_cls(self, features: Tensor) -> Tensor:
         """The final CLS token, which is among the `features` of an earlier pass."""
         return features[..., -3 * self.width : -2 * self.width]
+
+
+def _attend(block: Any, x: Tensor) -> Tensor:
+    return x + block.ls1(block.attn(block.norm1(x)))
+
+
+def _feed(block: Any, x: Tensor) -> Tensor:
+    return block.ls2(block.mlp(block.norm2(x)))
+
+
+@cache
+def _compiled() -> tuple[Any, Any]:
+    """Halves of a block serve every block, task and method. A whole pass would compile for each."""
+    return torch.compile(_attend, dynamic=True), torch.compile(_feed, dynamic=True)

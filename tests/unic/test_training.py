@@ -141,3 +141,15 @@ def test_two_processes_agree_with_one(teach, tasks, tiny, tmp_path):
         first, second = (unic.load(tmp_path / f"{method}-{rank}").state() for rank in "01")
         assert_same_state(first, second)
         assert_same_state(first, teach(method, *tasks, **settings).state(), tolerance=5e-3)
+
+
+@pytest.mark.parametrize("method", ["unic", "facet"])
+def test_training_goes_on_in_eager_where_compiling_fails(teach, tasks, monkeypatch, method):
+    def no_compiler(function, **options):
+        raise RuntimeError("no compiler here")
+
+    monkeypatch.setattr(torch, "compile", no_compiler)
+    eager = teach(method, tasks[0], **FORMS[method])
+    with pytest.warns(UserWarning, match="without torch.compile: no compiler here"):
+        fallen = teach(method, tasks[0], **FORMS[method], compile=True)
+    assert_same_state(fallen.state(), eager.state())

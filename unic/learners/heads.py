@@ -6,7 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unic.batches import Batch, send
+from unic.batches import Batch
+from unic.devices import send
 from unic.statistics import Statistics
 
 Logits = Callable[[Tensor, Tensor], Tensor]

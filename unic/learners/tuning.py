@@ -28,6 +28,7 @@ class TuningSettings(Settings):
     batch_size: int = between(1, 4096, default=16)
     holdout: float = between(0, 0.5, default=0.2)
     mixed_precision: bool = True  # In gradient steps only. Features are always fp32.
+    compile: bool | None = None  # The gradient steps. By default, those of a long run on CUDA.
     seed: int = between(0, 2**20, default=0)
 
     def resolve(self, gpu: bool) -> Self:
@@ -87,6 +88,7 @@ class TuningLearner(Learner):
                 room.progress,
                 checkpoint,
                 settings.mixed_precision,
+                settings.compile,
             )
             group = self.tune(data, run)
             own = data.labels.unique()

@@ -78,6 +78,9 @@ class Facet(TuningLearner):
             weight_decay=5e-4,
             fused=data.device.type == "cuda",
         )
+        # Fused SGD leaves these uninitialised if loss scaling skips its first step.
+        for parameter in objective.parameters():
+            optimizer.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
         train(objective, optimizer, data, run, clip=1.0)
         self.adapters = objective.adapters
         self.classifier = objective.head.merged_into(self.classifier)

@@ -7,7 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unic.batches import Batch, send
+from unic.batches import Batch
+from unic.devices import send
 from unic.learners.facet.contexts import probe
 from unic.learners.facet.settings import FacetSettings
 from unic.learners.heads import LocalHead, cosine
@@ -31,9 +32,8 @@ class AdapterObjective(Objective):
         context: int,
         contexts: int,
     ) -> None:
-        super().__init__()
-        self.vit = backbone.__call__  # Not submodules: these two are neither trained nor saved.
-        self.snapshot = list(copy.deepcopy(adapters).requires_grad_(False))
+        super().__init__(backbone)
+        self.snapshot = list(copy.deepcopy(adapters).requires_grad_(False))  # A list is not saved.
         self.settings, self.adapters, self.head = settings, adapters, head
         self.context, self.contexts = context, contexts
         shape = (backbone.depth, len(head.trained), backbone.width)

@@ -31,8 +31,7 @@ class PromptObjective(Objective):
         queries: Tensor,  # (leaves, width): q, computed once
         momentum: float | None,
     ) -> None:
-        super().__init__()
-        self.vit = backbone.__call__  # Not a submodule: it is neither trained nor saved.
+        super().__init__(backbone)
         self.settings, self.head, self.momentum = settings, head, momentum
         self.group = int(pool.owners[-1])
         self.prompts = nn.Parameter(pool.latest[self.group].clone())
