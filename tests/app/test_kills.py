@@ -5,6 +5,7 @@ import random
 import signal
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 from safetensors import safe_open
@@ -113,3 +114,21 @@ def test_train_resumes_a_killed_job_from_its_epoch_and_ctrl_c_cancels_it(taught,
     assert [(one.id, one.state) for one in queue.recent(*taught.at, 1)] == [(job, "cancelled")]
     assert taught.job(job).losses[0] == first_loss
     assert (taught.versions, taught.names(leaves([0], [20]))) == (["v1"], [A])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="There are no named pipes among its files")
+def test_a_cancelled_job_that_hangs_is_abandoned(taught):
+    def is_being_read():
+        with suppress(OSError):
+            return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+
+    pipe = next(taught.home.features.glob("*/*/*.npy"))
+    pipe.unlink()
+    os.mkfifo(pipe)  # Like a file on a drive that no longer answers.
+    collections.configure(*taught.at, None, {"shrinkage": 0.5})
+    job, worker = queued(taught), start_worker(taught.home)
+    silent_end = until(is_being_read)
+    queue.cancel(taught.home, job)
+    finish(worker)
+    os.close(silent_end)
+    assert (taught.job(job).state, taught.versions) == ("cancelled", ["v1"])

@@ -57,3 +57,19 @@ def test_a_worker_that_cannot_start_fails_the_job(taught, leaves, tmp_path, monk
         queue.wait(taught.home, teach.train(*taught.at, rebuild=True))
     assert "a broken installation" in taught.home.log.read_text()
     assert taught.names(leaves([0], [20])) == [A]
+
+
+def test_measuring_waits_for_any_other_job(taught):
+    with taught.home.worker_lock():
+        queue.submit(*taught.at, "measure", version=taught.plan.active.id)
+        job = teach.train(*taught.at, rebuild=True)
+        assert worker._claim(taught.home).id == job
+
+
+def test_a_version_that_is_being_imported_is_not_swept_away(taught):
+    with taught.home.files_lock():
+        (unrecorded := taught.home.versions.path("arriving")).mkdir()
+        taught.train(rebuild=True)
+        assert unrecorded.exists()
+    taught.train(rebuild=True)
+    assert not unrecorded.exists()

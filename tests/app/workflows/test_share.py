@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 import unic
+from app import lineage
 from app.workflows import collections, curate, identify, report, share, trash
 from app.workflows.share import Packing
 from storage.schema import Cultivar
@@ -159,3 +160,16 @@ def test_a_pull_that_fails_changes_nothing(station, bundle, tmp_path):
         hub.go_offline()
         messages["them/far"] = refused("them/far")
     assert all(name in message for name, message in messages.items()), messages
+
+
+def test_an_imported_model_outlives_pruning_and_its_cultivar_can_join_an_own_one(
+    station, bundle, leaves, monkeypatch
+):
+    monkeypatch.setattr(lineage, "KEPT", 1)
+    share.bring_in(station.home, station.name, bundle)
+    station.teach(leaves([0], range(8, 12), names=["Ak"]))
+    assert station.versions == ["v2", "v1"]
+    curate.merge(*station.at, A, "Ak")
+    assert station.plan.out_of_date
+    station.train()
+    assert station.learner.cultivars == ["Ak", B, C]

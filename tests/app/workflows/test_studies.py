@@ -64,3 +64,11 @@ def test_a_study_that_cannot_be_made_says_why(taught, leaves):
     with pytest.raises(UnicError, match="too few photos"):
         small.run(studies.start_comparison, ["instant"])
     assert checked(small).suspects == []
+
+
+def test_a_comparison_never_learns_the_photos_that_it_tests_on(station, leaves):
+    """Four names for one cultivar can be told apart only by remembering their photos."""
+    for number in range(4):
+        station.add(leaves([0], range(8 * number, 8 * number + 8), names=[f"Twin {number}"]))
+    [figures] = station.run(studies.start_comparison, ["instant"]).result["methods"]
+    assert figures["right"] < 0.7 * figures["total"]

@@ -46,7 +46,8 @@ def test_the_last_ten_and_the_pinned_are_kept(station, leaves):
     assert station.names(leaves([0], [0])) == [A]
 
 
-def test_a_clearly_worse_version_is_kept_but_not_activated(taught, leaves):
+def test_a_clearly_worse_version_is_kept_but_not_activated(taught, leaves, monkeypatch):
+    monkeypatch.setattr(lineage, "KEPT", 1)  # The active one is kept besides.
     job = taught.teach(leaves(range(3), range(8, 24), names=[B, C, A]))
     assert job.outcome.startswith("v2 is kept. Not activated: on the same 24 photos it is right")
     assert (taught.plan.active.name, taught.versions) == ("v1", ["v2", "v1"])
