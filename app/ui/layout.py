@@ -33,7 +33,8 @@ def build(site: Site) -> gr.Blocks:
             switch = gr.Dropdown(
                 [], label="Collection", container=False, interactive=True, filterable=False
             )
-        with gr.Tabs(selected="") as bar:  # None until the visit says which.
+        # With no tab selected, the bar reports none before the visit has said which.
+        with gr.Tabs(selected="", overflow_behavior="wrap") as bar:
             tabs, panels = {}, {}
             for name in TABS:
                 with gr.Tab(name.title(), id=name, render_children=True) as tabs[name]:
