@@ -67,6 +67,13 @@ element.addEventListener("click", (event) => {
   event.preventDefault();
   if (button.formNoValidate || (button.form?.reportValidity() ?? true)) act(button);
 });
+element.addEventListener("keydown", (event) => {
+  // Enter presses the button beside a field, where the browser would take the form's first.
+  const beside = event.target.closest(".row > .field")?.parentElement.querySelector("button");
+  if (event.key !== "Enter" || event.isComposing || !beside) return;
+  event.preventDefault();
+  beside.click();
+});
 element.addEventListener("change", ({ target }) => {
   if (!target.dataset.action) return;
   if (target.type !== "file") return act(target);

@@ -74,7 +74,7 @@ def test_roll_back_export_import_and_merge(visitor, three, other, leaves, tmp_pa
     visitor.unfold("Export or publish")
     bundle = visitor.download("Export as a file", tmp_path)
     visitor.fill("Or publish", "someone/leaves")
-    visitor.press("See what would be sent")
+    visitor.page.keyboard.press("Enter")
     visitor.sees("To someone/leaves, privately")
     visitor.press("Not now")
 
