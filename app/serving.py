@@ -1,7 +1,9 @@
 """The active version, ready to answer under its cultivars' names."""
 
+import gc
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,4 +64,11 @@ def active_model(home: Home, collection: int) -> Model:
         names = {str(id): name for id, name in session.execute(query)}
     assert version.folder
     learner = home.versions.shared(version.folder).renamed(names)
+    _spare_the_collector()
     return Model(home, version, learner, {names[id]: int(id) for id in version.cultivars})
+
+
+@cache
+def _spare_the_collector() -> None:
+    """Once torch is imported, each full collection would stall a page to walk all its objects."""
+    gc.freeze()

@@ -43,8 +43,8 @@ def picture(path: Path, side: int = SIDE, outlines: Sequence[np.ndarray] = ()) -
     pen = ImageDraw.Draw(image)
     for outline in outlines:
         points = (np.vstack([outline, outline[:1]]) * image.size).ravel().tolist()
-        pen.line(points, fill="white", width=side // 200 + 3, joint="curve")
-        pen.line(points, fill="#d6249f", width=side // 200 + 1, joint="curve")
+        pen.line(points, fill="white", width=side // 200 + 3)
+        pen.line(points, fill="#d6249f", width=side // 200 + 1)
     return jpeg(image)
 
 

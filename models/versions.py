@@ -20,7 +20,7 @@ REMEDY = "Make another version active, run `unic train --rebuild`, or restore a 
 class VersionStore:
     def __init__(self, root: Path, features: Path) -> None:
         self.root, self.features = root, features
-        self._shared = lru_cache(maxsize=2)(self.load)
+        self._shared = lru_cache(maxsize=2)(self._prepared)
         self._loading = threading.Lock()
 
     def new_folder(self) -> str:
@@ -62,3 +62,8 @@ class VersionStore:
 
     def delete(self, folder: str) -> None:
         shutil.rmtree(self.path(folder), ignore_errors=True)
+
+    def _prepared(self, folder: str) -> "Learner":
+        learner = self.load(folder)
+        learner.prepare()
+        return learner

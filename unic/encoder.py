@@ -58,6 +58,7 @@ class Encoder:
         self.teaching = views.TEACHING[settings.quality]
         self.identifying = self.teaching[: views.IDENTIFYING[settings.quality]]
         self.cache: Path | None = None
+        self._latest: Specimen | None = None  # Who asks about a photo wants to see its leaves next.
         weights = (backbone.origin.sha256 or backbone.origin.name)[:32]
         framing = "leaves" if self.find_leaves else "whole"
         self._shelf = f"{PREPROCESSING}-{weights}-{self.size}-{framing}-{settings.quality}"
@@ -93,6 +94,7 @@ class Encoder:
                 return Specimen(photo, problem=str(error))
 
         for batch in batched(_ahead(load, photos, 2 * self._batch), self._batch):
+            self._latest = batch[-1] if pixels and not size else None
             yield self._complete(batch, views)
 
     def specimens(self, photos: Iterable[Photo], views: Sequence[views.View]) -> Iterator[Specimen]:
@@ -121,8 +123,9 @@ class Encoder:
 
     def as_seen(self, photo: Photo) -> list[Image.Image]:
         """Each of a photo's leaves as the backbone is given it."""
-        pixels = torch.from_numpy(cut_out(photo.path, self.size, self.find_leaves).pixels)
-        images = views.render(pixels, views.View()).mul(255).byte().permute(0, 2, 3, 1)
+        if not ((specimen := self._latest) and specimen.photo is photo and specimen.cutouts):
+            specimen = Specimen(photo, cut_out(photo.path, self.size, self.find_leaves))
+        images = views.render(specimen.pixels, views.View()).mul(255).byte().permute(0, 2, 3, 1)
         return [Image.fromarray(image) for image in images.numpy()]
 
     @torch.no_grad()
@@ -164,11 +167,19 @@ class Encoder:
             return batch
         pixels = torch.cat([batch[i].pixels for i in missing])
         # Rounded as the cache rounds them, so that no answer depends on what was cached.
-        features = self.apply(lambda x, _: self.backbone(x).features, pixels, chosen).half()
+        features = self._frozen(pixels, chosen).half()
         for i, own in zip(missing, features.split([batch[i].leaves for i in missing]), strict=True):
             batch[i] = replace(batch[i], features=own.float())
             self.remember(batch[i].photo, own)
         return batch
+
+    def _frozen(self, pixels: Tensor, chosen: Sequence[views.View]) -> Tensor:
+        if len(pixels) * len(chosen) > self._batch:
+            return self.apply(lambda x, _: self.backbone(x).features, pixels, chosen)
+        # The views of a single photo are a tenth quicker as one batch.
+        images = torch.cat([views.render(pixels.to(self.backbone.device), v) for v in chosen])
+        features = self.in_parts(lambda which: self.backbone(images[which]).features, len(images))
+        return features.unflatten(0, (len(chosen), -1)).transpose(0, 1).contiguous()
 
     def _cached(self, photo: Photo, count: int) -> Tensor:
         if self.cache and count:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from unic.errors import UnicError
 
@@ -52,6 +53,7 @@ def name_key(text: str) -> str:
     return trim(unicodedata.normalize("NFD", text).casefold())
 
 
+@lru_cache(maxsize=2**14)  # Every page sorts the same thousands of cultivars.
 def natural_key(text: str) -> NaturalKey:
     """Sorts numbers by value: `leaf2` comes before `leaf10`."""
     pieces = re.split(r"([0-9]+)", name_key(text))  # text at even places, digits at odd ones

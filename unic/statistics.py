@@ -61,6 +61,11 @@ class Statistics:
         means, squares = self._whitened_means
         return F.normalize(self._whiten(queries)) @ means.T / squares.sqrt().clamp(min=1e-6)
 
+    def prepare(self) -> None:
+        """Do now the seconds of work that the first `scores` would."""
+        if len(self.counts):
+            self.scores(self.means[:1])
+
     def scores_without(self, removals: Sequence[Removal]) -> list[Tensor]:
         """For each removal, the scores of a model that never saw its rows.
 
@@ -70,10 +75,21 @@ class Statistics:
         """
         parts = [part for removal in removals for part in (removal.rows, removal.queries)]
         whitened = self._whiten(torch.cat(parts)).split([len(part) for part in parts])
-        return [
+        downdates = [
             self._downdated(removal.label, rows, queries)
             for removal, rows, queries in zip(removals, whitened[::2], whitened[1::2], strict=True)
         ]
+        means, squares = self._whitened_means
+        # One product for all removals, since each would read every cultivar's mean from memory.
+        parts = [part for v, lifted, _ in downdates for part in (v, lifted[:, : v.shape[1]])]
+        products = iter((torch.cat(parts) @ means.T).split([len(part) for part in parts]))
+        results = []
+        for removal, (v, lifted, own) in zip(removals, downdates, strict=True):
+            along, plain = next(products), next(products)
+            lengths = (squares + along.square().sum(dim=0)).sqrt()
+            results.append((plain + lifted[:, v.shape[1] :] @ along) / lengths)
+            results[-1][:, removal.label] = own
+        return results
 
     def sample(self, labels: Tensor, generator: torch.Generator) -> Tensor:
         """One draw from each label's Gaussian."""
@@ -121,8 +137,9 @@ class Statistics:
         means = self._whiten(self.means).contiguous()
         return means, means.square().sum(dim=1)
 
-    def _downdated(self, label: int, rows: Tensor, queries: Tensor) -> Tensor:
-        means, squares = self._whitened_means
+    def _downdated(self, label: int, rows: Tensor, queries: Tensor) -> tuple[Tensor, ...]:
+        """V, the lifted queries, and their score for the cultivar that lost the rows."""
+        means, _ = self._whitened_means
         count, removed = float(self.counts[label]), len(rows)
         centre = rows.mean(dim=0)
         mean = (count * means[label] - removed * centre) / (count - removed)
@@ -137,11 +154,7 @@ class Statistics:
             return F.normalize(torch.cat([x, x @ v.T], dim=1))
 
         lifted = lift(queries)
-        plain, extra = lifted.split([v.shape[1], len(v)], dim=1)
-        products, along = (torch.cat([plain, v]) @ means.T).split([len(plain), len(v)])
-        scores = (products + extra @ along) / (squares + along.square().sum(dim=0)).sqrt()
-        scores[:, label] = lifted @ lift(mean[None])[0]
-        return scores
+        return v, lifted, lifted @ lift(mean[None])[0]
 
     @cached_property
     def _root(self) -> Tensor:

@@ -64,9 +64,9 @@ def _generate(bench: Bench, home: Home, tasks: int) -> Generated:
             file, plant = f"{name}/{number}.jpg", f"{name}-{number // LEAVES}"
             content = picture + file.encode()  # Decoders ignore what follows a JPEG's end.
             checksum = hashlib.sha256(content).hexdigest()
-            path = home.photos.path(checksum)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            for path in (home.thumbnails.path(checksum), home.photos.path(checksum)):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
             features = (centre + torch.randn(shape[-1])).expand(shape).contiguous()
             encoder.remember(unic.Photo(path, checksum=checksum), features)
             own.append(Entry(file, path, checksum, len(content), name, None, plant, None, "train"))

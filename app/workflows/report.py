@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -87,7 +88,7 @@ class Report:
         names = {"train": "Held out from the taught photos", "test": "Test split, never learned"}
         return {names[split]: score for split, score in scores.items() if score.total}
 
-    @property
+    @cached_property
     def by_cultivar(self) -> dict[str, Score]:
         return self._by(lambda one: one.cultivar, self.cultivars)
 
@@ -95,7 +96,7 @@ class Report:
     def by_stage(self) -> dict[str, Score]:
         return self._by(lambda one: one.stage, self.stages)
 
-    @property
+    @cached_property
     def mistakes(self) -> list[Tested]:
         """The most confident first."""
         return sorted((one for one in self.tested if one.rank > 1), key=lambda t: -t.probability)
@@ -133,8 +134,12 @@ class Report:
 
     def example(self, cultivar: str) -> Tested | None:
         """A leaf of the cultivar, if possible one that was identified rightly."""
-        own = (one for one in self.tested if one.cultivar == cultivar)
-        return min(own, key=lambda one: one.rank, default=None)
+        return self._examples.get(cultivar)
+
+    @cached_property
+    def _examples(self) -> dict[str, Tested]:
+        best_last = sorted(self.tested, key=lambda one: one.rank)[::-1]
+        return {one.cultivar: one for one in best_last}
 
     def _by(self, key: Callable[[Tested], str | None], names: Iterable[str]) -> dict[str, Score]:
         total = Counter(map(key, self.tested))

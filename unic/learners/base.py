@@ -147,6 +147,10 @@ class Learner(ABC):
         with self._caching():
             evaluation.recalibrate(self, photos, progress)
 
+    def prepare(self) -> None:
+        """Make the first answer as quick as the later ones."""
+        self.frozen.prepare()
+
     def score(self, photos: Sequence[Photo], progress: Progress = quiet) -> Iterator[Scored]:
         return score(self, photos, progress)
 

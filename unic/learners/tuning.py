@@ -98,6 +98,10 @@ class TuningLearner(Learner):
             self._summarise(photos, group, room.progress)
         return held_out
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.tuned.prepare()
+
     def home_of(self, photo: Photo) -> int:
         """The group that learned a labelled photo's cultivar at its stage: the right route."""
         taught = (self.labels[photo.cultivar], photo.stage)
