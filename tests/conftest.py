@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run in two processes: a core each.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -34,5 +35,6 @@ def real_leaves():
 def pytest_sessionfinish(session):
     """With UNIC_TEST_NO_SKIPS set, as it is in CI, a skipped test fails the run."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("UNIC_TEST_NO_SKIPS") and reporter.stats.get("skipped"):
+    skipped = [one for one in reporter.stats.get("skipped", []) if "may_skip" not in one.keywords]
+    if os.environ.get("UNIC_TEST_NO_SKIPS") and skipped:
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -18,6 +18,7 @@ MOUNT = 'mount -t tmpfs -o size=8m tmpfs "$0"'
 NAME = "tests.app.test_full_disk"
 
 
+@pytest.mark.may_skip
 def test_a_full_disk_is_explained_and_loses_nothing(taught, leaves, tmp_path):
     if not shutil.which("unshare") or subprocess.run([*PRIVATELY, MOUNT, tmp_path]).returncode:
         pytest.skip("This system cannot mount a private disk")

@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from safetensors import safe_open
@@ -103,13 +104,15 @@ def test_train_resumes_a_killed_job_from_its_epoch_and_ctrl_c_cancels_it(taught,
     reached, first_loss = epochs(), taught.job(job).losses[0]
     assert "interrupted" in terminal.output(terminal.start(taught.home, "status"))
 
-    command = terminal.start(taught.home, "train")
+    # A shell's background job ignores Ctrl-C, and so would any process that it starts.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = terminal.start(taught.home, "train", preexec_fn=listen)
     try:
         until(lambda: epochs() != reached)
         assert epochs() > reached
     finally:
         command.send_signal(signal.SIGINT)
-    assert "Cancelled" in command.communicate()[1]
+    assert "Cancelled" in command.communicate(timeout=terminal.PATIENCE)[1]
     until(lambda: not queue.is_working(taught.home))
     assert [(one.id, one.state) for one in queue.recent(*taught.at, 1)] == [(job, "cancelled")]
     assert taught.job(job).losses[0] == first_loss

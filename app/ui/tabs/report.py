@@ -13,12 +13,15 @@ class Report(Page):
     estimates: list[collections.Offer] | None = None
 
     def content(self) -> dict[str, Any]:
+        kept = versions.every(self.home, self.id)
+        if self.version not in [one.name for one in kept]:
+            self.version = None
         found = report.report(self.home, self.id, self.version)
         weakest_first = sorted(found.by_cultivar.items(), key=lambda one: one[1].share or 0)
         return {
             "report": found,
             "cultivars": self.paged("cultivars", weakest_first, 15),
-            "versions": versions.every(self.home, self.id),
+            "versions": kept,
             "comparison": studies.latest(self.home, self.id, "compare"),
             "Score": report.Score,
         }

@@ -3,7 +3,7 @@ import shutil
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from tests.app.station import A, B, C
+from tests.app.station import A, B, C, write_sheet
 from tests.app.ui.driving import Visitor
 
 
@@ -67,6 +67,19 @@ def test_the_report_saves_as_one_file_and_compares_methods(visitor, three, leave
     with three.working():
         visitor.press("Switch to unic")
     assert three.plan.active.recipe["method"] == "unic"
+
+
+def test_the_report_offers_to_take_in_new_test_photos(visitor, three, leaves, tmp_path):
+    shutil.copytree(leaves([0], [8, 9]), tmp_path, dirs_exist_ok=True)
+    rows = [(file.relative_to(tmp_path), A, "test") for file in tmp_path.rglob("*.jpg")]
+    write_sheet(tmp_path / "labels.csv", "file,cultivar,split", rows)
+    three.add(tmp_path)
+    visitor.open("report", three.id)
+    with three.working():
+        visitor.press("Complete the report")
+    visitor.open("report", three.id)
+    visitor.sees("Test split, never learned")
+    expect(visitor.panel).not_to_contain_text("Complete the report")
 
 
 def test_a_phone_is_offered_the_camera_and_nothing_overflows(browser, app, three):

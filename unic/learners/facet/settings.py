@@ -18,5 +18,5 @@ class FacetSettings(TuningSettings):
     consistency: float = between(0, 1000, default=2.0)  # λ_con
     ensemble: bool = True  # With the zero-context pass, which is the frozen backbone.
     alignment_epochs: int = between(0, 1000, default=30)
-    learning_rate: float = between(0, 1e38, default=0.02)
+    learning_rate: float = between(0, 1e30, default=0.02)
     adapt: Literal["always", "first"] = "always"
