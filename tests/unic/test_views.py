@@ -41,3 +41,20 @@ def test_a_view_turns_mirrors_and_relights(pixels):
     relit = render(pixels, View(gains=(0.5, 1, 1)))
     assert torch.equal(relit[:, 0], plain[:, 0] / 2)
     assert torch.equal(relit[:, 1:], plain[:, 1:])
+
+
+@pytest.mark.parametrize("edge", ["thinned", "blurred"])
+def test_a_view_may_alter_the_edge_and_nothing_further_in(edge):
+    pixels = torch.zeros(1, 16, 16, 4, dtype=torch.uint8)
+    pixels[:, 3:13, 3:13] = torch.tensor([90, 90, 90, 255], dtype=torch.uint8)
+    [plain], [altered] = render(pixels, View()), render(pixels, View(edge=edge, rim=(0.2, 0, 0)))
+    assert torch.equal(altered[:, 5:11, 5:11], plain[:, 5:11, 5:11])
+    red, green, _ = altered[:, 3, 8]
+    assert red > green > plain[1, 3, 8]
+
+
+@pytest.mark.parametrize("quality", ["quick", "thorough"])
+def test_the_edge_is_altered_both_ways_in_teaching_and_never_in_identifying(quality):
+    edges = [view.edge for view in TEACHING[quality]]
+    assert set(edges[: IDENTIFYING[quality]]) == {"as cut"}
+    assert set(edges) == {"as cut", "thinned", "blurred"}
