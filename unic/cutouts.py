@@ -11,6 +11,7 @@ from PIL import Image
 from unic.finder import WORKING_SIDE, find_leaves
 from unic.images import decode
 
+SEARCH_COVER = WORKING_SIDE * 3 // 4  # the shorter side of a 4:3 photo that is searched
 MARGIN = 1.06  # leaves room for the teeth, which are trimmed from the blade with the stalk
 EXPOSURE = 90  # the mean level, out of 255, that every leaf is brought to
 DOUBT = 20**2  # the squared distance below which two colours cannot be told apart
@@ -26,7 +27,7 @@ class Cutouts:
 
 def cut_out(path: Path, size: int, find: bool) -> Cutouts:
     """Cut out each leaf, or take the whole photo when `find` is off or no leaf separates."""
-    leaves = find_leaves(photo := decode(path, cover=WORKING_SIDE * 3 // 4)) if find else []
+    leaves = find_leaves(photo := decode(path, cover=SEARCH_COVER)) if find else []
     if not leaves:
         whole = decode(path, cover=size).resize((size, size), Image.Resampling.BICUBIC)
         return Cutouts(np.array(whole.convert("RGBA"))[None], [])

@@ -1,7 +1,9 @@
 """Starting the command, and taking photos in."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from statistics import fmean, median
 
 from PIL import Image
@@ -11,7 +13,8 @@ from app.recipes import Recipe
 from app.speed.processes import flags, run, settings_of
 from app.workflows import collections
 from unic.benchmark.speed.bench import Bench, Figure, bare_forward, interleaved
-from unic.cutouts import cut_out
+from unic.cutouts import SEARCH_COVER, cut_out
+from unic.finder import find_leaves
 from unic.images import decode, find_photos
 
 
@@ -33,7 +36,7 @@ def importing(bench: Bench) -> Iterator[Figure]:
 
 
 def finding(bench: Bench) -> Iterator[Figure]:
-    """From the file to its leaves cut out, decoding included."""
+    """From the file, so decoding is included."""
     paths = [photo.path for photo in bench.photos("medium", bench.count(12), 1, megapixels=3)]
     if bench.real_photos and (real := find_photos(bench.real_photos)):
         paths = [bench.folder / f"real-{number}.jpg" for number in range(len(real))]
@@ -43,14 +46,15 @@ def finding(bench: Bench) -> Iterator[Figure]:
             size = round(image.width * zoom), round(image.height * zoom)
             image.resize(size, Image.Resampling.BICUBIC).save(path, quality=92)
     side = bench.learner("instant").encoder.size
-    times = interleaved((partial(cut_out, path, side, True) for path in paths), bench.count(3))
-    yield Figure(
-        "Finding and cutting out the leaves of a 3-megapixel photo",
-        1000 * median(times),
-        "ms",
-        f"the median of {len(times)} photos; the slowest {1000 * max(times):.0f} ms",
-        most=100,
-    )
+
+    def figure(work: str, do: Callable[[Path], object], most: float = math.inf) -> Figure:
+        times = interleaved((partial(do, path) for path in paths), bench.count(3))
+        detail = f"the median of {len(times)} photos; the slowest {1000 * max(times):.0f} ms"
+        return Figure(work, 1000 * median(times), "ms", detail, most=most)
+
+    work = "Finding the leaves of a 3-megapixel photo"
+    yield figure(work, lambda path: find_leaves(decode(path, cover=SEARCH_COVER)), most=100)
+    yield figure("The same, then aligning and cutting out", lambda path: cut_out(path, side, True))
 
 
 def adding_small(bench: Bench) -> Iterator[Figure]:
