@@ -11,6 +11,7 @@ from app.jobs.photos import readable
 from app.records import for_learning, live, photos_where
 from storage.schema import Photo, Version
 from unic import evaluation
+from unic.progress import Step
 
 
 def run(work: Work) -> Finish:
@@ -30,6 +31,11 @@ def run(work: Work) -> Finish:
     found = results.condense(
         learner, chain(held_out, evaluation.unseen(learner, tests, learned, progress))
     )
+    # Made here, they slow neither the import nor the first answer that shows them.
+    unpictured = [row.checksum for row in rows if not home.thumbnails.path(row.checksum).exists()]
+    for done, checksum in enumerate(unpictured):
+        progress(Step("Making thumbnails", done, len(unpictured)))
+        home.thumbnails.get(checksum)
 
     def finish(session: Session) -> str:
         measured = session.get_one(Version, version.id)

@@ -150,7 +150,6 @@ def _store(home: Home, entries: Sequence[Entry], progress: Progress) -> None:
 
     def store(entry: Entry) -> None:
         home.photos.put(entry.path, entry.checksum)
-        home.thumbnails.get(entry.checksum)
 
     with ThreadPoolExecutor(4) as pool:
         for start in range(0, len(entries), _BATCH):

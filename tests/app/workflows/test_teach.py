@@ -86,6 +86,14 @@ def test_an_import_that_fails_halfway_leaves_nothing(station, leaves, tmp_path):
     assert files_in(station.home.photos.folder) == {}
 
 
+def test_thumbnails_follow_the_training_and_do_not_hold_up_the_import(station, leaves):
+    station.add(leaves(range(2)))
+    paths = [station.home.thumbnails.path(photo.checksum) for photo in station.photos()]
+    assert not any(path.exists() for path in paths)
+    station.train()
+    assert [path.exists() for path in paths] == [True] * 16
+
+
 def test_the_test_split_is_measured_and_never_learned(station, leaves, tmp_path):
     shutil.copytree(leaves(range(2)), tmp_path / "train")
     shutil.copytree(leaves(range(3), [20, 21]), tmp_path / "test")
