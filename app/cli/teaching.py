@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app import words
+from app import queue, words
 from app.cli import common
 from app.cli.common import follow, open_collection, open_home, print_table, say
 from app.home import Home
@@ -124,9 +124,14 @@ def _train(home: Home, collection: int, rebuild: bool = False) -> None:
         print("There is nothing new to learn.")
         return
     print(follow(home, job).outcome, flush=True)
-    small = browse.overview(home, collection).photos <= MEASURED_AT_ONCE
-    if small and (job := teach.measure(home, collection)):
-        print(follow(home, job).outcome)
+    if browse.overview(home, collection).photos > MEASURED_AT_ONCE:
+        return
+    if measuring := teach.measure(home, collection):
+        print(follow(home, measuring).outcome)
+        return
+    [last] = queue.recent(home, collection, 1)  # The worker may have measured it already.
+    if last.id > job and (last.kind, last.state) == ("measure", "done"):
+        print(last.outcome)
 
 
 def _show(shown: preview.Preview) -> None:
