@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from sqlalchemy import select
 
 from app.home import Home
+from app.pictures import picture
 from app.records import find_version, for_learning, live, photos_where
-from app.thumbnails import picture
 from models import bundles
 from storage.schema import Cultivar, Photo, Version
 from unic.task import Photo as LearnerPhoto

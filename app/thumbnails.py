@@ -1,18 +1,9 @@
-"""Small pictures of photos, for pages, reports and bundles."""
+"""The small picture that is kept of each stored photo."""
 
-import io
-from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-from PIL import Image, ImageDraw
-
 from storage.photos import PhotoStore
-from unic.errors import UnreadableImage
 from unic.files import staged
-from unic.images import decode
-
-SIDE = 240
 
 
 class Thumbnails:
@@ -24,6 +15,8 @@ class Thumbnails:
 
     def get(self, checksum: str) -> bytes | None:
         """A stored photo's thumbnail, made on first use. None if the photo is lost."""
+        from app.pictures import picture
+
         path = self.path(checksum)
         if path.exists() and (kept := path.read_bytes()):
             return kept
@@ -31,24 +24,3 @@ class Thumbnails:
             with staged(path, durable=False) as draft:
                 draft.write_bytes(made)
         return made
-
-
-def picture(path: Path, side: int = SIDE, outlines: Sequence[np.ndarray] = ()) -> bytes | None:
-    """The photo as a JPEG, with its leaves outlined. None if it cannot be read."""
-    try:
-        image = decode(path, cover=side * 3 // 4)
-    except UnreadableImage:
-        return None
-    image.thumbnail((side, side))
-    pen = ImageDraw.Draw(image)
-    for outline in outlines:
-        points = (np.vstack([outline, outline[:1]]) * image.size).ravel().tolist()
-        pen.line(points, fill="white", width=side // 200 + 3)
-        pen.line(points, fill="#d6249f", width=side // 200 + 1)
-    return jpeg(image)
-
-
-def jpeg(image: Image.Image) -> bytes:
-    stream = io.BytesIO()
-    image.save(stream, "JPEG", quality=82)
-    return stream.getvalue()

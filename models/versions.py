@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import unic
-from unic import checkpoint
 from unic.progress import Progress, quiet
 
 if TYPE_CHECKING:
@@ -33,8 +32,10 @@ class VersionStore:
         return sum(file.stat().st_size for file in self.path(folder).rglob("*.*"))
 
     def is_whole(self, folder: str) -> bool:
+        from unic.checkpoint import read_manifest
+
         try:
-            checkpoint.read_manifest(self.path(folder))
+            read_manifest(self.path(folder))
         except unic.UnicError:
             return False
         return True

@@ -4,7 +4,7 @@
     learner.learn(unic.Task.from_folder("2025"))
     learner.identify(["leaf.jpg"])[0].cultivar
 
-Importing this package does not import torch: `create` and `load` do.
+Importing this package imports neither torch nor NumPy: `create` and `load` do.
 """
 
 from unic.answers import Answer, Candidate

@@ -15,7 +15,7 @@ from typing import Any
 
 from unic.calibration import Calibration
 from unic.errors import UnicError
-from unic.images import checksum
+from unic.photo_files import checksum
 from unic.progress import Progress, quiet
 from unic.task import Lesson
 

@@ -1,29 +1,22 @@
 """The one image decoder: whatever a camera or scanner wrote, as upright 8-bit sRGB."""
 
-import hashlib
 import io
 import threading
 import warnings
 from contextlib import nullcontext, suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from unic.errors import UnreadableImage
+from unic.photo_files import MAX_BYTES, TOO_MANY_BYTES
 
 MAX_PIXELS = 200_000_000
-MAX_BYTES = 500_000_000
-TOO_MANY_BYTES = f"larger than the limit of {MAX_BYTES // 10**6} MB a photo"
-PHOTO_SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".bmp", ".webp"}
-    | {".avif", ".heic", ".heif", ".hif"}
-)
 
 _TOO_MANY_PIXELS = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "HEIF")  # JPEG's reader opens MPO too
-_CLUTTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "icon\r"}
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -73,34 +66,6 @@ def decode(path: Path, cover: int | None = None) -> Image.Image:
         raise UnreadableImage("no permission to read the file") from error
     except Exception as error:  # each format's decoder fails with exceptions of its own
         raise UnreadableImage("the image is truncated or damaged") from error
-
-
-def checksum(path: Path) -> str:
-    """The SHA-256 of a file's bytes, in hexadecimal."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def is_clutter(relative: PurePath) -> bool:
-    """Whether a path, relative to the folder given, is hidden or left there by the system."""
-    return any(
-        part.lower() in _CLUTTER or (part.startswith((".", "~$")) and part != "..")
-        for part in relative.parts
-    )
-
-
-def may_be_photo(path: PurePath) -> bool:
-    """Whether a file is worth opening: it has a photo's suffix, in any letter case, or none."""
-    return not path.suffix or path.suffix.lower() in PHOTO_SUFFIXES
-
-
-def find_photos(folder: Path) -> list[Path]:
-    """The photos in a folder and all its subfolders, sorted."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if may_be_photo(path) and not is_clutter(path.relative_to(folder)) and path.is_file()
-    )
 
 
 def _check_file(path: Path) -> None:

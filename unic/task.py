@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from unic.errors import UnicError, UnreadableImage
-from unic.images import checksum, decode, find_photos
+from unic.photo_files import checksum, find_photos
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Task:
     @classmethod
     def from_folder(cls, folder: str | Path, stage: str | None = None) -> Self:
         """Read `<cultivar>/<photo>`. An unreadable file is named in a warning and skipped."""
+        from unic.images import decode
+
         photos = []
         for path in find_photos(Path(folder)):
             cultivar, *below = path.relative_to(folder).parts

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from unic import evaluation
-from unic.answers import UNCALIBRATED, Judge
 from unic.evaluation import Case
+from unic.judge import UNCALIBRATED, Judge
 from unic.learners.base import Learner
 from unic.progress import Progress, Step, quiet
 

@@ -9,7 +9,7 @@ from huggingface_hub import cached_assets_path, try_to_load_from_cache
 from unic import hub
 from unic.errors import UnicError
 from unic.files import staged
-from unic.images import checksum
+from unic.photo_files import checksum
 from unic.progress import Progress, quiet
 
 FILES = ("config.json", "model.safetensors")

@@ -1,5 +1,9 @@
-"""The `unic` command. Each verb calls a workflow and prints what comes back."""
+"""The `unic` command. Each verb calls a workflow and prints what comes back.
 
+A verb imports its workflow when it runs, so that no command waits for the others' libraries.
+"""
+
+import gc
 import io
 import sys
 
@@ -20,6 +24,7 @@ for verbs in (teaching, answering, correcting, sharing, keeping):
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports and long queries make many objects, and little garbage.
     for stream in (sys.stdout, sys.stderr):  # A pipe on Windows would get the local code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -3,22 +3,20 @@
 import json
 import tempfile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app import queue, tables, words
+from app import words
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_json, print_table, say
-from app.intake import Options
-from app.jobs import TITLES
-from app.workflows import browse, collections, preview, report_files
-from app.workflows import identify as identifying
-from app.workflows import report as reporting
-from app.workflows import verify as verifying
 from unic.answers import Answer
 from unic.files import staged
 from unic.progress import terminal
+
+if TYPE_CHECKING:
+    from app.workflows.identify import Identifications
+    from app.workflows.verify import Verification
 
 verbs = typer.Typer()
 Out = Annotated[Path | None, typer.Option(help="Also save as .xlsx, .csv or .json.")]
@@ -41,6 +39,9 @@ def identify(
     collection: common.Collection = None,
 ) -> None:
     """Name the cultivar in each photo."""
+    from app import tables
+    from app.workflows import identify as identifying
+
     home, id = open_collection(collection)
     if out:
         tables.check_name(out, also=[".json"])
@@ -69,6 +70,11 @@ def verify(
     collection: common.Collection = None,
 ) -> None:
     """Check claimed names against the model, plant by plant."""
+    from app import tables
+    from app.intake import Options
+    from app.workflows import preview
+    from app.workflows import verify as verifying
+
     (home, id), options = open_collection(collection), Options(cultivar, stage, trial, swap)
     if out:
         tables.check_name(out, also=[".json"])
@@ -94,6 +100,9 @@ def report(
     collection: common.Collection = None,
 ) -> None:
     """How accurate the model is, on photos that it was not allowed to know."""
+    from app.workflows import report as reporting
+    from app.workflows import report_files
+
     home, id = open_collection(collection)
     found = reporting.report(home, id, version)
     if out:
@@ -115,6 +124,10 @@ def report(
 @verbs.command()
 def status(as_json: common.Json = False, collection: common.Collection = None) -> None:
     """What the collection holds."""
+    from app import queue
+    from app.jobs import TITLES
+    from app.workflows import browse, collections
+
     home = open_home()
     if collection is None and not collections.every(home):
         print_json(NOTHING) if as_json else print("There is no collection yet. Try `unic add`.")
@@ -161,7 +174,9 @@ def _words(answer: Answer) -> str:
     return f"{named} (its leaves: {leaves})" if len(answer.leaves) > 1 else named
 
 
-def _save(found: identifying.Identifications | verifying.Verification, out: Path | None) -> None:
+def _save(found: "Identifications | Verification", out: Path | None) -> None:
+    from app import tables
+
     if out and out.suffix.lower() == ".json":
         with staged(out) as draft:
             draft.write_text(json.dumps(found.as_json(), ensure_ascii=False), encoding="utf-8")

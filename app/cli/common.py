@@ -4,16 +4,17 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app import errors, queue
-from app.home import Home
-from app.workflows import collections
-from storage.schema import Job
+from app import errors
 from unic.errors import UnicError
 from unic.progress import Step, terminal
+
+if TYPE_CHECKING:
+    from app.home import Home
+    from storage.schema import Job
 
 Collection = Annotated[
     str | None, typer.Option("--collection", help="Needed only if there are several.")
@@ -32,13 +33,17 @@ Swap = Annotated[bool, typer.Option("--swap", help="Swap the cultivar and stage 
 Version = Annotated[str | None, typer.Option(help="Such as v3; by default the active one.")]
 
 
-def open_home() -> Home:
+def open_home() -> "Home":
+    from app.home import Home
+
     home = Home()
     errors.log_to(home.log)
     return home
 
 
-def open_collection(name: str | None) -> tuple[Home, int]:
+def open_collection(name: str | None) -> tuple["Home", int]:
+    from app.workflows import collections
+
     home = open_home()
     return home, collections.require(home, name).id
 
@@ -67,11 +72,13 @@ def confirm(question: str, yes: bool) -> None:
         typer.confirm(question, abort=True, err=True)
 
 
-def follow(home: Home, job: int) -> Job:
+def follow(home: "Home", job: int) -> "Job":
     """Show a job's progress until it ends. Ctrl-C cancels it."""
+    from app import queue
+
     with terminal() as progress:
 
-        def show(now: Job) -> None:
+        def show(now: "Job") -> None:
             activity = ". ".join(filter(None, (now.heading, now.activity))) or "Waiting"
             progress(Step(activity, now.done, now.total))
 

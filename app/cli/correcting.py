@@ -8,9 +8,6 @@ import typer
 from app import words
 from app.cli import common
 from app.cli.common import follow, open_collection, print_json, print_table
-from app.workflows import curate, photo_export, studies
-from app.workflows import trash as trashing
-from storage.schema import Cultivar, Stage
 from unic.progress import terminal
 
 verbs = typer.Typer()
@@ -20,6 +17,8 @@ REBUILD = "Run `unic train` to bring the model up to date."
 @verbs.command()
 def check(as_json: common.Json = False, collection: common.Collection = None) -> None:
     """Look for wrong labels, near-duplicates and telltale backgrounds."""
+    from app.workflows import studies
+
     home, id = open_collection(collection)
     job = follow(home, studies.start_check(home, id))
     found = studies.findings(home, job)
@@ -50,6 +49,9 @@ def rename(
     collection: common.Collection = None,
 ) -> None:
     """Rename a cultivar or stage. The old name stays as a synonym."""
+    from app.workflows import curate
+    from storage.schema import Cultivar, Stage
+
     home, id = open_collection(collection)
     if stage:
         curate.rename(home, id, Stage, old, new)
@@ -63,6 +65,8 @@ def combine(
     name: str, into: str, yes: common.Yes = False, collection: common.Collection = None
 ) -> None:
     """Merge two cultivars into one."""
+    from app.workflows import curate
+
     home, id = open_collection(collection)
     common.confirm(f"Merge “{name}” into “{into}”? This cannot be undone.", yes)
     curate.merge(home, id, name, into)
@@ -72,6 +76,8 @@ def combine(
 @verbs.command()
 def relabel(sheet: Path, collection: common.Collection = None) -> None:
     """Apply a corrected label sheet, whose rows name photos or whole plots."""
+    from app.workflows import curate
+
     print(curate.apply_sheet(*open_collection(collection), sheet), REBUILD)
 
 
@@ -82,6 +88,8 @@ def remove(
     collection: common.Collection = None,
 ) -> None:
     """Move a task's photos to the trash."""
+    from app.workflows import trash as trashing
+
     home, id = open_collection(collection)
     common.confirm(f"Move task {task} to the trash?", yes)
     trashing.remove_task(home, id, task)
@@ -96,6 +104,8 @@ def trash(
     collection: common.Collection = None,
 ) -> None:
     """Show what was removed, bring it back, or delete it for good."""
+    from app.workflows import trash as trashing
+
     home, id = open_collection(collection)
     if undo is not None:
         trashing.undo(home, id, undo)
@@ -109,6 +119,8 @@ def trash(
 @verbs.command()
 def export_photos(folder: Path, collection: common.Collection = None) -> None:
     """Write the photos and a label sheet to a new folder, which `unic add` reads back."""
+    from app.workflows import photo_export
+
     with terminal() as progress:
         photos = photo_export.export(*open_collection(collection), folder, progress)
     print(f"Wrote {words.count(photos, 'photo')} and labels.csv to {folder}.")

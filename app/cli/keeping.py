@@ -5,14 +5,9 @@ from typing import Annotated
 
 import typer
 
-from app import queue, words
+from app import words
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_table
-from app.workflows import backup as backups
-from app.workflows import browse
-from app.workflows import collections as collecting
-from app.workflows import doctor as doctoring
-from app.workflows import versions as versioning
 from unic.progress import terminal
 
 verbs = typer.Typer()
@@ -21,6 +16,8 @@ verbs = typer.Typer()
 @verbs.command()
 def collections() -> None:
     """List the collections."""
+    from app.workflows import collections as collecting
+
     for collection in collecting.every(open_home()):
         print(collection.name)
 
@@ -34,6 +31,9 @@ def versions(
     collection: common.Collection = None,
 ) -> None:
     """List the versions, or go back to one."""
+    from app.workflows import browse
+    from app.workflows import versions as versioning
+
     home, id = open_collection(collection)
     if activate:
         versioning.activate(home, id, activate)
@@ -59,6 +59,8 @@ def versions(
 @verbs.command()
 def cancel(collection: common.Collection = None) -> None:
     """Cancel the collection's running and waiting jobs."""
+    from app import queue
+
     home, id = open_collection(collection)
     for job in (jobs := queue.unfinished(home, id)):
         queue.cancel(home, job.id)
@@ -68,6 +70,8 @@ def cancel(collection: common.Collection = None) -> None:
 @verbs.command()
 def backup(file: Path, collection: common.Collection = None) -> None:
     """Write all collections to one archive. The app may be running."""
+    from app.workflows import backup as backups
+
     with terminal() as progress:
         backups.backup(open_home(), file, progress)
     print(f"Wrote {file} ({words.size(file.stat().st_size)}).")
@@ -76,6 +80,9 @@ def backup(file: Path, collection: common.Collection = None) -> None:
 @verbs.command()
 def restore(file: Path, yes: common.Yes = False, collection: common.Collection = None) -> None:
     """Replace all collections with those of a backup."""
+    from app.workflows import backup as backups
+    from app.workflows import collections as collecting
+
     home = open_home()
     if collecting.every(home):
         common.confirm("Replace all collections here with the backup's?", yes)
@@ -87,6 +94,8 @@ def restore(file: Path, yes: common.Yes = False, collection: common.Collection =
 @verbs.command()
 def doctor(collection: common.Collection = None) -> None:
     """Check the database, photos, versions, backbones and device."""
+    from app.workflows import doctor as doctoring
+
     with terminal() as progress:
         checks = doctoring.examine(open_home(), progress)
     for check in checks:

@@ -8,8 +8,6 @@ import typer
 from app import words
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_table, say
-from app.workflows import browse, collections, merging, share
-from app.workflows.share import Packing
 from unic.names import some
 from unic.progress import terminal
 
@@ -27,6 +25,9 @@ def export(
     collection: common.Collection = None,
 ) -> None:
     """Write a model as one bundle file, without its photos."""
+    from app.workflows import share
+    from app.workflows.share import Packing
+
     share.export(*open_collection(collection), file, Packing(version, thumbnails, backbone))
     print(f"Wrote {file} ({words.size(file.stat().st_size)}).")
 
@@ -43,6 +44,8 @@ def pull(
     collection: common.Collection = None,
 ) -> None:
     """Fetch a model from the Hugging Face Hub, as `import` does from a file."""
+    from app.workflows import share
+
     _bring_in(share.on_the_hub(address), collection)
 
 
@@ -57,6 +60,9 @@ def push(
     collection: common.Collection = None,
 ) -> None:
     """Publish a model on the Hugging Face Hub, privately unless told otherwise."""
+    from app.workflows import share
+    from app.workflows.share import Packing
+
     (home, id), packing = open_collection(collection), Packing(version, thumbnails, backbone)
     files = share.outgoing(home, id, packing)
     say(*(f"{name} ({words.size(size)})" for name, size in files.items()), share.DISCLOSED)
@@ -71,6 +77,8 @@ def merge(
     collection: common.Collection = None,
 ) -> None:
     """Join another station's instant model to this one. The present version is kept."""
+    from app.workflows import merging
+
     home, id = open_collection(collection)
     with terminal() as progress:
         prepared = merging.prepare(home, id, source, progress)
@@ -83,6 +91,8 @@ def merge(
 
 
 def _bring_in(source: str | Path, name: str | None) -> None:
+    from app.workflows import browse, collections, share
+
     home = open_home()
     found = collections.find(home, name)
     name = found.name if found else collections.DEFAULT_NAME if name is None else name

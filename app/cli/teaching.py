@@ -2,18 +2,19 @@
 
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app import queue, words
+from app import words
 from app.cli import common
 from app.cli.common import follow, open_collection, open_home, print_table, say
-from app.home import Home
-from app.intake import Options
-from app.workflows import browse, collections, preview, sample, studies, teach
 from unic.progress import terminal
 from unic.settings import assignments
+
+if TYPE_CHECKING:
+    from app.home import Home
+    from app.workflows.preview import Preview
 
 verbs = typer.Typer()
 MEASURED_AT_ONCE = 2000  # The report of a larger collection follows in the background.
@@ -47,6 +48,9 @@ def add(
     collection: common.Collection = None,
 ) -> None:
     """Add labelled photos as tasks, and learn them."""
+    from app.intake import Options
+    from app.workflows import preview, teach
+
     home, options = open_home(), Options(cultivar, stage, trial, swap)
     target = teach.target(home, collection, method, assignments(settings))
     with tempfile.TemporaryDirectory() as scratch, terminal() as progress:
@@ -83,6 +87,8 @@ def configure(
     collection: common.Collection = None,
 ) -> None:
     """Show the method and settings, or change them and rebuild the model."""
+    from app.workflows import collections
+
     (home, id), values = open_collection(collection), assignments(settings)
     recipe, seconds = collections.propose(home, id, method, values)
     print_table(["method", recipe.method], recipe.settings.items())
@@ -99,6 +105,8 @@ def compare(
     collection: common.Collection = None,
 ) -> None:
     """Train several methods on this collection's tasks and test them on the same plants."""
+    from app.workflows import browse, studies
+
     home, id = open_collection(collection)
     overview = browse.overview(home, id)
     seconds = sum(overview.plan.recipe.changed(one, {}).seconds(overview.photos) for one in methods)
@@ -115,26 +123,25 @@ def compare(
 @verbs.command("sample")
 def make_sample() -> None:
     """Make a collection of generated leaves to try things on."""
+    from app.workflows import sample
+
     home = open_home()
     _train(home, sample.create(home))
 
 
-def _train(home: Home, collection: int, rebuild: bool = False) -> None:
-    if (job := teach.train(home, collection, rebuild)) is None:
+def _train(home: "Home", collection: int, rebuild: bool = False) -> None:
+    from app.workflows import teach
+
+    if (id := teach.train(home, collection, rebuild)) is None:
         print("There is nothing new to learn.")
         return
-    print(follow(home, job).outcome, flush=True)
-    if browse.overview(home, collection).photos > MEASURED_AT_ONCE:
-        return
-    if measuring := teach.measure(home, collection):
-        print(follow(home, measuring).outcome)
-        return
-    [last] = queue.recent(home, collection, 1)  # The worker may have measured it already.
-    if last.id > job and (last.kind, last.state) == ("measure", "done"):
-        print(last.outcome)
+    job = follow(home, id)
+    print(job.outcome, flush=True)
+    if "measuring" in job.result and job.result["photos"] <= MEASURED_AT_ONCE:
+        print(follow(home, job.result["measuring"]).outcome)
 
 
-def _show(shown: preview.Preview) -> None:
+def _show(shown: "Preview") -> None:
     print(f"Layout: {shown.intake.layout}")
     if shown.entries:
         header = ["Cultivar", *(stage or "Photos" for stage in shown.stages)]

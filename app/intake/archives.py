@@ -13,7 +13,7 @@ from app.intake.paths import portable, suffix
 from app.intake.records import Remarks
 from app.intake.text import ZIP, as_text
 from unic.errors import UnicError
-from unic.images import MAX_BYTES, TOO_MANY_BYTES
+from unic.photo_files import MAX_BYTES, TOO_MANY_BYTES
 from unic.progress import Progress, Step
 
 MAX_FILES = 200_000

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from app.intake.paths import OUTSIDE, is_photo, is_sheet, leads_outside, portable, suffix
 from app.intake.records import Remarks
-from unic.images import is_clutter
 from unic.names import natural_key
+from unic.photo_files import is_clutter
 
 
 @dataclass

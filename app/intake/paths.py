@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import PurePosixPath
 
-from unic.images import may_be_photo
+from unic.photo_files import may_be_photo
 
 OUTSIDE = "its path leads outside the folder it came with"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from app.intake.records import Remarks
 from unic.errors import UnreadableImage
-from unic.images import checksum, decode
+from unic.images import decode
+from unic.photo_files import checksum
 from unic.progress import Progress, Step
 
 _BATCH = 64  # bounds the work that is queued, and so the wait after a cancellation

@@ -9,7 +9,7 @@ from app.intake.listing import Listing
 from app.intake.paths import is_sheet, portable, suffix
 from app.intake.records import Remarks
 from unic.errors import UnicError
-from unic.images import is_clutter
+from unic.photo_files import is_clutter
 from unic.progress import Progress
 
 

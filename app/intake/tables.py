@@ -13,8 +13,8 @@ from app.intake.paths import OTHER_WORKBOOK_SUFFIXES, WORKBOOK_SUFFIXES, suffix
 from app.intake.records import Remarks
 from app.intake.text import SHEET, as_text
 from unic.errors import UnicError
-from unic.images import MAX_BYTES
 from unic.names import trim
+from unic.photo_files import MAX_BYTES
 
 Table = Iterator[list[str]]
 

@@ -106,7 +106,10 @@ class _Trained:
         else:
             lineage.make_active(session, version)
         lineage.prune(session, collection)
-        queue.enqueue(session, collection, "measure", version=version.id)
+        self.work.result = {
+            "measuring": queue.enqueue(session, collection, "measure", version=version.id),
+            "photos": len(evaluation.learned(self.learner)),
+        }
         knows = words.count(len(version.cultivars), "cultivar")
         if version.note:
             return f"{version.name} is kept. {version.note}"

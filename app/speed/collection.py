@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 import unic
-from app import queue, thumbnails
+from app import pictures, queue
 from app.home import Home
 from app.intake import Entry
 from app.recipes import Recipe
@@ -53,7 +53,7 @@ def _generate(bench: Bench, home: Home, tasks: int) -> Generated:
     id, encoder = collections.create(home, NAME, recipe), recipe.create(quiet).encoder
     [leaf] = bench.photos("small", 1)
     [real] = encoder.specimens([leaf], encoder.teaching)
-    picture, shape = thumbnails.picture(leaf.path) or b"", real.features.shape
+    picture, shape = pictures.picture(leaf.path) or b"", real.features.shape
     encoder.cache = home.features
     torch.manual_seed(0)
 

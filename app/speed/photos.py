@@ -15,7 +15,8 @@ from app.workflows import collections
 from unic.benchmark.speed.bench import Bench, Figure, bare_forward, interleaved
 from unic.cutouts import SEARCH_COVER, cut_out
 from unic.finder import find_leaves
-from unic.images import decode, find_photos
+from unic.images import decode
+from unic.photo_files import find_photos
 
 
 def starting(bench: Bench) -> Iterator[Figure]:

@@ -11,8 +11,8 @@ from app.home import Home
 from app.workflows import collections
 from models.versions import REMEDY
 from storage.schema import Collection, Photo, Version
-from unic.images import checksum
 from unic.names import some
+from unic.photo_files import checksum
 from unic.progress import Progress, Step, quiet
 
 LOW_SPACE = 10**9

@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 from app import sweeping
 from app.home import Home
 from app.intake import Entry
+from app.pictures import picture
 from app.records import Names, live, owned, touch
-from app.thumbnails import picture
 from app.workflows import teach
 from storage.schema import Cultivar, Identification, Photo, Stage, Task, Version
 from unic.errors import UnicError

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app import thumbnails
 from app.home import Home
+from app.pictures import jpeg, picture
 from app.records import Names
 from app.serving import Model, active_model
 from app.tables import Table
 from storage.schema import Cultivar, Identification
-from unic import images
 from unic.answers import Answer
 from unic.errors import UnicError
+from unic.photo_files import MAX_BYTES, checksum, find_photos
 from unic.progress import Progress, quiet
 from unic.task import Photo
 
@@ -71,7 +71,7 @@ def search(paths: Iterable[Path]) -> list[tuple[str, Path]]:
     for path in paths:
         if not path.exists():
             raise UnicError(f"There is no file or folder “{path}”.")
-        if not (found := images.find_photos(path) if path.is_dir() else [path]):
+        if not (found := find_photos(path) if path.is_dir() else [path]):
             raise UnicError(f"There are no photos in “{path}”.")
         files += found
     return [(_printable(str(path)), path) for path in dict.fromkeys(files)]
@@ -110,8 +110,8 @@ def evidence(home: Home, collection: int, photo: Photo, answer: Answer) -> Evide
     if answer.reason or not photo.path.exists():
         return Evidence(None, [], {})
     return Evidence(
-        thumbnails.picture(photo.path, 560, answer.outlines),
-        [thumbnails.jpeg(image) for image in model.learner.encoder.as_seen(photo)],
+        picture(photo.path, 560, answer.outlines),
+        [jpeg(image) for image in model.learner.encoder.as_seen(photo)],
         {one.cultivar: model.references(one.cultivar, photo) for one in answer.candidates[:SHOWN]},
     )
 
@@ -124,7 +124,7 @@ def _printable(name: str) -> str:
 def _checksum(path: Path) -> str | None:
     """None for a file that the decoder is about to refuse, with the reason."""
     try:
-        return images.checksum(path) if path.stat().st_size <= images.MAX_BYTES else None
+        return checksum(path) if path.stat().st_size <= MAX_BYTES else None
     except OSError:
         return None
 

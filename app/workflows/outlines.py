@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.intake import Entry
+from app.pictures import picture
 from app.recipes import Recipe
-from app.thumbnails import picture
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from app.tables import Table
 from storage.schema import Cultivar, Photo, Stage
 from unic.errors import UnicError
 from unic.files import staged
-from unic.images import PHOTO_SUFFIXES
+from unic.photo_files import PHOTO_SUFFIXES
 from unic.progress import Progress, Step, quiet
 
 _HEADER = ["file", "cultivar", "stage", "plant", "trial", "split", "checksum", "original"]

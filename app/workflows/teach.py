@@ -102,10 +102,10 @@ def train(home: Home, collection: int, rebuild: bool = False) -> int | None:
         if not job and plan.needed:
             job = queue.enqueue(session, collection, "train", rebuild=rebuild)
     queue.wake(home)
-    return job or measure(home, collection)
+    return job or _measure(home, collection)
 
 
-def measure(home: Home, collection: int) -> int | None:
+def _measure(home: Home, collection: int) -> int | None:
     """The job that completes the active version's report, if it is not complete."""
     with home.db.write() as session:
         if not (version := active_version(session, collection)) or version.measured:
@@ -148,10 +148,8 @@ def _store(home: Home, entries: Sequence[Entry], progress: Progress) -> None:
             f"These photos need {words.size(needed)}, and the disk has {words.size(free)} free."
         )
 
-    def store(entry: Entry) -> None:
-        home.photos.put(entry.path, entry.checksum)
-
     with ThreadPoolExecutor(4) as pool:
         for start in range(0, len(entries), _BATCH):
             progress(Step("Storing photos", start, len(entries)))
-            list(pool.map(store, entries[start : start + _BATCH]))
+            batch = entries[start : start + _BATCH]
+            list(pool.map(lambda one: home.photos.put(one.path, one.checksum), batch))

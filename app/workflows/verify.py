@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from app.home import Home
 from app.intake import Entry, Intake, LeftOut
+from app.pictures import picture
 from app.records import Names, for_learning, live, photos_where
 from app.serving import Model, active_model
 from app.tables import Table
-from app.thumbnails import picture
 from storage.schema import Photo as StoredPhoto
 from storage.schema import Stage
 from unic.progress import Progress, quiet

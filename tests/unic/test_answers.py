@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from unic import UnicError
-from unic.answers import UNCALIBRATED, Judge
 from unic.calibration import Calibration
+from unic.judge import UNCALIBRATED, Judge
 
 FITTED = Calibration(
     scale=20, unknown_below=0.3, identified_from=0.9, mismatch_below=0.01, photos=50, cultivars=4

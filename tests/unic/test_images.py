@@ -10,7 +10,8 @@ from PIL import ExifTags, Image, ImageOps
 from tests.awkward import FORMS, png
 from unic import images
 from unic.errors import UnreadableImage
-from unic.images import checksum, decode, find_photos, is_clutter
+from unic.images import decode
+from unic.photo_files import checksum, find_photos, is_clutter
 
 pytestmark = pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 GREEN = (30, 170, 40)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unic.errors import UnicError
-from unic.images import find_photos
 from unic.names import natural_key, stage_key
+from unic.photo_files import find_photos
 from unic.splits import by_cultivar, lot
 from unic.task import Photo
 

@@ -4,7 +4,6 @@ import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unic import checkpoint
 from unic.errors import UnicError
 from unic.progress import Progress, quiet
 
@@ -39,6 +38,8 @@ def load(
 
     `backbone` is needed only by a learner that was created with a module of your own.
     """
+    from unic import checkpoint
+
     with checkpoint.opened(source, progress) as folder:
         manifest = checkpoint.read_manifest(folder)
         return learner_class(manifest.method).load(folder, manifest, backbone, progress)

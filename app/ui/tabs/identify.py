@@ -9,8 +9,8 @@ from app.ui.page import Page, action
 from app.ui.site import Uploads
 from app.workflows import browse, collections, history, identify, sample
 from app.workflows.identify import Evidence, Identifications
-from unic.images import is_clutter
 from unic.names import natural_key
+from unic.photo_files import is_clutter
 
 ROWS, REMEMBERED = 25, 240
 Column = Literal["photo", "verdict", "cultivar", "probability"]

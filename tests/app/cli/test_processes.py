@@ -14,8 +14,10 @@ def test_looking_imports_neither_torch_nor_gradio(taught, monkeypatch, arguments
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     out, err = (process := start(taught.home, *arguments)).communicate()
     imported = {line.rpartition("|")[2].strip() for line in err.splitlines()}
-    assert (process.returncode, bool(out), "sqlalchemy" in imported) == (0, True, True)
+    assert (process.returncode, bool(out)) == (0, True)
+    assert ("sqlalchemy" in imported) == (arguments != ["--help"])
     assert not imported & {"torch", "gradio"}
+    assert arguments == ["report"] or not imported & {"numpy", "PIL"}
 
 
 def test_a_mistake_exits_with_one_line_on_standard_error(home):

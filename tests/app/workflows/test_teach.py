@@ -7,7 +7,7 @@ from storage.errors import StorageError
 from tests.app.station import A, B, C, D, files_in
 from tests.awkward import disguise
 from unic import UnicError, evaluation
-from unic.images import checksum
+from unic.photo_files import checksum
 
 
 def test_new_cultivars_then_a_new_stage_then_more_photos(taught, leaves):
