@@ -10,11 +10,11 @@ from PIL import Image
 
 from unic.finder import WORKING_SIDE, find_leaves
 from unic.images import decode
+from unic.matting import disc, matte
 
 SEARCH_COVER = WORKING_SIDE * 3 // 4  # the shorter side of a 4:3 photo that is searched
 MARGIN = 1.06  # leaves room for the teeth, which are trimmed from the blade with the stalk
 EXPOSURE = 90  # the mean level, out of 255, that every leaf is brought to
-DOUBT = 20**2  # the squared distance below which two colours cannot be told apart
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,7 @@ def cut_out(path: Path, size: int, find: bool) -> Cutouts:
 def _frame(mask: np.ndarray) -> np.ndarray:
     """The (2, 3) affine map from the unit square to the upright box around the leaf's blade."""
     radius = int(0.1 * cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 3).max())
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
-    blade = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc)
+    blade = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(radius))
     contours, _ = cv2.findContours(blade, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     x, y = _midrib(blade)
     axes = np.array([[-y, -x], [x, -y]])  # columns: rightwards and downwards, with the tip up
@@ -91,28 +90,9 @@ def _cut(photo: np.ndarray, mask: np.ndarray, frame: np.ndarray, size: int) -> n
 
     colour = warp(photo, frame * zoom[:, None], cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
     rough = warp(mask.astype("f4"), frame, cv2.INTER_LINEAR, cv2.BORDER_CONSTANT)
-    leaf = _matte(colour.astype("f4"), rough, band=round(1.5 * zoom[0]))
+    leaf = matte(colour.astype("f4"), rough, band=round(1.5 * zoom[0]))
     leaf = _expose(leaf)
     return np.asarray(Image.fromarray(leaf).resize((size, size), Image.Resampling.BICUBIC))
-
-
-def _matte(colour: np.ndarray, rough: np.ndarray, band: int) -> np.ndarray:
-    """Redraw a rough mask's edge at full resolution, leaving none of the surface's colour in it."""
-
-    def nearby(weights: np.ndarray) -> np.ndarray:
-        weights, window = cv2.merge([weights + 1e-4] * 3), (4 * band + 1,) * 2
-        return cv2.blur(colour * weights, window) / cv2.blur(weights, window)
-
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * band + 1,) * 2)
-    inside = cv2.erode(rough, disc)
-    leaf, surface = nearby(inside + 0.01 * rough), nearby(1 - rough)
-    # Each edge pixel is a blend of the two. Where they are alike, the rough mask decides.
-    gap, total = leaf - surface, np.ones((1, 3))
-    share = cv2.transform((colour - surface) * gap, total) + DOUBT * rough
-    share /= cv2.transform(gap * gap, total) + DOUBT
-    alpha = np.clip(2 * share - 0.5, inside, rough)
-    pure = cv2.blendLinear(colour, leaf, inside, 1 - inside)
-    return cv2.convertScaleAbs(cv2.merge([pure, 255 * alpha]))
 
 
 def _expose(leaf: np.ndarray) -> np.ndarray:

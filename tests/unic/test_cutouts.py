@@ -76,6 +76,26 @@ def test_each_leaf_keeps_its_hue_and_leaves_its_neighbour_out(cut):
         assert (pixels[pixels[..., 3] > 127, :3].argmax(axis=1) == strongest).all()
 
 
+def test_a_smooth_margin_gets_no_teeth_from_the_coarse_search(tmp_path):
+    image = Image.new("RGB", (4000, 1200), "white")
+    ImageDraw.Draw(image).ellipse((300, 300, 3700, 900), (25, 40, 15))
+    image.reduce(4).save(tmp_path / "photo.png")
+    (pixels,) = cut_out(tmp_path / "photo.png", 448, find=True).pixels
+    widths, rows = pixels[60:-60, :, 3].sum(axis=1) / 255, np.linspace(-1, 1, 328)
+    smooth = np.sqrt(np.polyval(np.polyfit(rows, widths**2, 2), rows))
+    assert (widths - smooth).std() < 1
+
+
+def test_the_surface_does_not_tint_the_margin(tmp_path):
+    ALTERATIONS["On a blue background with a shadow"](egg(0.7), np.random.default_rng(0)).save(
+        tmp_path / "photo.jpg"
+    )
+    (pixels,) = cut_out(tmp_path / "photo.jpg", 224, find=True).pixels
+    blueness, alpha = pixels[..., 2] / pixels[..., 1].clip(1), pixels[..., 3]
+    margin = (alpha > 64) & (alpha < 255)
+    assert blueness[margin].mean() - np.median(blueness[alpha == 255]) < 0.03
+
+
 def test_a_silhouette_stays_black(cut):
     (pixels,) = cut(egg().convert("L").point(lambda level: 255 * (level > 200))).pixels
     assert pixels[SIZE // 2, SIZE // 2].tolist() == [0, 0, 0, 255]
