@@ -9,6 +9,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+FEW_LEAVES = 1.5  # of a cultivar, on average
+MANY_CULTIVARS = 20
+
 
 @dataclass(frozen=True)
 class Removal:
@@ -27,10 +30,11 @@ class Statistics:
     means: Tensor  # (cultivars, size)
     scatter: Tensor  # (size, size): within cultivars, pooled
     shrinkage: float = 0.3
+    views: int = 1  # the rows that one leaf gives
 
     @classmethod
-    def empty(cls, size: int, shrinkage: float = 0.3) -> Self:
-        return cls(torch.zeros(0), torch.zeros(0, size), torch.zeros(()), shrinkage)
+    def empty(cls, size: int, shrinkage: float = 0.3, views: int = 1) -> Self:
+        return cls(torch.zeros(0), torch.zeros(0, size), torch.zeros(()), shrinkage, views)
 
     def add(self, rows: Tensor, labels: Tensor) -> Self:
         present, local, counts = labels.unique(return_inverse=True, return_counts=True)
@@ -69,9 +73,9 @@ class Statistics:
     def scores_without(self, removals: Sequence[Removal]) -> list[Tensor]:
         """For each removal, the scores of a model that never saw its rows.
 
-        Taking m rows out changes one mean, and the covariance by rank m + 1, so Woodbury's
-        identity gives the scores without a new factorisation. Only the standardisation, which
-        knows no labels, still includes the rows. Each cultivar must keep at least one row.
+        Taking m rows out moves one mean and the centre, and changes Σ by rank m + 1, so
+        Woodbury's identity gives the scores without a new factorisation. Only the features' scale,
+        which knows no labels, still includes the rows. Each cultivar must keep at least one row.
         """
         parts = [part for removal in removals for part in (removal.rows, removal.queries)]
         whitened = self._whiten(torch.cat(parts)).split([len(part) for part in parts])
@@ -86,8 +90,9 @@ class Statistics:
         results = []
         for removal, (v, lifted, own) in zip(removals, downdates, strict=True):
             along, plain = next(products), next(products)
-            lengths = (squares + along.square().sum(dim=0)).sqrt()
-            results.append((plain + lifted[:, v.shape[1] :] @ along) / lengths)
+            dots, centre = plain + lifted[:, v.shape[1] :] @ along, lifted[-1]
+            lengths = (squares + along.square().sum(dim=0) - 2 * dots[-1] + centre @ centre).sqrt()
+            results.append((dots[:-1] - lifted[:-1] @ centre[:, None]) / lengths.clamp(min=1e-6))
             results[-1][:, removal.label] = own
         return results
 
@@ -118,13 +123,25 @@ class Statistics:
         return replace(self, counts=counts, means=means, scatter=upper + upper.triu(1).T)
 
     @cached_property
+    def _borrows(self) -> bool:
+        """Whether Σ takes in the scatter between cultivars too.
+
+        With one leaf of each, the scatter within shows only how views differ. How leaves differ
+        can then be seen only between cultivars, if there are enough of them.
+        """
+        few = bool(self.counts.mean() < FEW_LEAVES * self.views)
+        return few and len(self.counts) >= MANY_CULTIVARS
+
+    @cached_property
     def _whitening(self) -> tuple[Tensor, Tensor, Tensor]:
         """The overall mean and deviation, and the Cholesky factor of the standardised Σ."""
         total = self.counts.sum()
         centre = self.counts @ self.means / total
-        between = self.counts @ (self.means - centre).square()
-        deviation = ((self.scatter.diagonal() + between) / total).sqrt().clamp(min=1e-6)
-        covariance = (self.scatter / (deviation * total)).div_(deviation[:, None])
+        between = (self.means - centre).mul_(self.counts.sqrt()[:, None])
+        squares = self.scatter.diagonal() + between.square().sum(dim=0)
+        deviation = (squares / total).sqrt().clamp(min=1e-6)
+        scatter = self.scatter.addmm(between.T, between) if self._borrows else self.scatter
+        covariance = (scatter / (deviation * total)).div_(deviation[:, None])
         covariance.diagonal().add_(self.shrinkage)
         return centre, deviation, torch.linalg.cholesky(covariance)
 
@@ -138,23 +155,26 @@ class Statistics:
         return means, means.square().sum(dim=1)
 
     def _downdated(self, label: int, rows: Tensor, queries: Tensor) -> tuple[Tensor, ...]:
-        """V, the lifted queries, and their score for the cultivar that lost the rows."""
+        """V; the lifted queries, then the new centre; and the scores for the rows' cultivar."""
         means, _ = self._whitened_means
-        count, removed = float(self.counts[label]), len(rows)
-        centre = rows.mean(dim=0)
-        mean = (count * means[label] - removed * centre) / (count - removed)
-        between = (removed * (count - removed) / count) ** 0.5 * (centre - mean)
+        count, total, removed = self.counts[label], self.counts.sum(), len(rows)
+        middle = rows.mean(dim=0, keepdim=True)
+        mean = (count * means[label] - removed * middle) / (count - removed)
+        centre = -removed * middle / (total - removed)
+        # Chan's formula backwards, about the point from which Σ measures these rows.
+        among, origin = (total, centre) if self._borrows else (count, mean)
+        shift = (removed * (among - removed) / among).sqrt() * (middle - origin)
         # In whitened space Σ was I, and is now I - UᵀU. Its inverse is I + VᵀV.
-        u = torch.cat([rows - centre, between[None]]).double() / self.counts.sum().sqrt()
+        u = torch.cat([rows - middle, shift]).double() / total.sqrt()
         values, vectors = torch.linalg.eigh(u @ u.T)
         v = (vectors.T @ u / (1 - values).clamp(min=1e-6).sqrt()[:, None]).float()
 
         def lift(x: Tensor) -> Tensor:
             """Vectors whose plain products are those of `x` under the new Σ."""
-            return F.normalize(torch.cat([x, x @ v.T], dim=1))
+            return torch.cat([x, x @ v.T], dim=1)
 
-        lifted = lift(queries)
-        return v, lifted, lifted @ lift(mean[None])[0]
+        lifted, own = (F.normalize(lift(x - centre)) for x in (queries, mean))
+        return v, torch.cat([lifted, lift(centre)]), lifted @ own[0]
 
     @cached_property
     def _root(self) -> Tensor:

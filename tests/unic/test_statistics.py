@@ -24,13 +24,13 @@ def by_definition(rows, labels):
     return Statistics(labels.bincount().float(), means, residuals.T @ residuals)
 
 
-def refit(rows, labels, queries, standard, shrinkage=0.3):
-    """The scores from their definition, with features standardised over the rows `standard`."""
-    centre, deviation = standard.mean(dim=0), standard.std(dim=0, correction=0)
-    fitted = by_definition(((rows - centre) / deviation).double(), labels)
-    values, vectors = torch.linalg.eigh(
-        fitted.scatter / len(standard) + shrinkage * torch.eye(SIZE)
-    )
+def refit(rows, labels, queries, standard, shrinkage=0.3, borrowing=False):
+    """The scores from their definition, with features scaled as in the rows `standard`."""
+    centre, deviation = rows.mean(dim=0), standard.std(dim=0, correction=0)
+    rows = ((rows - centre) / deviation).double()
+    fitted = by_definition(rows, labels)
+    scatter = rows.T @ rows if borrowing else fitted.scatter
+    values, vectors = torch.linalg.eigh(scatter / len(standard) + shrinkage * torch.eye(SIZE))
     root = vectors / values.sqrt()
     queries = ((queries - centre) / deviation).double()
     return (F.normalize(queries @ root) @ F.normalize(fitted.means @ root).T).float()
@@ -61,7 +61,7 @@ def test_scores_are_cosines_after_whitening(shrinkage):
     assert_same_state(scores, refit(ROWS, LABELS, QUERIES, ROWS, shrinkage), tolerance=1e-4)
 
 
-def test_scores_without_rows_equal_a_refit_under_the_same_standardisation():
+def test_scores_without_rows_equal_a_refit_at_the_same_scale():
     removed = [torch.tensor([1]), torch.tensor([2, 6, 10]), torch.arange(7, 48, 4)]
     removals = [
         Removal(int(LABELS[out[0]]), ROWS[out], torch.cat([ROWS[out], QUERIES])) for out in removed
@@ -70,6 +70,21 @@ def test_scores_without_rows_equal_a_refit_under_the_same_standardisation():
         kept = ~torch.isin(torch.arange(48), out)
         expected = refit(ROWS[kept], LABELS[kept], removal.queries, ROWS)
         assert_same_state(scores, expected, tolerance=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("cultivars", "views", "borrowing"), [(20, 2, True), (20, 1, False), (16, 3, False)]
+)
+def test_many_cultivars_of_one_leaf_borrow_the_scatter_between_them(cultivars, views, borrowing):
+    labels = torch.arange(48) % cultivars
+    statistics = Statistics.empty(SIZE, views=views).add(ROWS, labels)
+    expected = refit(ROWS, labels, QUERIES, ROWS, borrowing=borrowing)
+    assert_same_state(statistics.scores(QUERIES), expected, tolerance=1e-4)
+
+    out = torch.isin(torch.arange(48), torch.tensor([0, cultivars]))
+    [scores] = statistics.scores_without([Removal(0, ROWS[out], QUERIES)])
+    expected = refit(ROWS[~out], labels[~out], QUERIES, ROWS, borrowing=borrowing)
+    assert_same_state(scores, expected, tolerance=1e-4)
 
 
 def test_scores_without_rows_are_close_to_those_of_a_model_that_never_saw_them():

@@ -66,7 +66,8 @@ class Learner(ABC):
         self.labels: dict[str, int] = {}
         self.lessons: list[Lesson] = []
         self.calibration: Calibration | None = None
-        self.frozen = Statistics.empty(backbone.feature_size, settings.shrinkage)
+        views = len(self.encoder.teaching)
+        self.frozen = Statistics.empty(backbone.feature_size, settings.shrinkage, views)
 
     @abstractmethod
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:

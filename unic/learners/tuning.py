@@ -49,7 +49,7 @@ class TuningLearner(Learner):
         )
         if settings.head == "linear":
             self.default_scale = 1.0
-        self.tuned = Statistics.empty(backbone.feature_size, settings.shrinkage)
+        self.tuned = Statistics.empty(backbone.feature_size, settings.shrinkage, self.frozen.views)
         self.gaussians = Statistics.empty(backbone.width)  # Of the tuned final CLS token.
         self.group_of = torch.zeros(0, dtype=torch.long)  # Each cultivar's latest group.
         self.homes = torch.zeros(0, 3, dtype=torch.long)  # (lesson, cultivar, group)
