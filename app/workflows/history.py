@@ -26,11 +26,11 @@ class Past:
     filed_as: str | None
 
 
-def recent(home: Home, collection: int, limit: int, skip: int = 0) -> list[Past]:
+def recent(home: Home, collection: int, limit: int) -> list[Past]:
     with home.db.read() as session:
         names = Names(session, Cultivar, collection)
         query = select(Identification).filter_by(collection_id=collection)
-        rows = session.scalars(query.order_by(Identification.id.desc()).offset(skip).limit(limit))
+        rows = session.scalars(query.order_by(Identification.id.desc()).limit(limit))
         return [Past(row, names[row.cultivar_id], names.get(row.filed_as)) for row in rows]
 
 

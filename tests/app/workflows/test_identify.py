@@ -59,8 +59,8 @@ def test_uploads_stay_in_the_history_and_can_be_filed_for_the_next_training(
     shutil.rmtree(uploads)
     for one in found:
         history.file_as(*taught.at, one.id, D, "V3")
-    past = history.recent(*taught.at, limit=2, skip=1)
-    assert [(one.entry.id, one.filed_as) for one in past] == [(found[1].id, D), (found[0].id, D)]
+    past = history.recent(*taught.at, limit=2)
+    assert [(one.entry.id, one.filed_as) for one in past] == [(found[2].id, D), (found[1].id, D)]
     assert history.thumbnail(taught.home, past[0].entry)
     assert taught.tasks == [("VC", "learned"), ("VC", "pending")]
 
