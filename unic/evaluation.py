@@ -74,9 +74,9 @@ def score_apart(learner: "Learner", cases: Iterable[Case]) -> Iterator[tuple[Cas
                 queries = torch.cat([specimen.features.mean(dim=1) for specimen in specimens])
                 ready.append((case, specimens))
                 removals.append(Removal(label, rows, queries))
-        frozen_scores = learner.frozen.scores_without(removals) if removals else []
-        for (case, specimens), scores in zip(ready, frozen_scores, strict=True):
-            yield case, predict(learner, specimens, scores)
+        matches = learner.frozen.match_without(removals) if removals else []
+        for (case, specimens), match in zip(ready, matches, strict=True):
+            yield case, predict(learner, specimens, match)
 
 
 def held_out(

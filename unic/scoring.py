@@ -12,6 +12,7 @@ from unic.answers import Answer
 from unic.encoder import Specimen
 from unic.errors import UnicError
 from unic.progress import Progress, Step
+from unic.statistics import Match
 from unic.task import Photo
 
 if TYPE_CHECKING:
@@ -27,7 +28,8 @@ class Leaves:
     photos: list[Photo]
     pixels: Tensor  # (n, size, size, 4)
     features: Tensor  # (n, views, feature size), frozen
-    scores: Tensor  # (n, cultivars), from the frozen statistics
+    scores: Tensor  # (n, cultivars), the frozen statistics' cosines
+    familiarity: Tensor  # (n, 1): a factor for those, which lowers a stranger's
 
 
 @dataclass(frozen=True)
@@ -68,19 +70,19 @@ def score(
 
 @torch.no_grad()
 def predict(
-    learner: "Learner", specimens: Sequence[Specimen], frozen_scores: Tensor | None = None
+    learner: "Learner", specimens: Sequence[Specimen], match: Match | None = None
 ) -> list[Scored]:
     nothing = torch.empty(0)
     features = torch.cat([specimen.features for specimen in specimens])
-    if frozen_scores is None:
+    if match is None:
         kept = learner.keeps_statistics
-        frozen_scores = learner.frozen.scores(features.mean(dim=1)) if kept else nothing
+        match = learner.frozen.match(features.mean(dim=1)) if kept else Match(nothing, nothing)
     prediction = learner.predict(
         Leaves(
             [specimen.photo for specimen in specimens for _ in range(specimen.leaves)],
             torch.cat([one.pixels for one in specimens]) if learner.needs_pixels else nothing,
             features,
-            frozen_scores,
+            *match,
         )
     )
     results, start = [], 0

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import torch
 import torch.nn.functional as F
@@ -20,6 +20,11 @@ class Removal:
     label: int
     rows: Tensor  # (m, size)
     queries: Tensor  # (n, size)
+
+
+class Match(NamedTuple):
+    cosines: Tensor  # (n, cultivars): between each whitened query and each whitened mean
+    familiarity: Tensor  # (n, 1): 1, or less for a query far from everything that was learned
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,18 +65,18 @@ class Statistics:
         scatter = (self.scatter + other.scatter).addmm_(between.T, between)
         return replace(self, counts=counts, means=means, scatter=scatter)
 
-    def scores(self, queries: Tensor) -> Tensor:
-        """The cosine between each whitened query and each whitened mean: (n, cultivars)."""
-        means, squares = self._whitened_means
-        return F.normalize(self._whiten(queries)) @ means.T / squares.sqrt().clamp(min=1e-6)
+    def match(self, queries: Tensor) -> Match:
+        (means, squares), whitened = self._whitened_means, self._whiten(queries)
+        cosines = F.normalize(whitened) @ means.T / squares.sqrt().clamp(min=1e-6)
+        return Match(cosines, self._familiarity(whitened))
 
     def prepare(self) -> None:
-        """Do now the seconds of work that the first `scores` would."""
+        """Do now the seconds of work that the first `match` would."""
         if len(self.counts):
-            self.scores(self.means[:1])
+            self.match(self.means[:1])
 
-    def scores_without(self, removals: Sequence[Removal]) -> list[Tensor]:
-        """For each removal, the scores of a model that never saw its rows.
+    def match_without(self, removals: Sequence[Removal]) -> list[Match]:
+        """For each removal, the match with a model that never saw its rows.
 
         Taking m rows out moves one mean and the centre, and changes Σ by rank m + 1, so
         Woodbury's identity gives the scores without a new factorisation. Only the features' scale,
@@ -92,8 +97,9 @@ class Statistics:
             along, plain = next(products), next(products)
             dots, centre = plain + lifted[:, v.shape[1] :] @ along, lifted[-1]
             lengths = (squares + along.square().sum(dim=0) - 2 * dots[-1] + centre @ centre).sqrt()
-            results.append((dots[:-1] - lifted[:-1] @ centre[:, None]) / lengths.clamp(min=1e-6))
-            results[-1][:, removal.label] = own
+            cosines = (dots[:-1] - lifted[:-1] @ centre[:, None]) / lengths.clamp(min=1e-6)
+            cosines[:, removal.label] = own.cosines[:, 0]
+            results.append(Match(cosines, own.familiarity))
         return results
 
     def sample(self, labels: Tensor, generator: torch.Generator) -> Tensor:
@@ -105,6 +111,16 @@ class Statistics:
     def spread(self) -> Tensor:
         """Each feature's deviation within a cultivar."""
         return (self.scatter.diagonal() / self.counts.sum()).sqrt().clamp(min=1e-6)
+
+    @cached_property
+    def borrows(self) -> bool:
+        """Whether Σ takes in the scatter between cultivars too.
+
+        With one leaf of each, the scatter within shows only how views differ. How leaves differ
+        can then be seen only between cultivars, if there are enough of them.
+        """
+        few = bool(self.counts.mean() < FEW_LEAVES * self.views)
+        return few and len(self.counts) >= MANY_CULTIVARS
 
     def state(self, prefix: str) -> dict[str, Tensor]:
         if not len(self.counts):
@@ -123,16 +139,6 @@ class Statistics:
         return replace(self, counts=counts, means=means, scatter=upper + upper.triu(1).T)
 
     @cached_property
-    def _borrows(self) -> bool:
-        """Whether Σ takes in the scatter between cultivars too.
-
-        With one leaf of each, the scatter within shows only how views differ. How leaves differ
-        can then be seen only between cultivars, if there are enough of them.
-        """
-        few = bool(self.counts.mean() < FEW_LEAVES * self.views)
-        return few and len(self.counts) >= MANY_CULTIVARS
-
-    @cached_property
     def _whitening(self) -> tuple[Tensor, Tensor, Tensor]:
         """The overall mean and deviation, and the Cholesky factor of the standardised Σ."""
         total = self.counts.sum()
@@ -140,7 +146,7 @@ class Statistics:
         between = (self.means - centre).mul_(self.counts.sqrt()[:, None])
         squares = self.scatter.diagonal() + between.square().sum(dim=0)
         deviation = (squares / total).sqrt().clamp(min=1e-6)
-        scatter = self.scatter.addmm(between.T, between) if self._borrows else self.scatter
+        scatter = self.scatter.addmm(between.T, between) if self.borrows else self.scatter
         covariance = (scatter / (deviation * total)).div_(deviation[:, None])
         covariance.diagonal().add_(self.shrinkage)
         return centre, deviation, torch.linalg.cholesky(covariance)
@@ -154,15 +160,15 @@ class Statistics:
         means = self._whiten(self.means).contiguous()
         return means, means.square().sum(dim=1)
 
-    def _downdated(self, label: int, rows: Tensor, queries: Tensor) -> tuple[Tensor, ...]:
-        """V; the lifted queries, then the new centre; and the scores for the rows' cultivar."""
+    def _downdated(self, label: int, rows: Tensor, queries: Tensor) -> tuple[Tensor, Tensor, Match]:
+        """V; the lifted queries, then the new centre; and the match with the rows' cultivar."""
         means, _ = self._whitened_means
         count, total, removed = self.counts[label], self.counts.sum(), len(rows)
         middle = rows.mean(dim=0, keepdim=True)
         mean = (count * means[label] - removed * middle) / (count - removed)
         centre = -removed * middle / (total - removed)
         # Chan's formula backwards, about the point from which Σ measures these rows.
-        among, origin = (total, centre) if self._borrows else (count, mean)
+        among, origin = (total, centre) if self.borrows else (count, mean)
         shift = (removed * (among - removed) / among).sqrt() * (middle - origin)
         # In whitened space Σ was I, and is now I - UᵀU. Its inverse is I + VᵀV.
         u = torch.cat([rows - middle, shift]).double() / total.sqrt()
@@ -173,8 +179,13 @@ class Statistics:
             """Vectors whose plain products are those of `x` under the new Σ."""
             return torch.cat([x, x @ v.T], dim=1)
 
-        lifted, own = (F.normalize(lift(x - centre)) for x in (queries, mean))
-        return v, torch.cat([lifted, lift(centre)]), lifted @ own[0]
+        lifted, own = lift(queries - centre), F.normalize(lift(mean - centre))
+        unit, familiarity = F.normalize(lifted), self._familiarity(lifted)
+        return v, torch.cat([unit, lift(centre)]), Match(unit @ own.T, familiarity)
+
+    def _familiarity(self, whitened: Tensor) -> Tensor:
+        """A leaf like those learned is at most about one deviation away along each axis."""
+        return (self.means.shape[1] ** 0.5 / whitened.norm(dim=1, keepdim=True)).clamp(max=1)
 
     @cached_property
     def _root(self) -> Tensor:

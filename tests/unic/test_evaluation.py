@@ -40,7 +40,8 @@ def assert_judged_without(without, result, learner):
 
     def gap(left_out):
         removal = Removal(0, rows(left_out), rows([result.photo]))
-        return np.abs(learner.frozen.scores_without([removal])[0].numpy() - result.scores).max()
+        [(cosines, familiarity)] = learner.frozen.match_without([removal])
+        return np.abs((cosines * familiarity).numpy() - result.scores).max()
 
     assert gap(without) < 1e-4
     assert min(gap(without[1:]), gap(without[:-1])) > 1e-2

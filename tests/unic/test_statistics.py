@@ -57,7 +57,7 @@ def test_merging_matches_cultivars_by_the_labels_given_and_changes_neither_side(
 
 @pytest.mark.parametrize("shrinkage", [0.03, 1.5])
 def test_scores_are_cosines_after_whitening(shrinkage):
-    scores = Statistics.empty(SIZE, shrinkage).add(ROWS, LABELS).scores(QUERIES)
+    scores = Statistics.empty(SIZE, shrinkage).add(ROWS, LABELS).match(QUERIES).cosines
     assert_same_state(scores, refit(ROWS, LABELS, QUERIES, ROWS, shrinkage), tolerance=1e-4)
 
 
@@ -66,10 +66,10 @@ def test_scores_without_rows_equal_a_refit_at_the_same_scale():
     removals = [
         Removal(int(LABELS[out[0]]), ROWS[out], torch.cat([ROWS[out], QUERIES])) for out in removed
     ]
-    for out, removal, scores in zip(removed, removals, WHOLE.scores_without(removals), strict=True):
+    for out, removal, match in zip(removed, removals, WHOLE.match_without(removals), strict=True):
         kept = ~torch.isin(torch.arange(48), out)
         expected = refit(ROWS[kept], LABELS[kept], removal.queries, ROWS)
-        assert_same_state(scores, expected, tolerance=1e-4)
+        assert_same_state(match.cosines, expected, tolerance=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -79,10 +79,10 @@ def test_many_cultivars_of_one_leaf_borrow_the_scatter_between_them(cultivars, v
     labels = torch.arange(48) % cultivars
     statistics = Statistics.empty(SIZE, views=views).add(ROWS, labels)
     expected = refit(ROWS, labels, QUERIES, ROWS, borrowing=borrowing)
-    assert_same_state(statistics.scores(QUERIES), expected, tolerance=1e-4)
+    assert_same_state(statistics.match(QUERIES).cosines, expected, tolerance=1e-4)
 
     out = torch.isin(torch.arange(48), torch.tensor([0, cultivars]))
-    [scores] = statistics.scores_without([Removal(0, ROWS[out], QUERIES)])
+    [(scores, _)] = statistics.match_without([Removal(0, ROWS[out], QUERIES)])
     expected = refit(ROWS[~out], labels[~out], QUERIES, ROWS, borrowing=borrowing)
     assert_same_state(scores, expected, tolerance=1e-4)
 
@@ -93,15 +93,28 @@ def test_scores_without_rows_are_close_to_those_of_a_model_that_never_saw_them()
     rows = torch.randn(120, 200, generator=generator)
     rows += 0.4 * torch.randn(20, 200, generator=generator)[labels]
     whole, out = Statistics.empty(200).add(rows, labels), torch.isin(torch.arange(120), labels[:1])
-    never = Statistics.empty(200).add(rows[~out], labels[~out]).scores(rows[out])
-    [without] = whole.scores_without([Removal(0, rows[out], rows[out])])
+    never = Statistics.empty(200).add(rows[~out], labels[~out]).match(rows[out]).cosines
+    [(without, _)] = whole.match_without([Removal(0, rows[out], rows[out])])
     assert (without - never).abs().max() < 0.02
-    assert (whole.scores(rows[out]) - never).abs().max() > 0.3
+    assert (whole.match(rows[out]).cosines - never).abs().max() > 0.3
+
+
+def test_familiarity_falls_with_the_distance_from_all_that_was_learned():
+    centre = ROWS.mean(dim=0)
+    queries = centre + torch.tensor([[0.5], [20], [40]]) * (ROWS[0] - centre)
+    near, far, farther = WHOLE.match(queries).familiarity.flatten().tolist()
+    assert near == 1
+    assert farther == pytest.approx(far / 2)
+
+    [without] = WHOLE.match_without([Removal(0, ROWS[:1], queries)])
+    never = Statistics.empty(SIZE).add(ROWS[1:], LABELS[1:]).match(queries)
+    assert without.familiarity == pytest.approx(never.familiarity, rel=0.03)
+    assert without.familiarity[1] < far
 
 
 def test_one_row_a_cultivar_and_a_constant_feature_still_score():
     rows = F.pad(ROWS[:4], (0, 1), value=7.0)
-    scores = Statistics.empty(SIZE + 1).add(rows, LABELS[:4]).scores(rows)
+    scores = Statistics.empty(SIZE + 1).add(rows, LABELS[:4]).match(rows).cosines
     torch.testing.assert_close(scores.diagonal(), torch.ones(4))
 
 
@@ -116,4 +129,4 @@ def test_the_stored_triangle_restores_the_whole_scatter():
     assert len(state["frozen.scatter"]) == SIZE * (SIZE + 1) // 2
     restored = Statistics.empty(SIZE).restored("frozen", state)
     assert_same_state(restored.scatter, WHOLE.scatter, tolerance=1e-5)
-    assert_same_state(restored.scores(QUERIES), WHOLE.scores(QUERIES), tolerance=1e-5)
+    assert_same_state(restored.match(QUERIES).cosines, WHOLE.match(QUERIES).cosines, tolerance=1e-5)

@@ -53,7 +53,6 @@ class Learner(ABC):
     summary: ClassVar[str] = ""
     Settings: ClassVar[type[Settings]] = Settings
 
-    default_scale = 20.0  # Makes probabilities of the scores until they are calibrated.
     needs_pixels = True  # Whether `predict` looks at more than the frozen features.
     needs_features = True
     order_matters = True  # If not, a rebuild may learn all tasks as one.
@@ -104,6 +103,11 @@ class Learner(ABC):
     @property
     def cultivars(self) -> list[str]:
         return list(self.labels)
+
+    @property
+    def default_scale(self) -> float:
+        """Makes probabilities of the scores until they are calibrated."""
+        return 100.0 if self.frozen.borrows else 20.0  # Borrowing draws the cosines together.
 
     @property
     def judge(self) -> Judge:

@@ -29,7 +29,7 @@ class Instant(Learner):
         return task.photos
 
     def predict(self, leaves: Leaves) -> Prediction:
-        return Prediction(leaves.scores)
+        return Prediction(leaves.scores * leaves.familiarity)
 
     def merge(self, other: Learner) -> None:
         """Become the model that both learners' photos together would have given."""

@@ -47,12 +47,14 @@ class TuningLearner(Learner):
             settings.head,
             settings.routing,
         )
-        if settings.head == "linear":
-            self.default_scale = 1.0
         self.tuned = Statistics.empty(backbone.feature_size, settings.shrinkage, self.frozen.views)
         self.gaussians = Statistics.empty(backbone.width)  # Of the tuned final CLS token.
         self.group_of = torch.zeros(0, dtype=torch.long)  # Each cultivar's latest group.
         self.homes = torch.zeros(0, 3, dtype=torch.long)  # (lesson, cultivar, group)
+
+    @property
+    def default_scale(self) -> float:
+        return 1.0 if self.settings.head == "linear" else super().default_scale
 
     @abstractmethod
     def tune(self, data: TrainingSet, run: Run) -> int:
@@ -115,7 +117,8 @@ class TuningLearner(Learner):
         return self.group_of[leaves.scores.argmax(dim=1)]
 
     def statistics_head(self, features: Tensor, leaves: Leaves) -> Tensor:
-        return (self.tuned.scores(features.mean(dim=1)) + leaves.scores) / 2
+        tuned = self.tuned.match(features.mean(dim=1))
+        return (tuned.cosines + leaves.scores) / 2 * leaves.familiarity
 
     def rivals(self, own: Tensor) -> Tensor:
         """Earlier cultivars to train against, where a softmax over `own` alone has no gradient."""

@@ -150,7 +150,7 @@ class Facet(TuningLearner):
         if self.settings.head == "statistics":
             if self.settings.ensemble:
                 return self.statistics_head(features, leaves)
-            return self.tuned.scores(features.mean(dim=1))
+            return torch.mul(*self.tuned.match(features.mean(dim=1)))
         passes = [features, leaves.features] if self.settings.ensemble else [features]
         cls = self.backbone.final_cls(torch.stack(passes).mean(dim=2))
         logits = cosine(cls, self.classifier)
