@@ -61,8 +61,8 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
     names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*.*")))
     checksums = {name: checksum(folder / name) for name in names if name not in (MANIFEST, CARD)}
-    fields = dataclasses.asdict(dataclasses.replace(manifest, checksums=checksums))
-    text = json.dumps({"unic_format": FORMAT, **fields}, ensure_ascii=False)
+    fields = {"unic_format": FORMAT, **vars(manifest), "checksums": checksums}
+    text = json.dumps(fields, ensure_ascii=False, default=vars)
     (folder / MANIFEST).write_text(text, encoding="utf-8")
     (folder / CARD).write_text(model_card(manifest), encoding="utf-8")
 

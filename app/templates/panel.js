@@ -81,6 +81,13 @@ element.addEventListener("change", ({ target }) => {
   target.value = "";
   if (chosen.length) act(target, chosen);
 });
+// Suggestions are listed when wanted: thousands of them would slow every drawing of the page.
+function suggest({ target: { list } }) {
+  if (!list || list.options.length) return;
+  list.append(...list.dataset.names.split("\n").map((name) => new Option("", name)));
+}
+element.addEventListener("focusin", suggest);
+element.addEventListener("input", suggest);
 element.addEventListener("dragover", (event) => event.preventDefault());
 element.addEventListener("drop", async (event) => {
   const input = element.querySelector(".drop input[type=file]");

@@ -34,6 +34,11 @@ def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leav
     visitor.press("File it")
     visitor.sees("1 task not learned yet")
     assert three.counts["Newcomer"] == 1
+    visitor.fill("This is really", "New")
+    suggested = visitor.panel.locator("datalist option").evaluate_all(
+        "all => all.map(o => o.value)"
+    )
+    assert sorted(suggested) == sorted([A, B, C, "Newcomer"])
 
 
 def test_verify_puts_the_doubtful_first_beside_references(visitor, three, leaves, tmp_path):
