@@ -68,8 +68,6 @@ class Facet(TuningLearner):
         return held_out
 
     def tune(self, data: TrainingSet, run: Run) -> int:
-        if self.settings.adapt == "first" and self.contexts:
-            return 0
         objective = self.objective(data, run)
         optimizer = torch.optim.SGD(
             objective.parameters(),

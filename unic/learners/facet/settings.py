@@ -19,4 +19,3 @@ class FacetSettings(TuningSettings):
     ensemble: bool = True  # With the zero-context pass, which is the frozen backbone.
     alignment_epochs: int = between(0, 1000, default=30)
     learning_rate: float = between(0, 1e30, default=0.02)
-    adapt: Literal["always", "first"] = "always"
