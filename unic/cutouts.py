@@ -61,7 +61,8 @@ def _midrib(blade: np.ndarray) -> np.ndarray:
     flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
     rings = cv2.warpPolar(blade.astype("f4"), (96, 360), centre, reach, flags)  # (angles, radii)
     # Convolving each ring with itself gives its overlap with its mirror image, for every axis.
-    overlap = np.fft.irfft(np.fft.rfft(rings, axis=0) ** 2 @ np.arange(96))
+    # Not a matrix product, after which BLAS's threads would spin on the cores that the model needs.
+    overlap = np.fft.irfft((np.fft.rfft(rings, axis=0) ** 2 * np.arange(96)).sum(axis=1))
     x, y = np.cos(angles := np.radians(np.arange(360) / 2)), np.sin(angles)
 
     def moment(order: int) -> np.ndarray:
