@@ -48,7 +48,10 @@ def _identifying(visitor: "Visitor", large: Generated, bench: Bench) -> Iterator
     learner, rounds = bench.learner("instant"), range(bench.count(15))
     forward = bare_forward(learner, len(learner.encoder.identifying))
     forward()
-    turns = [(seconds(forward), visitor.identify(large.leaf)) for _ in rounds]
+    turns = []
+    for _ in rounds:
+        time.sleep(0.3)  # Or the browser, still drawing, would slow the baseline.
+        turns.append((seconds(forward), visitor.identify(large.leaf)))
     bare, idle = (1000 * median(column) for column in zip(*turns, strict=True))
     work, allowed = "Identifying a photo there, to its references on the page", round(bare) + 100
     yield Figure(work, idle, "ms", f"the bare forward {bare:.0f} ms", most=allowed)
