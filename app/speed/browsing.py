@@ -47,10 +47,9 @@ def _tabs(visitor: "Visitor", large: Generated) -> Iterator[Figure]:
 def _identifying(visitor: "Visitor", large: Generated, bench: Bench) -> Iterator[Figure]:
     learner, rounds = bench.learner("instant"), range(bench.count(15))
     forward = bare_forward(learner, len(learner.encoder.identifying))
-    forward()
     turns = []
     for _ in rounds:
-        time.sleep(0.3)  # Or the browser, still drawing, would slow the baseline.
+        forward()  # Untimed: the browser is still drawing, and torch's threads are asleep.
         turns.append((seconds(forward), visitor.identify(large.leaf)))
     bare, idle = (1000 * median(column) for column in zip(*turns, strict=True))
     work, allowed = "Identifying a photo there, to its references on the page", round(bare) + 100
