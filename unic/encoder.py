@@ -2,13 +2,9 @@
 
 import contextlib
 import math
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -20,11 +16,10 @@ from unic.cutouts import Cutouts, cut_out
 from unic.devices import is_out_of_memory
 from unic.errors import UnicError, UnreadableImage
 from unic.files import staged
+from unic.loading import ahead, batched, in_turns
 from unic.settings import Settings
 from unic.task import Photo
 from unic.vit import Backbone
-
-T = TypeVar("T")
 
 PREPROCESSING = 1
 """Raised whenever the same photo would give other features, which outdates the cache."""
@@ -77,8 +72,8 @@ class Encoder:
     ) -> Iterator[list[Specimen]]:
         """Batches of photos with the features of `views`, in order.
 
-        The next batch is decoded while this one is computed. A photo whose features are cached
-        is opened only for its `pixels`. An unreadable one is an error if `strict`.
+        A photo whose features are cached is opened only for its `pixels`. An unreadable one is
+        an error if `strict`.
         """
 
         def load(photo: Photo) -> Specimen:
@@ -93,7 +88,9 @@ class Encoder:
                     raise UnicError(f"Cannot read {photo.path}: {error}") from error
                 return Specimen(photo, problem=str(error))
 
-        for batch in batched(_ahead(load, photos, 2 * self._batch), self._batch):
+        on_cpu = self.backbone.device.type == "cpu"
+        loaded = in_turns(load, photos) if on_cpu else ahead(load, photos, 2 * self._batch)
+        for batch in batched(loaded, self._batch):
             self._latest = batch[-1] if pixels and not size else None
             yield self._complete(batch, views)
 
@@ -199,20 +196,3 @@ OUT_OF_MEMORY = (
     "The GPU ran out of memory, even with one photo at a time. Close other programs that use it, "
     "or choose the quick quality, a smaller image_size or the backbone dinov2-small."
 )
-
-
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(items)
-    return iter(lambda: list(islice(iterator, size)), [])
-
-
-def _ahead(load: Callable[[Photo], T], photos: Iterable[Photo], depth: int) -> Iterator[T]:
-    """Like `Executor.map`, but holding only `depth` results, so that memory stays flat."""
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        waiting: deque[Future[T]] = deque()
-        for photo in photos:
-            waiting.append(pool.submit(load, photo))
-            if len(waiting) > depth:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()

@@ -9,7 +9,7 @@ import torch
 
 from unic import splits
 from unic.calibration import calibrate
-from unic.encoder import batched
+from unic.loading import batched
 from unic.progress import Progress, Step, quiet
 from unic.scoring import Scored, predict
 from unic.statistics import Removal

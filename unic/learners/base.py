@@ -21,10 +21,11 @@ from unic.answers import Answer
 from unic.backbones import load_backbone
 from unic.calibration import Calibration
 from unic.devices import best_device, gather, place
-from unic.encoder import PREPROCESSING, Encoder, Specimen, batched
+from unic.encoder import PREPROCESSING, Encoder, Specimen
 from unic.errors import UnicError
 from unic.files import staged
 from unic.judge import Judge
+from unic.loading import batched
 from unic.progress import Progress, Step, quiet
 from unic.scoring import Leaves, Prediction, Scored, identify, score
 from unic.settings import Settings
