@@ -31,7 +31,7 @@ def _without_bleed(colour: np.ndarray, mask: np.ndarray, depth: int) -> np.ndarr
     deep = cv2.erode(mask, disc(depth))
     core = _nearby(colour, deep + 0.001 * mask, 2 * depth)
     own, cores = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) + 1 for image in (colour, core))
-    return cv2.blendLinear(colour, core * cv2.merge([own / cores] * 3), deep, 1 - deep)
+    return cv2.blendLinear(colour, core * (own / cores)[..., None], deep, 1 - deep)
 
 
 def _nearby(colour: np.ndarray, weights: np.ndarray, radius: int) -> np.ndarray:
