@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
+from app.records import for_learning
 from app.serving import active_model
 from app.workflows import curate, verify
 from tests.app.station import A, B, C
+from unic import verification
+from unic.evaluation import Case
 
 
 def verified(station, source, **options):
@@ -42,7 +47,13 @@ def test_a_plot_learned_under_a_wrong_tag_cannot_vouch_for_itself(taught, leaves
     for finding in (with_both, with_one):
         assert finding.outcome != "matches"
         assert (finding.looks_like, finding.independent) == (A, True)
-    assert with_one.probability == pytest.approx(with_both.probability, abs=0.05)
+
+    plot = [replace(for_learning(taught.home, p), cultivar=B) for p in taught.photos(B)]
+    plot = [photo for photo in plot if photo.plant == "100"]
+    cases = [Case(plot[:1], without) for without in (plot, plot[:1])]
+    without_plot, without_photo = verification.verify(active_model(*taught.at).learner, cases)
+    assert with_one.probability == pytest.approx(without_plot.probability, abs=1e-3)
+    assert with_one.probability < without_photo.probability - 0.05
 
 
 def test_a_plant_that_cannot_be_taken_out_is_marked(station, leaves):
