@@ -82,7 +82,9 @@ class Visit:
 
     @property
     def unfinished(self) -> list[Job]:
-        return [job for job in reversed(self.jobs) if job.state in ("queued", "running")]
+        """The running job first, though an older one may have made way for it."""
+        states = "running", "queued"
+        return [job for state in states for job in reversed(self.jobs) if job.state == state]
 
     def panel(self) -> str:
         with self._drawing:  # Or a slow, older drawing could land on a newer one.
