@@ -1,12 +1,13 @@
 """Line charts as SVG text, which a page, a report and a file can all hold."""
 
+import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM, LEGEND = 720, 280, 56, 12, 44, 210
 _COLOURS = ["#2f8f5b", "#d9822b", "#3b7dd8", "#c2478a", "#8a63d2", "#9a8c1f", "#1d9aa6", "#888888"]
 _DASHES = ["none", "7 3", "2 3"]
-MOST_LINES = 12
+MOST_LINES, LONGEST_NAME = 12, 26
 
 Points = Sequence[tuple[float, float]]
 
@@ -15,7 +16,7 @@ def line_chart(lines: Mapping[str, Points], x_label: str, y_label: str, top: flo
     """Lines over whole-numbered x, on an axis from zero to at least `top`."""
     points = [point for line in lines.values() for point in line]
     first, last = min(x for x, _ in points), max(x for x, _ in points)
-    top = max(top, *(y for _, y in points)) or 1
+    top = 4 * _round_up((max(top, *(y for _, y in points)) or 1) / 4)
     right, floor = WIDTH - (LEGEND if len(lines) > 1 else 16), HEIGHT - BOTTOM
 
     def across(x: float) -> float:
@@ -44,9 +45,21 @@ def line_chart(lines: Mapping[str, Points], x_label: str, y_label: str, top: flo
             parts.append(f'<circle cx="{across(x)}" cy="{up(y)}" r="3" fill="{colour}"/>')
         if len(lines) > 1 and i < MOST_LINES:
             parts.append(f'<path d="M{right + 14} {TOP + 6 + 20 * i}h22" {pen}/>')
-            parts.append(text(right + 42, TOP + 10 + 20 * i, name[:26], "start"))
+            parts.append(text(right + 42, TOP + 10 + 20 * i, _shortened(name), "start"))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" '
         f'aria-label="{escape(f"{y_label} by {x_label}")}" fill="currentColor" '
         f'font-family="sans-serif" font-size="12">{"".join(parts)}</svg>'
     )
+
+
+def _round_up(step: float) -> float:
+    """The first round number, such as 0.5, 2 or 25, that is at least `step`."""
+    unit = 10.0 ** math.floor(math.log10(step))
+    return unit * next(size for size in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if unit * size >= step)
+
+
+def _shortened(name: str) -> str:
+    """A long name loses its middle, since names often differ only at the end."""
+    half = LONGEST_NAME // 2
+    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
