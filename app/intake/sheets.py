@@ -101,11 +101,12 @@ def _column(header: _Header, role: str, name: str) -> int:
 
 
 def _body(header: _Header, name: str) -> list[tuple[int, list[str]]]:
-    """The numbered rows that hold something, without a header repeated for printing."""
+    """The numbered rows that hold something, but not a header again, or its second line."""
+    headings = [(place, header.cells[place]) for place in chain(*header.roles.values())]
     filled: Iterator[tuple[int, list[str]]] = (
         (number, cells)
         for number, cells in enumerate(header.below, header.number + 1)
-        if any(cells) and cells != header.cells
+        if any(cells) and any(cells[place : place + 1] != [text] for place, text in headings)
     )
     body = list(islice(filled, MAX_ROWS + 1))
     if len(body) > MAX_ROWS:

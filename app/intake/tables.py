@@ -74,25 +74,44 @@ def _separated(text: str, separator: str, name: str) -> Table:
 
 def _worksheets(data: bytes, name: str) -> list[Table]:
     import openpyxl
+    from openpyxl.utils import range_boundaries
 
     damaged = NotLabels(f"“{name}” is damaged, has a password, or is not an Excel workbook.")
 
     def rows(sheet: Any) -> Table:
         sheet.reset_dimensions()  # some programs state a size that leaves rows out
         try:
-            for cells in sheet.iter_rows():
-                yield [_shown(cell) for cell in cells]
+            # A workbook that is read row by row does not tell of its merged cells.
+            merged = re.findall(rb'mergeCell ref="([\w:]+)"', archive.read(sheet._worksheet_path))
+            shown = ([_shown(cell) for cell in cells] for cells in sheet.iter_rows())
+            yield from _filled_down(shown, [range_boundaries(ref.decode()) for ref in merged])
         except Exception as error:
             raise damaged from error
 
     try:
-        _check_size(sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()), name)
+        archive = ZipFile(io.BytesIO(data))
+        _check_size(sum(part.file_size for part in archive.infolist()), name)
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     except NotLabels:
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise
         raise damaged from error
     return [rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+def _filled_down(table: Table, merged: list[tuple[int, int, int, int]]) -> Table:
+    """Excel keeps a merged cell's text in its first row alone, though it is meant for all."""
+    bottoms = {(top, left - 1): bottom for left, top, _, bottom in merged}
+    spans: dict[int, tuple[str, int]] = {}  # by column: the text, and the last row that it covers
+    for row, cells in enumerate(table, 1):
+        for column, text in enumerate(cells):
+            if (row, column) in bottoms:
+                spans[column] = text, bottoms[row, column]
+        for column, (text, bottom) in spans.items():
+            if row <= bottom:
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+        yield cells
 
 
 def _shown(cell: Any) -> str:

@@ -72,6 +72,28 @@ def test_a_workbook_reads_as_excel_shows_it(tmp_path):
     assert read_labels(tmp_path / "a.xlsx") == [Row("1.jpg", "007", None, "412", "2025-06-01")]
 
 
+def test_merged_cells_hold_for_each_of_their_rows(tmp_path):
+    book = workbook(
+        ["Trial 3"],
+        ["Plot", "Photo", "Variety", "Split", "Blade"],
+        [None, None, None, None, "Length", "Width"],
+        [101, "1.jpg", "Ak", "test"],
+        [None, "2.jpg"],
+        [102, "3.jpg"],
+        [None, "4.jpg", "NA"],
+    )
+    title_and_header = ["A1:F1", "A2:A3", "B2:B3", "C2:C3", "D2:D3", "E2:F2"]
+    for cells in [*title_and_header, "A4:A5", "C4:C6", "D4:D5"]:
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert [(r.file, r.cultivar, r.plant, r.split) for r in read_labels(tmp_path / "a.xlsx")] == [
+        ("1.jpg", "Ak", "101", "test"),
+        ("2.jpg", "Ak", "101", "test"),
+        ("3.jpg", "Ak", "102", None),
+        ("4.jpg", "NA", None, None),
+    ]
+
+
 def test_labels_on_two_worksheets(tmp_path):
     book = workbook(["file", "cultivar"], ["1.jpg", "Ak"])
     book.copy_worksheet(book.active)
