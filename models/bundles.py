@@ -3,6 +3,7 @@
 import shutil
 import zipfile
 from collections.abc import Mapping, Sequence
+from itertools import count, takewhile
 from pathlib import Path
 
 from unic import checkpoint
@@ -36,7 +37,14 @@ def assemble(
 
 
 def references_of(folder: Path, label: int) -> list[Path]:
-    return sorted((folder / REFERENCES).glob(f"{label}-*.jpg"))
+    paths = (folder / REFERENCES / f"{label}-{number}.jpg" for number in count())
+    return list(takewhile(Path.exists, paths))
+
+
+def references_in(folder: Path, manifest: Manifest) -> dict[int, list[bytes]]:
+    """All of a model's thumbnails, as `assemble` takes them."""
+    labels = range(len(manifest.cultivars))
+    return {label: [p.read_bytes() for p in references_of(folder, label)] for label in labels}
 
 
 def contents(folder: Path) -> dict[str, int]:

@@ -3,6 +3,7 @@
 import shutil
 import threading
 import uuid
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,9 +41,14 @@ class VersionStore:
             return False
         return True
 
-    def save(self, learner: "Learner") -> str:
+    def save(self, learner: "Learner", references: Mapping[int, list[bytes]] | None = None) -> str:
+        from models.bundles import assemble
+        from unic.checkpoint import read_manifest
+
         folder = self.new_folder()
-        learner.save(self.path(folder))
+        learner.save(path := self.path(folder))
+        if references and any(references.values()):
+            assemble(path, path, read_manifest(path), references)
         return folder
 
     def load(self, folder: str, progress: Progress = quiet) -> "Learner":

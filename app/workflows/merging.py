@@ -11,7 +11,9 @@ from app.intake.records import Remarks
 from app.intake.spelling import settle
 from app.plan import Plan, make_plan
 from app.records import Names, active_version, find_version
+from app.serving import brought
 from app.workflows.share import localised
+from models import bundles
 from storage.schema import Cultivar, Version
 from unic import checkpoint
 from unic.checkpoint import Manifest
@@ -28,6 +30,7 @@ class Merge:
     plan: Plan
     theirs: Any  # A learner that has `merge`.
     manifest: Manifest
+    references: dict[int, list[bytes]]  # Their thumbnails, by label.
     matching: dict[str, str]  # Their name: ours.
     new: list[str]
     warnings: list[str]
@@ -41,6 +44,7 @@ def prepare(home: Home, collection: int, source: str | Path, progress: Progress 
         raise UnicError("This collection's model is out of date. Rebuild it before merging.")
     with checkpoint.opened(source, progress) as folder:
         theirs, manifest = load(folder, progress=progress), checkpoint.read_manifest(folder)
+        references = bundles.references_in(folder, manifest)
     ours: Any = home.versions.shared(str(version.folder))
     if ours.name != theirs.name or not hasattr(ours, "merge"):
         raise UnicError(
@@ -52,7 +56,9 @@ def prepare(home: Home, collection: int, source: str | Path, progress: Progress 
     spelled = settle("cultivar", theirs.cultivars, names.spellings, remarks)
     matching = {name: own for name, own in spelled.items() if names.find(own) is not None}
     new = [name for name in spelled if name not in matching]
-    return Merge(Path(source).name, plan, theirs, manifest, matching, new, remarks.notes)
+    return Merge(
+        Path(source).name, plan, theirs, manifest, references, matching, new, remarks.notes
+    )
 
 
 def carry_out(home: Home, collection: int, merge: Merge) -> Version:
@@ -67,8 +73,9 @@ def carry_out(home: Home, collection: int, merge: Merge) -> Version:
         ours.merge(theirs)
         return ours
 
-    def record(learner: Any, **columns: Any) -> Version:
-        folder = home.versions.save(learner)
+    def record(learner: Any, thumbnails: dict[str, list[bytes]], **columns: Any) -> Version:
+        references = {learner.labels[id]: jpegs for id, jpegs in thumbnails.items()}
+        folder = home.versions.save(learner, references)
         taught = lineage.taught(learner.cultivars, learner.lessons)
         columns |= {"folder": folder, "size": home.versions.size(folder), "cultivars": taught}
         return lineage.record(session, collection, plan.recipe, **columns)
@@ -79,12 +86,15 @@ def carry_out(home: Home, collection: int, merge: Merge) -> Version:
         local = localised(session, collection, merge.manifest)
         theirs.labels = {id: label for label, id in enumerate(local.cultivars)}
         theirs.lessons = local.lessons
+        earlier = brought(home, active, map(int, active.cultivars))
+        thumbnails = {local.cultivars[label]: jpegs for label, jpegs in merge.references.items()}
+        thumbnails |= {str(id): [p.read_bytes() for p in own] for id, own in earlier.items() if own}
         note = f"What came from other stations, with {merge.name}."
-        version = base = record(joined(plan.base), tasks={}, measured=True, note=note)
+        version = base = record(joined(plan.base), thumbnails, tasks={}, measured=True, note=note)
         base.base_id = base.id
         if active.tasks:
             note = f"{active.name} merged with {merge.name}."
-            version = record(joined(active), tasks=active.tasks, base_id=base.id, note=note)
+            version = record(joined(active), {}, tasks=active.tasks, base_id=base.id, note=note)
             queue.enqueue(session, collection, "measure", version=version.id)
         version.parent_id = active.id
         lineage.make_active(session, version)

@@ -100,10 +100,7 @@ def bring_in(home: Home, name: str, source: str | Path, progress: Progress = qui
         settings = vars(learner.settings)
         chosen = {key: value for key, value in settings.items() if key != "backbone"}
         recipe = Recipe(manifest.method, settings, manifest.backbone, chosen)
-        references = {
-            label: [path.read_bytes() for path in bundles.references_of(folder, label)]
-            for label in range(len(manifest.cultivars))
-        }
+        references = bundles.references_in(folder, manifest)
         with home.files_lock(), home.db.write() as session:
             collection = collections.ensure(session, name, recipe).id
             manifest = localised(session, collection, manifest)

@@ -1,13 +1,15 @@
+from zipfile import ZipFile
+
 import pytest
 
-from app.workflows import curate, merging, report, share, trash, versions
+from app.workflows import curate, identify, merging, report, share, trash, versions
 from app.workflows.share import Packing
 from tests.app.station import A, B, C, D, E, Station, files_in
 from unic import UnicError
 
 
-def exported(station, folder):
-    share.export(*station.at, folder / "theirs.zip", Packing())
+def exported(station, folder, thumbnails=False):
+    share.export(*station.at, folder / "theirs.zip", Packing(thumbnails=thumbnails))
     return folder / "theirs.zip"
 
 
@@ -51,6 +53,25 @@ def test_what_several_stations_sent_outlives_the_collections_own_tasks(
     trash.remove_task(*taught.at, taught.overview.tasks[0].id)
     taught.train()
     assert taught.learner.cultivars == [D, E]
+
+
+def test_the_thumbnails_that_stations_sent_stay_with_their_cultivars(
+    taught, new_home, leaves, tmp_path
+):
+    def thumbnails(bundle, label):
+        with ZipFile(bundle) as archive:
+            return [archive.read(f"references/{label}-{number}.jpg") for number in range(3)]
+
+    sent = []
+    for cultivar in (3, 4):
+        sender = Station(new_home(), taught.settings)
+        sender.teach(leaves([cultivar], range(3)))
+        sent.append(thumbnails(bundle := exported(sender, tmp_path, thumbnails=True), 0))
+        merge(taught, bundle)
+    merged = exported(taught, tmp_path, thumbnails=True)
+    assert [thumbnails(merged, taught.learner.labels[name]) for name in (D, E)] == sent
+    [one] = taught.identify(leaves([3], [20])).each
+    assert len(identify.evidence(*taught.at, one.photo, one.answer).references[D]) == 3
 
 
 @pytest.mark.parametrize(
