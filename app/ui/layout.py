@@ -88,6 +88,7 @@ def build(site: Site) -> gr.Blocks:
 
         quietly: dict[str, Any] = {
             "show_progress": "hidden",
+            "show_progress_on": state,  # Or even hidden progress would redraw every output.
             "api_visibility": "private",
             "concurrency_limit": None,
         }

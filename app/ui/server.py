@@ -96,6 +96,8 @@ def _launch(site: Site, host: str, port: int, password: str | None) -> gr.Blocks
         prevent_thread_lock=True,
         quiet=True,
     )
+    # Gradio would look at its queue 1,000 times a second, on a core that the model needs.
+    blocks._queue.sleep_when_free, blocks._queue.progress_update_sleep_when_free = 0.015, 1
     return blocks
 
 
