@@ -27,8 +27,6 @@ from app.ui.site import EXPORTS, Site
 from app.workflows import collections
 from unic.errors import UnicError
 
-PORTS = range(7860, 7960)
-
 
 def serve(
     home: Home,
@@ -54,7 +52,7 @@ def serve(
         _announce("Unic is running already", running, open_browser)
         return
 
-    port = _free_port(host, port)
+    _check_address(host, port)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that uploads are cleared away.
     with tempfile.TemporaryDirectory(prefix="unic-", ignore_cleanup_errors=True) as scratch:
         os.environ["GRADIO_TEMP_DIR"] = str(Path(scratch, "uploads"))
@@ -68,7 +66,7 @@ def serve(
         blocks.block_thread()
 
 
-def _launch(site: Site, host: str, port: int, password: str | None) -> gr.Blocks:
+def _launch(site: Site, host: str, port: int | None, password: str | None) -> gr.Blocks:
     def admits(_: str, given: str) -> bool:
         return secrets.compare_digest(given.encode(), str(password).encode())
 
@@ -101,17 +99,17 @@ def _launch(site: Site, host: str, port: int, password: str | None) -> gr.Blocks
     return blocks
 
 
-def _free_port(host: str, wanted: int | None) -> int:
+def _check_address(host: str, port: int | None) -> None:
+    """Only to name the cause. Given no port, Gradio takes the first that is free as it starts."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    for port in [wanted] if wanted else PORTS:
-        try:
-            socket.create_server((host, port), family=family).close()
-            return port
-        except OSError as error:
-            reason = os.strerror(error.errno) if error.errno else error
-    raise UnicError(
-        f"Unic cannot listen on {host}:{port} ({reason}). Try another --port or --host."
-    )
+    try:
+        socket.create_server((host, port or 0), family=family).close()
+    except OSError as error:
+        address = f"{host}:{port}" if port else host
+        reason = os.strerror(error.errno) if error.errno else error
+        raise UnicError(
+            f"Unic cannot listen on {address} ({reason}). Try another --port or --host."
+        ) from error
 
 
 def _announce(news: str, address: str, open_browser: bool) -> None:
