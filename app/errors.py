@@ -31,6 +31,10 @@ def explain(error: Exception) -> str:
         return "The disk is full. Nothing that was saved is lost. Free some space and try again."
     if "disk I/O error" in str(error):  # SQLite, when it has no room for its index of the log.
         return "The database cannot be written. Check whether the disk is full, and try again."
+    if "readonly database" in str(error):
+        return "The database is read-only, so nothing was changed. `unic doctor` says what to do."
+    if "database disk image is malformed" in str(error):
+        return "The database is damaged. `unic doctor` says what to do."
     if isinstance(error, OSError) and error.strerror:
         file = error.filename2 or error.filename  # Of a rename, the user knows only the target.
         return f"{error.strerror}: {file}" if file else f"{error.strerror}."

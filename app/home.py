@@ -1,6 +1,7 @@
 """The home folder: where everything that Unic keeps lies."""
 
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 
 from filelock import FileLock
@@ -10,6 +11,14 @@ from app.thumbnails import Thumbnails
 from models.versions import VersionStore
 from storage.database import Database
 from storage.photos import PhotoStore
+from unic.errors import UnicError
+from unic.files import rename
+
+_FOLDERS = ("photos", "versions", "features", "thumbnails", "training")
+_FILES = (
+    *("unic.db*", "unic.log", "unic-format-*", "*.lock", "app-address.txt"),
+    *("before-restore-*", "set-aside-*"),
+)
 
 
 def default_root() -> Path:
@@ -21,12 +30,20 @@ class Home:
         self.root = (root or default_root()).expanduser().resolve()
         self.root.mkdir(parents=True, exist_ok=True)
         self.db = Database(self.root / "unic.db")
-        self.photos = PhotoStore(self.root / "photos")
+        self.photos = PhotoStore(self.root / "photos", rename)
         self.thumbnails = Thumbnails(self.root / "thumbnails", self.photos)
         self.features = self.root / "features"
         self.versions = VersionStore(self.root / "versions", self.features)
         self.training = self.root / "training"
         self.log = self.root / "unic.log"
+
+    def check_export(self, target: Path) -> None:
+        """Refuse to write over the home's own files, or among them."""
+        place = _plain(target)
+        owned = [_plain(self.root / name) for name in (*_FOLDERS, "unic.db")]
+        first = next((p.name for p in (place, *place.parents) if p.parent == _plain(self.root)), "")
+        if any(map(place.is_relative_to, owned)) or any(fnmatch(first, name) for name in _FILES):
+            raise UnicError(f"“{target}” is among Unic's own files. Save it somewhere else.")
 
     def files_lock(self) -> FileLock:
         """Held from writing a file until it is recorded, so that nobody sweeps it away."""
@@ -35,3 +52,8 @@ class Home:
     def worker_lock(self) -> FileLock:
         """Held by the one worker for as long as it lives."""
         return FileLock(self.root / "worker.lock", thread_local=False)
+
+
+def _plain(path: Path) -> Path:
+    """Without links, and without letter case, which most disks ignore."""
+    return Path(str(path.resolve()).casefold())

@@ -46,12 +46,17 @@ def make_plan(session: Session, collection: int, rebuild: bool = False) -> Plan:
     tasks = {id: digest for id, digest in session.execute(wanted.order_by(Task.id)) if digest}
     if not (active := active_version(session, collection)):
         return Plan(recipe, None, None, tasks, out_of_date=False)
-    synonyms = select(Cultivar.id).filter_by(collection_id=collection).where(Cultivar.alias_of > 0)
+    synonyms = select(Cultivar.id, Cultivar.alias_of).filter_by(collection_id=collection)
+    merged = {
+        str(id): str(into) for id, into in session.execute(synonyms.where(Cultivar.alias_of > 0))
+    }
+    base = session.get(Version, active.base_id) if active.base_id else None
+    imported = {merged.get(id, id) for id in base.cultivars} if base else set()
     out_of_date = (
         rebuild
         or Recipe(**active.recipe) != recipe
         or any(tasks.get(int(id)) != digest for id, digest in active.tasks.items())
-        or any(str(id) in active.cultivars for id in session.scalars(synonyms))
+        or any(id in active.cultivars for id in merged)
+        or not imported <= active.cultivars.keys()  # A merge of cultivars was undone.
     )
-    base = session.get(Version, active.base_id) if active.base_id else None
     return Plan(recipe, active, base, tasks, out_of_date)

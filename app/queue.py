@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,9 @@ from storage.schema import Job
 from unic.errors import UnicError
 
 UNFINISHED = Job.state.in_(["queued", "running"])
+FALSE_STARTS = 3
 _started: dict[Path, subprocess.Popen[bytes]] = {}
+_deaths: dict[Path, list[object]] = {}
 _starting = threading.Lock()
 
 
@@ -53,6 +55,11 @@ def recent(home: Home, collection: int, limit: int = 12) -> list[Job]:
         return list(session.scalars(query.limit(limit)))
 
 
+def in_line(jobs: Sequence[Job]) -> list[Job]:
+    """Of `recent` jobs, the running one and then those that wait, even if they are older."""
+    return [job for state in ("running", "queued") for job in reversed(jobs) if job.state == state]
+
+
 def unfinished(home: Home, collection: int) -> list[Job]:
     with home.db.read() as session:
         return list(
@@ -82,10 +89,11 @@ def wake(home: Home) -> None:
             return
         _started.pop(home.root, None)
         with home.db.read() as session:
-            waiting = session.scalar(select(Job.id).where(UNFINISHED).limit(1))
+            standing = select(Job.id, Job.state, Job.interruptions, Job.done).where(UNFINISHED)
+            waiting = list(session.execute(standing))
         if not waiting or is_working(home):
             return
-        if worker and worker.returncode == 1:  # It failed by itself, and would do so again.
+        if worker and worker.returncode and _keeps_failing(home, waiting):
             with home.db.write() as session:
                 outcome = f"The worker process stopped. The reason is in {home.log}."
                 session.execute(
@@ -93,6 +101,15 @@ def wake(home: Home) -> None:
                 )
             return
         _started[home.root] = _spawn(home)
+
+
+def _keeps_failing(home: Home, jobs: object) -> bool:
+    """Whether worker after worker has died with the jobs just as they were.
+
+    The exit status cannot tell: on Windows, a process that is killed exits with 1 too.
+    """
+    deaths = _deaths[home.root] = [*_deaths.get(home.root, []), jobs][-FALSE_STARTS:]
+    return deaths.count(jobs) == FALSE_STARTS
 
 
 def is_working(home: Home) -> bool:

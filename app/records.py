@@ -13,6 +13,7 @@ from app.home import Home
 from storage.schema import Collection, Cultivar, Photo, Stage, Task, Version
 from unic.errors import UnicError
 from unic.names import clean_name, name_key, stage_key
+from unic.task import PlantKey, plant_key
 
 Named = TypeVar("Named", Cultivar, Stage)
 Owned = TypeVar("Owned")
@@ -57,9 +58,26 @@ class Names(Generic[Named]):
         self.rows[row.id] = self.by_key[row.key] = row
         return row.id
 
+    def release(self, id: int) -> None:
+        """Free a row's name for another. The row stays, because a version may know its id."""
+        row = self.rows[id]
+        del self.by_key[row.key]
+        row.name = f"{row.name} (no. {id})"
+        row.key = f" {id}" if row.alias_of else name_key(row.name)
+        self.by_key[row.key] = row
+        self._session.flush()
+
     @property
     def spellings(self) -> dict[str, str]:
-        return {key: self[self.present(row.id)] for key, row in self.by_key.items()}
+        """Each present and old name's key, with the present name."""
+        named = (row for key, row in self.by_key.items() if not key.startswith(" "))
+        return {row.key: self[self.present(row.id)] for row in named}
+
+    @property
+    def old(self) -> dict[str, str]:
+        """Each old name that still works, with the present one."""
+        rows = (self.by_key[key] for key in self.spellings)
+        return {row.name: self[row.alias_of] for row in rows if row.alias_of}
 
 
 def stage_order(stages: Names[Stage], name: str | None) -> tuple[Any, ...]:
@@ -107,6 +125,13 @@ def find_version(session: Session, collection: int, name: str | None = None) -> 
     return version
 
 
+def cultivars_in_use(session: Session, collection: int) -> set[int]:
+    """Those with photos, and those of the active version. A typo that was mended is neither."""
+    version = active_version(session, collection)
+    pictured = session.scalars(select(Photo.cultivar_id).where(live(collection)).distinct())
+    return {*pictured, *map(int, version.cultivars if version else [])}
+
+
 def live(collection: int) -> ColumnElement[bool]:
     """The condition for a collection's photos that are not in the trash."""
     return (Photo.collection_id == collection) & Photo.removal_id.is_(None)
@@ -114,6 +139,10 @@ def live(collection: int) -> ColumnElement[bool]:
 
 def photos_where(session: Session, *conditions: ColumnElement[bool]) -> list[Photo]:
     return list(session.scalars(select(Photo).where(*conditions).order_by(Photo.id)))
+
+
+def plant_of(row: Photo) -> PlantKey | None:
+    return plant_key(row.trial, row.cultivar_id, row.plant)
 
 
 def for_learning(home: Home, row: Photo) -> unic.Photo:

@@ -1,7 +1,8 @@
 """The active version, ready to answer under its cultivars' names."""
 
 import gc
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,11 +10,13 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
+from app.damage import remedy
 from app.home import Home
 from app.pictures import picture
 from app.records import find_version, for_learning, live, photos_where
 from models import bundles
 from storage.schema import Cultivar, Photo, Version
+from unic.errors import UnicError
 from unic.task import Photo as LearnerPhoto
 
 if TYPE_CHECKING:
@@ -57,13 +60,25 @@ def brought(home: Home, version: Version, cultivars: Iterable[int]) -> dict[int,
     return found
 
 
+@contextmanager
+def whole(home: Home, version: Version) -> Iterator[str]:
+    """A version's folder. If using it fails because it is damaged, the error says what to do."""
+    folder = str(version.folder)
+    try:
+        yield folder
+    except UnicError as error:
+        if home.versions.is_whole(folder):  # The cause lies elsewhere, such as a missing backbone.
+            raise
+        raise UnicError(f"{version.name} is damaged. {remedy(home, version)}") from error
+
+
 def active_model(home: Home, collection: int) -> Model:
     with home.db.read() as session:
         version = find_version(session, collection)
         query = select(Cultivar.id, Cultivar.name).filter_by(collection_id=collection)
         names = {str(id): name for id, name in session.execute(query)}
-    assert version.folder
-    learner = home.versions.shared(version.folder).renamed(names)
+    with whole(home, version) as folder:
+        learner = home.versions.shared(folder).renamed(names)
     _spare_the_collector()
     return Model(home, version, learner, {names[id]: int(id) for id in version.cultivars})
 

@@ -1,9 +1,12 @@
 """The small picture that is kept of each stored photo."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from storage.photos import PhotoStore
 from unic.files import staged
+
+_JPEG_END = b"\xff\xd9"
 
 
 class Thumbnails:
@@ -18,9 +21,10 @@ class Thumbnails:
         from app.pictures import picture
 
         path = self.path(checksum)
-        if path.exists() and (kept := path.read_bytes()):
-            return kept
+        with suppress(OSError):
+            if (kept := path.read_bytes()).endswith(_JPEG_END):
+                return kept
         if made := picture(self.photos.path(checksum)):
-            with staged(path, durable=False) as draft:
+            with suppress(OSError), staged(path, durable=False) as draft:
                 draft.write_bytes(made)
         return made

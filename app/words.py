@@ -26,3 +26,8 @@ def percent(share: float | None) -> str:
 def chance(probability: float) -> str:
     """A probability is never shown as certain."""
     return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def listing(parts: list[str], most: int = 10) -> str:
+    rest = f"; and {len(parts) - most:,} more" if len(parts) > most else ""
+    return "; ".join(parts[:most]) + rest

@@ -25,15 +25,26 @@ def assemble(
     with staged(target) as draft:
         draft.mkdir()
         shutil.copyfile(source / TENSORS, draft / TENSORS)
-        for label, thumbnails in references.items():
-            (draft / REFERENCES).mkdir(exist_ok=True)
-            for number, thumbnail in enumerate(thumbnails):
-                (draft / REFERENCES / f"{label}-{number}.jpg").write_bytes(thumbnail)
+        _write_references(draft, references)
         if backbone:
             (draft / BACKBONE).mkdir()
             for name in ("config.json", "model.safetensors"):
                 shutil.copyfile(backbone / name, draft / BACKBONE / name)
         checkpoint.write_manifest(draft, manifest)
+
+
+def add_references(folder: Path, references: Mapping[int, Sequence[bytes]]) -> None:
+    """To a model that nothing reads yet."""
+    if any(references.values()):
+        _write_references(folder, references)
+        checkpoint.write_manifest(folder, checkpoint.read_manifest(folder))
+
+
+def _write_references(folder: Path, references: Mapping[int, Sequence[bytes]]) -> None:
+    for label, thumbnails in references.items():
+        for number, thumbnail in enumerate(thumbnails):
+            (folder / REFERENCES).mkdir(exist_ok=True)
+            (folder / REFERENCES / f"{label}-{number}.jpg").write_bytes(thumbnail)
 
 
 def references_of(folder: Path, label: int) -> list[Path]:

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import unic
+from unic.files import staged
 from unic.progress import Progress, quiet
 
 if TYPE_CHECKING:
     from unic.learners.base import Learner
-
-REMEDY = "Make another version active, run `unic train --rebuild`, or restore a backup."
 
 
 class VersionStore:
@@ -32,33 +31,41 @@ class VersionStore:
     def size(self, folder: str) -> int:
         return sum(file.stat().st_size for file in self.path(folder).rglob("*.*"))
 
+    def folders(self) -> set[str]:
+        """Those that are here, whether or not they are whole."""
+        return {path.name for path in self.root.glob("[0-9a-f]" * 16)}
+
     def is_whole(self, folder: str) -> bool:
-        from unic.checkpoint import read_manifest
+        from unic.checkpoint import read_manifest, read_tensors
 
         try:
-            read_manifest(self.path(folder))
-        except unic.UnicError:
+            read_tensors(self.path(folder), read_manifest(self.path(folder)))
+        except (unic.UnicError, OSError):
             return False
         return True
 
-    def save(self, learner: "Learner", references: Mapping[int, list[bytes]] | None = None) -> str:
-        from models.bundles import assemble
+    def digests(self, folder: str) -> set[str]:
+        """Of the photos that a version has learned; none if it is damaged."""
         from unic.checkpoint import read_manifest
 
-        folder = self.new_folder()
-        learner.save(path := self.path(folder))
-        if references and any(references.values()):
-            assemble(path, path, read_manifest(path), references)
-        return folder
+        try:
+            lessons = read_manifest(self.path(folder)).lessons
+        except unic.UnicError:
+            return set()
+        return {digest for lesson in lessons for digest in lesson.photos}
+
+    def save(
+        self, folder: str, learner: "Learner", references: Mapping[int, list[bytes]] | None = None
+    ) -> None:
+        from models.bundles import add_references
+
+        with staged(self.path(folder)) as draft:
+            learner.save(draft)
+            add_references(draft, references or {})
 
     def load(self, folder: str, progress: Progress = quiet) -> "Learner":
         """A copy of one's own, which may go on learning."""
-        try:
-            learner = unic.load(self.path(folder), progress=progress)
-        except unic.UnicError as error:
-            if self.is_whole(folder):  # The cause lies elsewhere, such as a missing backbone.
-                raise
-            raise unic.UnicError(f"This version's files are damaged. {REMEDY}") from error
+        learner = unic.load(self.path(folder), progress=progress)
         learner.encoder.cache = self.features
         return learner
 

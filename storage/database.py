@@ -1,19 +1,20 @@
 """Opening the database, bringing it up to date, and transactions on it."""
 
 import sqlite3
-from collections.abc import Iterator
+import stat
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import URL, create_engine, event
 from sqlalchemy.orm import Session
 from sqlalchemy.pool import NullPool
 
 from storage.errors import Damaged, StorageError
 
-REVISION = "0001"
+REVISION = "0002"
 MIGRATIONS = Path(__file__).with_name("migrations")
 WAIT_SECONDS = 120
 
@@ -40,9 +41,42 @@ class Database:
     def write(self) -> Iterator[Session]:
         """One transaction. It takes the write lock first, so it waits its turn and never fails."""
         engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
-        with Session(engine, expire_on_commit=False) as session, session.begin():
+        with self.still(), Session(engine, expire_on_commit=False) as session, session.begin():
             session.connection()
             yield session
+
+    @contextmanager
+    def still(self) -> Iterator[None]:
+        """Nobody else writes. SQLite's own lock cannot be held while the file is replaced."""
+        lock = FileLock(self.path.with_name("writing.lock"))
+        try:
+            lock.acquire(WAIT_SECONDS, poll_interval=0.005)
+        except Timeout:
+            raise StorageError(
+                "The records are busy, so nothing was changed. Try again when the import or "
+                "restore that is under way has ended."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def watched(self) -> Iterator[Callable[[], bool]]:
+        """Gives a test of whether anything has been written since the block began."""
+        with closing(sqlite3.connect(self.path, timeout=WAIT_SECONDS)) as connection:
+            first = connection.execute("PRAGMA data_version").fetchall()
+            yield lambda: connection.execute("PRAGMA data_version").fetchall() != first
+
+    def is_writable(self) -> bool:
+        if not self.path.stat().st_mode & stat.S_IWUSR:
+            return False
+        with closing(sqlite3.connect(self.path, timeout=WAIT_SECONDS)) as connection:
+            try:
+                connection.execute("UPDATE alembic_version SET version_num = version_num")
+            except sqlite3.OperationalError:
+                return False
+        return True  # Closing takes the update back.
 
     def problems(self) -> list[str]:
         """What SQLite's own checks find wrong."""
@@ -88,7 +122,11 @@ def revision_of(path: Path) -> str | None:
             )
             if not tables.fetchall():
                 return None
-            (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+            (revision,) = connection.execute(
+                "SELECT max(version_num) FROM alembic_version"
+            ).fetchone()
+            if revision is None:
+                raise sqlite3.DatabaseError("it does not state its format")
     except sqlite3.OperationalError as error:  # The file may well be sound.
         raise StorageError(
             f"The database {path} cannot be opened: {error}. Check whether the disk is full, and "

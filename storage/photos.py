@@ -3,6 +3,7 @@
 import hashlib
 import os
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -10,11 +11,19 @@ from storage.errors import StorageError
 
 
 class PhotoStore:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, rename: Callable[[Path, Path], None] = os.replace) -> None:
+        self.folder, self._rename = folder, rename
 
     def path(self, checksum: str) -> Path:
         return self.folder / checksum[:2] / checksum
+
+    def checksums(self) -> set[str]:
+        """Of the files that are here, whether or not they are whole."""
+        return {path.name for path in self.folder.glob("??/*") if len(path.name) == 64}
+
+    def drafts(self) -> list[Path]:
+        """What is being written, or was when its process was killed."""
+        return list(self.folder.glob(f"??/{'[0-9a-f]' * 32}.part"))
 
     def holds(self, checksum: str) -> bool:
         """Whether the photo is here and undamaged."""
@@ -43,6 +52,6 @@ class PhotoStore:
                 os.fsync(copy.fileno())
             if digest.hexdigest() != checksum:
                 raise StorageError(f"{name} has changed since it was read. Add it again.")
-            draft.replace(target)
+            self._rename(draft, target)
         finally:
             draft.unlink(missing_ok=True)

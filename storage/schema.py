@@ -43,7 +43,10 @@ class Collection(Base):
 
 
 class Cultivar(Base):
-    """A name. An old or merged one stays, as a synonym of the row that `alias_of` names."""
+    """A name. An old or merged one stays, as a synonym of the row that `alias_of` names.
+
+    A synonym that has been given up has a key that starts with a space, which no name's does.
+    """
 
     __tablename__ = "cultivars"
     __table_args__ = (UniqueConstraint("collection_id", "key"), _NEVER_REUSE_IDS)
@@ -93,6 +96,32 @@ class Removal(Base):
     collection_id: Mapped[Owner]
     description: Mapped[str]
     created: Mapped[Created]
+    lost: Mapped[bool] = mapped_column(server_default="0")  # Its files were missing, not unwanted.
+
+
+class Change(Base):
+    """A correction of names or labels, with what it takes to undo it."""
+
+    __tablename__ = "changes"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    description: Mapped[str]
+    before: Mapped[dict[str, Any]]  # By table and id, each row that it changed; None if it made it.
+    created: Mapped[Created]
+
+
+class Leftover(Base):
+    """A file that may be deleted unless a record names it. No other file ever is.
+
+    One is noted before a new file is written, and along with the deletion of a file's record.
+    """
+
+    __tablename__ = "leftovers"
+
+    kind: Mapped[str] = mapped_column(primary_key=True)  # "photo" or "version"
+    name: Mapped[str] = mapped_column(primary_key=True)  # Its checksum, or its folder.
 
 
 class Photo(Base):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import PositiveFloat
 
 MIN_PHOTOS = 20
 UNKNOWN_RATE = 0.03  # The share of known cultivars' photos that may be called unknown.
@@ -14,7 +15,7 @@ IMPLAUSIBLE = 0.05  # And no claim that is more probable than this is a mismatch
 
 @dataclass(frozen=True)
 class Calibration:
-    scale: float  # Probabilities are the softmax of scale × scores.
+    scale: PositiveFloat  # Probabilities are the softmax of scale × scores.
     unknown_below: float  # A best score.
     identified_from: float  # A probability.
     mismatch_below: float  # The probability of a claimed cultivar.

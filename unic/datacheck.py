@@ -32,9 +32,7 @@ def suspects(learner: Learner, photos: Sequence[Photo], progress: Progress) -> l
     judge = learner.judge
     plants: dict[object, list[evaluation.Result]] = {}
     for result in evaluation.held_out(learner, photos, progress):
-        photo = result.photo
-        key = (photo.cultivar, photo.trial, photo.plant) if photo.plant else photo.digest
-        plants.setdefault(key, []).append(result)
+        plants.setdefault(result.photo.plant_key or result.photo.digest, []).append(result)
 
     def suspect(results: list[evaluation.Result]) -> list[Suspect]:
         scores = np.mean([result.scores for result in results], axis=0)
@@ -77,7 +75,7 @@ def telltale_borders(photos: Sequence[Photo], progress: Progress) -> tuple[float
         sides = (small[0], small[-1], small[:, 0], small[:, -1])
         borders[i] = np.concatenate([np.median(side, axis=0) for side in sides])
     names = np.array([photo.cultivar for photo in sample])
-    plants = np.array([f"{p.trial}/{p.plant}" if p.plant else p.digest for p in sample])
+    plants = np.array([str(photo.plant_key or photo.digest) for photo in sample])
     distances = np.abs(borders[:, None] - borders).sum(axis=2)
     distances[plants[:, None] == plants] = np.inf
     nearest = distances == distances.min(axis=1, keepdims=True)  # Equal borders share the vote.

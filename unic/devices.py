@@ -1,17 +1,78 @@
 """Where the arithmetic runs: the best device here, and this process's place among several."""
 
+import os
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 import torch
 import torch.distributed as dist
 
+from unic.errors import UnicError
+
 T = TypeVar("T")
+Device = str | torch.device | None
+CPU = torch.device("cpu")
+
+TURN = threading.RLock()
+"""Held for work on the device. Two threads that use Apple's GPU at once can abort the process."""
+
+faults: dict[torch.device, str] = {}
+"""Why each device that this process has given up on could not be used."""
 
 
-def best_device() -> torch.device:
+def choose(wanted: Device = None) -> torch.device:
+    """The device that is asked for, here or by UNIC_DEVICE, or the best. The CPU if it fails."""
+    name = str(wanted or os.environ.get("UNIC_DEVICE") or "auto").strip().lower()
+    device = _best() if name == "auto" else _parse(name)
+    if device.type != "cpu" and device not in faults:
+        _try(device)
+    return CPU if device in faults else device
+
+
+def give_up(device: torch.device, error: Exception) -> None:
+    """Use the CPU in its place from now on, and say so."""
+    reason = str(error).strip().partition("\n")[0].rstrip(".")
+    faults[device] = f"The device {device} cannot be used ({reason}), so the CPU is used."
+    warnings.warn(faults[device], stacklevel=2)
+
+
+def _best() -> torch.device:
     if torch.cuda.is_available():
-        return torch.device("cuda", torch.cuda.current_device())
+        return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def _parse(name: str) -> torch.device:
+    try:
+        return torch.device(name)
+    except RuntimeError:
+        raise UnicError(
+            f"There is no device {name!r}. Give auto, cpu, mps, cuda or a card such as cuda:1, in "
+            "UNIC_DEVICE or as `device`."
+        ) from None
+
+
+@cache
+def _try(device: torch.device) -> None:
+    """torch lists a card even if it has no kernels for it."""
+    try:
+        with TURN:
+            ones = torch.ones(2, 2, device=device)
+            (ones @ ones).sum().item()
+    except Exception as error:  # Each backend has exceptions of its own.
+        give_up(device, error)
+
+
+@contextmanager
+def exactly() -> Iterator[None]:
+    """A turn on the device in full fp32. TF32 would make cached features depend on the card."""
+    cudnn = torch.backends.cudnn
+    with TURN, cudnn.flags(cudnn.enabled, cudnn.benchmark, allow_tf32=False):
+        yield
 
 
 def describe(device: torch.device) -> str:
@@ -39,8 +100,9 @@ def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """MPS has no exception of its own for it."""
-    return isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error)
+    """Only torch's own CUDA allocator has an exception for it."""
+    signs = "out of memory", "_ALLOC_FAILED"
+    return isinstance(error, torch.OutOfMemoryError) or any(sign in str(error) for sign in signs)
 
 
 def place() -> tuple[int, int]:

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from unic import views
 from unic.cutouts import Cutouts, cut_out
-from unic.devices import is_out_of_memory
+from unic.devices import exactly, is_out_of_memory
 from unic.errors import UnicError, UnreadableImage
 from unic.files import staged
 from unic.loading import ahead, batched, in_turns
@@ -58,8 +58,9 @@ class Encoder:
         framing = "leaves" if self.find_leaves else "whole"
         self._shelf = f"{PREPROCESSING}-{weights}-{self.size}-{framing}-{settings.quality}"
         # A CPU is quickest while the tokens stay in its cache, and is then soon cancelled too.
-        budget = 4 * 224**2 if backbone.device.type == "cpu" else 128 * 224**2
-        self._batch = max(1, budget // self.size**2)
+        # Apple's GPU shares the computer's memory, and swaps where it should refuse.
+        images = {"cuda": 128, "mps": 16}.get(backbone.device.type, 4)
+        self._batch = max(1, images * 224**2 // self.size**2)
 
     def read(
         self,
@@ -98,12 +99,14 @@ class Encoder:
         return (specimen for batch in self.read(photos, views) for specimen in batch)
 
     def is_cached(self, photo: Photo) -> bool:
-        return self.cache is not None and self._entry(photo).exists()
+        return len(self._cached(photo, len(self.teaching))) > 0
 
     def remember(self, photo: Photo, features: Tensor) -> None:
         """Cache a photo's features, (leaves, views, feature size), if there is a cache."""
         if self.cache:
-            with staged(self._entry(photo), durable=False) as draft, draft.open("wb") as stream:
+            entry = staged(self._entry(photo), durable=False)
+            # A cache that cannot be written costs time, and nothing else.
+            with contextlib.suppress(OSError), entry as draft, draft.open("wb") as stream:
                 np.save(stream, features.half().numpy())
 
     def by_likeness(self, photos: Sequence[Photo], query: Photo) -> list[Photo]:
@@ -147,7 +150,8 @@ class Encoder:
         while start < count:
             which = slice(start, start + self._batch)
             try:
-                results.append(function(which).float().cpu())
+                with exactly():
+                    results.append(function(which).float().cpu())
             except RuntimeError as error:
                 if not is_out_of_memory(error):
                     raise
@@ -174,22 +178,39 @@ class Encoder:
         if len(pixels) * len(chosen) > self._batch:
             return self.apply(lambda x, _: self.backbone(x).features, pixels, chosen)
         # The views of a single photo are a tenth quicker as one batch.
-        images = torch.cat([views.render(pixels.to(self.backbone.device), v) for v in chosen])
+        with exactly():
+            images = torch.cat([views.render(pixels.to(self.backbone.device), v) for v in chosen])
         features = self.in_parts(lambda which: self.backbone(images[which]).features, len(images))
         return features.unflatten(0, (len(chosen), -1)).transpose(0, 1).contiguous()
 
     def _cached(self, photo: Photo, count: int) -> Tensor:
         if self.cache and count:
-            # An entry that is missing, or was cut short by a power failure, is computed again.
-            with contextlib.suppress(OSError, ValueError, EOFError):
-                features = np.load(self._entry(photo))
-                if features.shape[1] >= count:
+            with contextlib.suppress(OSError):
+                features = read_entry(self._entry(photo))
+                size = self.backbone.feature_size
+                if (
+                    features is not None
+                    and features.shape[1] >= count
+                    and features.shape[2] == size
+                ):
                     return torch.from_numpy(features[:, :count]).float()
         return torch.empty(0)
 
     def _entry(self, photo: Photo) -> Path:
         assert self.cache
         return self.cache / self._shelf / photo.digest[:2] / f"{photo.digest}.npy"
+
+
+def read_entry(path: Path) -> np.ndarray | None:
+    """Cached features, or None if they are missing or damaged, and must be computed again."""
+    try:
+        features = np.load(path)
+    except Exception:  # NumPy has many ways to refuse a header.
+        return None
+    if features.dtype != np.float16 or features.ndim != 3 or not features.size:
+        return None
+    blank = (features == 0).mean(axis=2).max() > 0.1  # as a power failure leaves a page
+    return None if blank or not np.isfinite(features).all() else features
 
 
 OUT_OF_MEMORY = (

@@ -5,8 +5,7 @@ from functools import cache
 
 import torch
 
-from unic import views
-from unic.devices import best_device
+from unic import devices, views
 from unic.learners.base import Learner
 from unic.settings import Settings
 from unic.weights import BACKBONES
@@ -32,11 +31,12 @@ def learning_seconds(
 
 @cache
 def _operations_a_second() -> float:
-    device = best_device()
+    device = devices.choose()
     size = 768 if device.type == "cpu" else 4096
-    matrix, times = torch.ones(size, size, device=device), []
-    for _ in range(5):
-        start = time.perf_counter()
-        (matrix @ matrix)[0, 0].item()
-        times.append(time.perf_counter() - start)
+    with devices.exactly():
+        matrix, times = torch.ones(size, size, device=device), []
+        for _ in range(5):
+            start = time.perf_counter()
+            (matrix @ matrix)[0, 0].item()
+            times.append(time.perf_counter() - start)
     return 2 * size**3 / min(times)

@@ -2,6 +2,7 @@
 
 import errno
 import glob
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -50,8 +51,8 @@ def download(
             commit = api.model_info(
                 repo, revision=revision, timeout=constants.HF_HUB_ETAG_TIMEOUT
             ).sha
-        except UNREACHABLE:
-            if cached:
+        except Exception as error:
+            if cached and _is_outage(error):
                 return cached
             raise
 
@@ -107,6 +108,11 @@ def explained(repo: str) -> Iterator[None]:
             f"The Hugging Face Hub could not be reached for {repo}. "
             "Connect to the internet, see that HF_HUB_OFFLINE is not set, and try again."
         ) from error
+    except json.JSONDecodeError as error:
+        raise UnicError(
+            f"A web page answered for {repo} in place of the Hugging Face Hub. This network may "
+            "want you to log in: open any site in a browser, then try again."
+        ) from error
     except (OSError, RuntimeError) as error:  # the client's Xet transfers raise RuntimeError
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise UnicError(
@@ -117,6 +123,13 @@ def explained(repo: str) -> Iterator[None]:
             f"The transfer of {repo} failed ({error}). "
             "Check the connection and the disk, and try again."
         ) from error
+
+
+def _is_outage(error: Exception) -> bool:
+    """Whether the Hub gave no answer, as opposed to a refusal."""
+    if isinstance(error, errors.HfHubHTTPError):
+        return error.response.status_code >= 500 or error.response.status_code in (407, 429)
+    return isinstance(error, (*UNREACHABLE, json.JSONDecodeError))
 
 
 def _model_files(names: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from unic.answers import Answer
+from unic.devices import exactly
 from unic.encoder import Specimen
 from unic.errors import UnicError
 from unic.progress import Progress, Step
@@ -69,6 +70,7 @@ def score(
 
 
 @torch.no_grad()
+@exactly()
 def predict(
     learner: "Learner", specimens: Sequence[Specimen], match: Match | None = None
 ) -> list[Scored]:

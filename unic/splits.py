@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from unic.task import Photo
+from unic.task import Photo, PlantKey
 
 NEAR_DUPLICATE = 0.35
 """The distance below which two photos show one leaf, in within-cultivar deviations."""
@@ -47,12 +47,8 @@ def near_duplicates(rows: Tensor) -> list[tuple[int, int]]:
 def units(photos: Sequence[Photo], rows: Tensor) -> list[Unit]:
     """Group one cultivar's photos by plant, or by leaf where that would leave a single group."""
     twins = near_duplicates(rows)
-    first: dict[tuple[str | None, str], int] = {}
-    kin = [
-        (first.setdefault((photo.trial, photo.plant), i), i)
-        for i, photo in enumerate(photos)
-        if photo.plant
-    ]
+    first: dict[PlantKey, int] = {}
+    kin = [(first.setdefault(key, i), i) for i, p in enumerate(photos) if (key := p.plant_key)]
     plants = _connected(photos, twins + kin)
     if len(plants) > 1:
         return [Unit(group, all(photo.plant for photo in group)) for group in plants]

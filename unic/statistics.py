@@ -65,6 +65,16 @@ class Statistics:
         scatter = (self.scatter + other.scatter).addmm_(between.T, between)
         return replace(self, counts=counts, means=means, scatter=scatter)
 
+    def pooled(self, labels: Tensor) -> Self:
+        """With cultivar i as `labels[i]`, which several may share."""
+        counts = torch.zeros(int(labels.max()) + 1).index_add(0, labels, self.counts)
+        sums = self.means * self.counts[:, None]
+        means = sums.new_zeros(len(counts), sums.shape[1]).index_add(0, labels, sums)
+        means /= counts[:, None]
+        between = (self.means - means[labels]) * self.counts.sqrt()[:, None]
+        scatter = self.scatter.addmm(between.T, between)
+        return replace(self, counts=counts, means=means, scatter=scatter)
+
     def match(self, queries: Tensor) -> Match:
         (means, squares), whitened = self._whitened_means, self._whiten(queries)
         cosines = F.normalize(whitened) @ means.T / squares.sqrt().clamp(min=1e-6)

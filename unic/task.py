@@ -8,12 +8,23 @@ from pathlib import Path
 from typing import Self
 
 from unic.errors import UnicError, UnreadableImage
+from unic.names import name_key
 from unic.photo_files import checksum, find_photos
+
+PlantKey = tuple[str, str, str]
+
+
+def plant_key(trial: str | None, cultivar: str | int, plant: str | None) -> PlantKey | None:
+    """What identifies a plant or plot, or None if it has no name.
+
+    Names start again in each trial, and many people number plants within each cultivar.
+    """
+    return (name_key(trial or ""), str(cultivar), name_key(plant)) if plant else None
 
 
 @dataclass(frozen=True)
 class Photo:
-    """A photo and what is known of it. A plant's name is unique only within its trial."""
+    """A photo and what is known of it."""
 
     path: Path
     cultivar: str = ""
@@ -26,6 +37,10 @@ class Photo:
     def digest(self) -> str:
         """The start of the checksum: how models and the feature cache know this photo."""
         return (self.checksum or checksum(self.path))[:20]
+
+    @property
+    def plant_key(self) -> PlantKey | None:
+        return plant_key(self.trial, self.cultivar, self.plant)
 
 
 @dataclass(frozen=True)
@@ -56,10 +71,10 @@ class Task:
             try:
                 decode(path, cover=32)
             except UnreadableImage as error:
-                warnings.warn(f"Skipped {path}: {error}", stacklevel=2)
+                warnings.warn(f"Skipped {str(path)!r}: {error}", stacklevel=2)
                 continue
             if not below:
-                warnings.warn(f"Skipped {path}: it is in no cultivar's folder.", stacklevel=2)
+                warnings.warn(f"Skipped {str(path)!r}: it is in no cultivar's folder", stacklevel=2)
                 continue
             photos.append(Photo(path, cultivar, stage))
         if not photos:
@@ -74,3 +89,9 @@ class Lesson:
     taught: list[tuple[int, str | None]]  # (cultivar, stage)
     photos: dict[str, int]  # Each with its cultivar.
     held_out: list[str]  # Those of `photos` that nothing but the frozen statistics has seen.
+
+    def relabelled(self, labels: Sequence[int]) -> "Lesson":
+        """With cultivar i as `labels[i]`."""
+        taught = dict.fromkeys((labels[label], stage) for label, stage in self.taught)
+        photos = {digest: labels[label] for digest, label in self.photos.items()}
+        return Lesson(list(taught), photos, self.held_out)

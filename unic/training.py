@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError
+from safetensors.torch import load, save
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from unic.batches import Batch, TrainingSet
-from unic.devices import half_precision, is_out_of_memory, place
+from unic.devices import TURN, half_precision, is_out_of_memory, place
 from unic.encoder import OUT_OF_MEMORY
 from unic.errors import UnicError
 from unic.files import staged
@@ -83,7 +84,8 @@ def train(
             factor = final_rate + (1 - final_rate) * (1 + math.cos(math.pi * step / total)) / 2
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * factor
-            losses.append(stepper.step(batch))
+            with TURN:
+                losses.append(stepper.step(batch))
         loss = torch.stack(losses).mean().item()  # No step waits for the device.
         # The last step can ruin the parameters after its loss was taken.
         if not (math.isfinite(loss) and all(p.isfinite().all() for p in objective.parameters())):
@@ -166,15 +168,17 @@ def _save(path: Path, epochs: int, objective: Objective, optimizer: torch.optim.
         tensors |= {f"optimizer/{index}/{name}": value for name, value in moments.items()}
     tensors["epochs"] = torch.tensor(epochs)
     with staged(path) as draft:
-        save_file({name: value.contiguous() for name, value in tensors.items()}, draft)
+        draft.write_bytes(save({name: value.contiguous() for name, value in tensors.items()}))
 
 
 def _resume(path: Path | None, objective: Objective, optimizer: torch.optim.Optimizer) -> int:
     """Load the checkpoint if there is one, and return how many epochs it has done."""
     if not path or not path.exists():
         return 0
-    # Copied, because a mapped file cannot be replaced on Windows.
-    tensors = {name: value.clone() for name, value in load_file(path).items()}
+    try:
+        tensors = load(path.read_bytes())
+    except SafetensorError:  # Starting again gives the same model.
+        return 0
     objective.load_state_dict({key: tensors[f"objective/{key}"] for key in objective.state_dict()})
     state: dict[int, dict[str, Tensor]] = {}
     for key, value in tensors.items():

@@ -5,12 +5,15 @@ A verb imports its workflow when it runs, so that no command waits for the other
 
 import gc
 import io
+import signal
 import sys
+import warnings
 
 import typer
 
 from app import errors
 from app.cli import answering, correcting, keeping, sharing, teaching
+from app.cli.common import legible, say
 
 command = typer.Typer(
     help="Identify a crop's cultivar from leaf photos, and keep teaching it.",
@@ -28,7 +31,15 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # A pipe on Windows would get the local code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    for name in (
+        "SIGTERM",
+        "SIGHUP",
+        "SIGBREAK",
+    ):  # Leaving in order clears uploads and drafts away.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}")
     try:
         command(prog_name="unic")
     except Exception as error:
-        sys.exit(f"Error: {errors.explain(error)}")
+        sys.exit(legible(f"Error: {errors.explain(error)}"))

@@ -1,7 +1,6 @@
 """The verbs that answer: identify, verify, report and status."""
 
 import json
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,9 +8,9 @@ import typer
 
 from app import words
 from app.cli import common
-from app.cli.common import open_collection, open_home, print_json, print_table, say
+from app.cli.common import open_collection, open_home, print_json, print_table, say, show
 from unic.answers import Answer
-from unic.files import staged
+from unic.files import scratch, staged
 from unic.progress import terminal
 
 if TYPE_CHECKING:
@@ -45,6 +44,7 @@ def identify(
     home, id = open_collection(collection)
     if out:
         tables.check_name(out, also=[".json"])
+        home.check_export(out)
     with terminal() as progress:
         files = identifying.search(paths)
         found = identifying.identify(home, id, files, among or (), one_plant, progress=progress)
@@ -78,11 +78,12 @@ def verify(
     (home, id), options = open_collection(collection), Options(cultivar, stage, trial, swap)
     if out:
         tables.check_name(out, also=[".json"])
-    with tempfile.TemporaryDirectory() as scratch, terminal() as progress:
-        claims = preview.read(home, id, path, Path(scratch), options, progress)
+        home.check_export(out)
+    with scratch() as folder, terminal() as progress:
+        claims = preview.read(home, id, path, folder, options, progress)
         found = verifying.verify(home, id, claims, progress)
     _save(found, out)
-    say(*(f"Left out {item.name}: {item.reason}" for item in found.left_out))
+    say(*common.left_out_lines(found.left_out))
     say(*(f"Note: {note}" for note in found.notes))
     if as_json:
         print_json(found.as_json())
@@ -110,27 +111,29 @@ def report(
     if as_json:
         print_json(report_files.as_json(found))
         return
-    print(f"{found.collection}, {found.version.name}\n")
+    show(f"{found.collection}, {found.version.name}\n")
     scores = report_files.summary(found) | found.by_stage | found.by_cultivar
     print_table(["Measure", "Right"], [(name, str(score)) for name, score in scores.items()])
     for a, b, times in found.confusions:
-        print(f"Confused {words.count(times, 'time')}: {a} and {b}")
+        show(f"Confused {words.count(times, 'time')}: {a} and {b}")
     for name, (before, after) in found.worse.items():
-        print(f"Worse than in {found.parent}: {name}, from {before.right} to {after.right} right")
+        show(f"Worse than in {found.parent}: {name}, from {before.right} to {after.right} right")
     for note in found.notes:
-        print(f"Note: {note}")
+        show(f"Note: {note}")
 
 
 @verbs.command()
 def status(as_json: common.Json = False, collection: common.Collection = None) -> None:
     """What the collection holds."""
     from app import queue
+    from app.damage import require_records
     from app.jobs import TITLES
     from app.workflows import browse, collections
 
     home = open_home()
+    require_records(home)
     if collection is None and not collections.every(home):
-        print_json(NOTHING) if as_json else print("There is no collection yet. Try `unic add`.")
+        print_json(NOTHING) if as_json else show("There is no collection yet. Try `unic add`.")
         return
     id = collections.require(home, collection).id
     found = browse.overview(home, id)
@@ -144,23 +147,26 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
         "test_photos": found.test_photos,
         "cultivars": [cultivar.name for cultivar in found.cultivars],
         "stages": list(filter(None, found.stages)),
+        "old_names": browse.old_names(home, id),
         "tasks": [vars(task) for task in found.tasks],
         "jobs": [{"id": job.id, "kind": job.kind, "state": job.state} for job in jobs],
     }
     if as_json:
         print_json(summary)
         return
-    print(f"{found.name}: {words.count(found.photos, 'photo')}", end=", ")
-    print(words.count(len(found.cultivars), "cultivar"), *summary["stages"], sep=", ")
-    print(f"Model: {summary['model'] or 'none yet'} ({plan.recipe.method})")
+    counts = words.count(found.photos, "photo"), words.count(len(found.cultivars), "cultivar")
+    show(f"{found.name}: {', '.join([*counts, *summary['stages']])}")
+    show(f"Model: {summary['model'] or 'none yet'} ({plan.recipe.method})")
     rows = [(t.id, t.kind, t.heading, len(t.cultivars), t.photos, t.state) for t in found.tasks]
     print_table(["Task", "Kind", "What", "Cultivars", "Photos", "State"], rows)
+    if old := summary["old_names"]["cultivars"] | summary["old_names"]["stages"]:
+        show(f"Old names: {words.listing([f'“{name}” for “{now}”' for name, now in old.items()])}")
     for job in jobs:
-        print(f"{TITLES[job.kind]}: {job.state}")
+        show(f"{TITLES[job.kind]}: {job.state}")
     if jobs and not queue.is_working(home):
-        print("No worker is running, so it was interrupted: run `unic train` to go on.")
+        show("No worker is running, so it was interrupted: run `unic train` to go on.")
     if plan.needed and not jobs:
-        print(f"The model is {'out of date' if plan.out_of_date else 'behind'}: run `unic train`.")
+        show(f"The model is {'out of date' if plan.out_of_date else 'behind'}: run `unic train`.")
 
 
 def _words(answer: Answer) -> str:

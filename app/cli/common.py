@@ -1,8 +1,10 @@
 """The options and the output that the verbs share."""
 
 import json
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +16,11 @@ from unic.progress import Step, terminal
 
 if TYPE_CHECKING:
     from app.home import Home
+    from app.intake import LeftOut
     from storage.schema import Job
+
+LEFT_OUT_OF_A_KIND = 30
+_CONTROLS = {code: f"\\u{code:04x}" for code in (*range(32), *range(127, 160))}
 
 Collection = Annotated[
     str | None, typer.Option("--collection", help="Needed only if there are several.")
@@ -48,28 +54,55 @@ def open_collection(name: str | None) -> tuple["Home", int]:
     return home, collections.require(home, name).id
 
 
-def say(*lines: str) -> None:
+def legible(text: object, lines: bool = True) -> str:
+    """Text in which no file's name can steer the terminal. JSON stays valid."""
+    return str(text).translate(_CONTROLS | ({ord("\n"): "\n"} if lines else {}))
+
+
+def show(*lines: object) -> None:
+    """A result."""
+    for line in lines:
+        print(legible(line), flush=True)  # noqa: T201
+
+
+def say(*lines: object) -> None:
     """Anything but a result goes to standard error."""
     for line in lines:
-        print(line, file=sys.stderr)
+        print(legible(line), file=sys.stderr)  # noqa: T201
+
+
+def left_out_lines(left_out: "Sequence[LeftOut]") -> Iterator[str]:
+    """The first few of each reason, so that no one kind buries the others."""
+    seen: Counter[str] = Counter()
+    shown = 0
+    for item in left_out:
+        seen[kind := re.sub(r"\d+", "", item.reason)[:20]] += 1
+        if seen[kind] <= LEFT_OUT_OF_A_KIND and shown < 5 * LEFT_OUT_OF_A_KIND:
+            shown += 1
+            yield legible(f"Left out {item.name}: {item.reason}", lines=False)
+    if shown < len(left_out):
+        yield f"Left out {len(left_out) - shown:,} more. The app's preview lists them all."
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=1))
+    show(json.dumps(value, ensure_ascii=False, indent=1))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    lines = [[str("" if cell is None else cell) for cell in row] for row in (header, *rows)]
+    lines = [
+        [legible("" if cell is None else cell, lines=False) for cell in row]
+        for row in (header, *rows)
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+        show("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def confirm(question: str, yes: bool) -> None:
     if not yes and not sys.stdin.isatty():
         raise UnicError(f"{question} Nothing was done: add --yes to confirm.")
     if not yes:
-        typer.confirm(question, abort=True, err=True)
+        typer.confirm(legible(question), abort=True, err=True)
 
 
 def follow(home: "Home", job: int) -> "Job":
@@ -78,12 +111,12 @@ def follow(home: "Home", job: int) -> "Job":
 
     with terminal() as progress:
 
-        def show(now: "Job") -> None:
+        def watch(now: "Job") -> None:
             activity = ". ".join(filter(None, (now.heading, now.activity))) or "Waiting"
             progress(Step(activity, now.done, now.total))
 
         try:
-            return queue.wait(home, job, show)
+            return queue.wait(home, job, watch)
         except KeyboardInterrupt:
             queue.cancel(home, job)
             raise UnicError("Cancelled. `unic train` goes on from here.") from None

@@ -1,17 +1,22 @@
 """The verbs that correct the records: check, rename, combine, relabel, remove and trash."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from app import words
 from app.cli import common
-from app.cli.common import follow, open_collection, print_json, print_table
+from app.cli.common import follow, open_collection, print_json, print_table, show
 from unic.progress import terminal
+
+if TYPE_CHECKING:
+    from app.corrections import Effect, correction
 
 verbs = typer.Typer()
 REBUILD = "Run `unic train` to bring the model up to date."
+UNDO = "`unic undo` takes this back."
+OfStages = Annotated[bool, typer.Option("--stage", help="A stage, not a cultivar.")]
 
 
 @verbs.command()
@@ -31,33 +36,41 @@ def check(as_json: common.Json = False, collection: common.Collection = None) ->
     if as_json:
         print_json({"suspects": suspects, "near_duplicates": twins, "warning": found.warning})
         return
-    print(job.outcome)
+    show(job.outcome)
     for one in found.suspects:
         files = ", ".join(photo.name for photo in one.photos)
-        print(f"Labelled {one.labelled}, but looks like {one.looks_like}: {files}")
+        show(f"Labelled {one.labelled}, but looks like {one.looks_like}: {files}")
     for first, second in twins:
-        print(f"Nearly the same: {first} and {second}")
+        show(f"Nearly the same: {first} and {second}")
     if found.warning:
-        print(found.warning)
+        show(found.warning)
 
 
 @verbs.command()
 def rename(
-    old: str,
-    new: str,
-    stage: Annotated[bool, typer.Option("--stage", help="A stage, not a cultivar.")] = False,
-    collection: common.Collection = None,
+    old: str, new: str, stage: OfStages = False, collection: common.Collection = None
 ) -> None:
     """Rename a cultivar or stage. The old name stays as a synonym."""
     from app.workflows import curate
-    from storage.schema import Cultivar, Stage
 
-    home, id = open_collection(collection)
-    if stage:
-        curate.rename(home, id, Stage, old, new)
-    else:
-        curate.rename(home, id, Cultivar, old, new)
-    print(f"“{old}” is now “{new}”.")
+    _correct(curate.rename, collection, _table(stage), old, new)
+    show(f"“{old}” is now “{new}”.")
+
+
+@verbs.command()
+def names(
+    remove: Annotated[str | None, typer.Option(help="Stop reading this old name.")] = None,
+    stage: OfStages = False,
+    collection: common.Collection = None,
+) -> None:
+    """List the old names that imports still read, or remove one."""
+    from app.workflows import browse, curate
+
+    if remove is not None:
+        _correct(curate.forget_name, collection, _table(stage), remove)
+    old = browse.old_names(*open_collection(collection))
+    rows = [(*pair, kind) for kind, pairs in old.items() for pair in pairs.items()]
+    print_table(["Old name", "Present name", "Among the"], rows)
 
 
 @verbs.command()
@@ -67,10 +80,8 @@ def combine(
     """Merge two cultivars into one."""
     from app.workflows import curate
 
-    home, id = open_collection(collection)
-    common.confirm(f"Merge “{name}” into “{into}”? This cannot be undone.", yes)
-    curate.merge(home, id, name, into)
-    print(f"“{name}” is now part of “{into}”. {REBUILD}")
+    _correct(curate.merge, collection, name, into, ask=not yes)
+    show(f"“{name}” is now part of “{into}”. {REBUILD} {UNDO}")
 
 
 @verbs.command()
@@ -78,7 +89,25 @@ def relabel(sheet: Path, collection: common.Collection = None) -> None:
     """Apply a corrected label sheet, whose rows name photos or whole plots."""
     from app.workflows import curate
 
-    print(curate.apply_sheet(*open_collection(collection), sheet), REBUILD)
+    photos = _correct(curate.apply_sheet, collection, sheet).relabelled
+    show(f"Corrected {words.count(photos, 'photo')}. {REBUILD} {UNDO}")
+
+
+@verbs.command()
+def undo(
+    listing: Annotated[bool, typer.Option("--list", help="Only list the corrections.")] = False,
+    collection: common.Collection = None,
+) -> None:
+    """Take back the latest change to names or labels. Run it again for the one before."""
+    from app.workflows import browse, undoing
+
+    home, id = open_collection(collection)
+    if listing:
+        show(*(change.description for change in undoing.changes(home, id)))
+        return
+    show(f"Undone: {undoing.undo(home, id)}")
+    if browse.plan(home, id).needed:
+        show(REBUILD)
 
 
 @verbs.command()
@@ -90,10 +119,8 @@ def remove(
     """Move a task's photos to the trash."""
     from app.workflows import trash as trashing
 
-    home, id = open_collection(collection)
-    common.confirm(f"Move task {task} to the trash?", yes)
-    trashing.remove_task(home, id, task)
-    print(f"Task {task} is in the trash. {REBUILD}")
+    _correct(trashing.remove_task, collection, task, ask=not yes)
+    show(f"Task {task} is in the trash. {REBUILD}")
 
 
 @verbs.command()
@@ -123,4 +150,23 @@ def export_photos(folder: Path, collection: common.Collection = None) -> None:
 
     with terminal() as progress:
         photos = photo_export.export(*open_collection(collection), folder, progress)
-    print(f"Wrote {words.count(photos, 'photo')} and labels.csv to {folder}.")
+    show(f"Wrote {words.count(photos, 'photo')} and labels.csv to {folder}.")
+
+
+def _correct(
+    change: "correction[...]", collection: str | None, *given: Any, ask: bool = False
+) -> "Effect":
+    """Say what a correction will do, and then do it."""
+    home, id = open_collection(collection)
+    effect = change.rehearse(home, id, *given)
+    if ask:
+        common.confirm(f"{effect} Go on?", yes=False)
+    else:
+        show(effect)
+    return change(home, id, *given)
+
+
+def _table(stage: bool) -> Any:
+    from storage.schema import Cultivar, Stage
+
+    return Stage if stage else Cultivar

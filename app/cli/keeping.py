@@ -7,7 +7,7 @@ import typer
 
 from app import words
 from app.cli import common
-from app.cli.common import open_collection, open_home, print_table
+from app.cli.common import open_collection, open_home, print_table, show
 from unic.progress import terminal
 
 verbs = typer.Typer()
@@ -16,10 +16,12 @@ verbs = typer.Typer()
 @verbs.command()
 def collections() -> None:
     """List the collections."""
+    from app.damage import require_records
     from app.workflows import collections as collecting
 
-    for collection in collecting.every(open_home()):
-        print(collection.name)
+    require_records(home := open_home())
+    for collection in collecting.every(home):
+        show(collection.name)
 
 
 @verbs.command()
@@ -36,6 +38,7 @@ def versions(
 
     home, id = open_collection(collection)
     if activate:
+        show(*filter(None, [versioning.warning(home, id, activate)]))
         versioning.activate(home, id, activate)
     for name, pinned in ((pin, True), (unpin, False)):
         if name:
@@ -53,7 +56,7 @@ def versions(
     print_table(["Version", "", "", "Method", "Tasks", "Accuracy", "Size", ""], rows)
     for task in browse.overview(home, id).tasks:
         if task.state == "set aside":
-            print(f"Set aside: task {task.id}, {task.heading}")
+            show(f"Set aside: task {task.id}, {task.heading}")
 
 
 @verbs.command()
@@ -64,7 +67,7 @@ def cancel(collection: common.Collection = None) -> None:
     home, id = open_collection(collection)
     for job in (jobs := queue.unfinished(home, id)):
         queue.cancel(home, job.id)
-    print(f"Cancelled {words.count(len(jobs), 'job')}.")
+    show(f"Cancelled {words.count(len(jobs), 'job')}.")
 
 
 @verbs.command()
@@ -74,34 +77,42 @@ def backup(file: Path, collection: common.Collection = None) -> None:
 
     with terminal() as progress:
         backups.backup(open_home(), file, progress)
-    print(f"Wrote {file} ({words.size(file.stat().st_size)}).")
+    show(f"Wrote {file} ({words.size(file.stat().st_size)}).")
 
 
 @verbs.command()
 def restore(file: Path, yes: common.Yes = False, collection: common.Collection = None) -> None:
     """Replace all collections with those of a backup."""
-    from app.workflows import backup as backups
     from app.workflows import collections as collecting
+    from app.workflows import restoring
 
     home = open_home()
-    if collecting.every(home):
+    if home.db.problems() or collecting.every(home):
         common.confirm("Replace all collections here with the backup's?", yes)
     with terminal() as progress:
-        previous = backups.restore(home, file, progress)
-    print("Restored." + (f" What was here before is in {previous}." if previous else ""))
+        restored = restoring.restore(home, file, progress)
+    show(restored)
 
 
 @verbs.command()
-def doctor(collection: common.Collection = None) -> None:
+def doctor(
+    mend: Annotated[
+        bool, typer.Option("--mend", help="Clear caches, and move strays aside.")
+    ] = False,
+    collection: common.Collection = None,
+) -> None:
     """Check the database, photos, versions, backbones and device."""
     from app.workflows import doctor as doctoring
 
+    home = open_home()
     with terminal() as progress:
-        checks = doctoring.examine(open_home(), progress)
+        if mend:
+            show(doctoring.mend(home, progress))
+        checks = doctoring.examine(home, progress)
     for check in checks:
-        print(f"{'PROBLEM' if check.remedy else 'ok':8}{check.subject}: {check.finding}.")
+        show(f"{'PROBLEM' if check.remedy else 'ok':8}{check.subject}: {check.finding}.")
         if check.remedy:
-            print(f"{'':8}{check.remedy}")
+            show(f"{'':8}{check.remedy}")
     raise typer.Exit(any(check.remedy for check in checks))
 
 
@@ -110,7 +121,7 @@ def backbone(folder: Path) -> None:
     """Install a backbone from a folder, on a computer that is never online."""
     from unic import weights
 
-    print(f"Installed the backbone with SHA-256 {weights.install(folder)}.")
+    show(f"Installed the backbone with SHA-256 {weights.install(folder)}.")
 
 
 @verbs.command(

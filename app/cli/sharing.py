@@ -7,7 +7,7 @@ import typer
 
 from app import words
 from app.cli import common
-from app.cli.common import open_collection, open_home, print_table, say
+from app.cli.common import open_collection, open_home, print_table, say, show
 from unic.names import some
 from unic.progress import terminal
 
@@ -29,7 +29,7 @@ def export(
     from app.workflows.share import Packing
 
     share.export(*open_collection(collection), file, Packing(version, thumbnails, backbone))
-    print(f"Wrote {file} ({words.size(file.stat().st_size)}).")
+    show(f"Wrote {file} ({words.size(file.stat().st_size)}).")
 
 
 @verbs.command("import")
@@ -67,7 +67,7 @@ def push(
     files = share.outgoing(home, id, packing)
     say(*(f"{name} ({words.size(size)})" for name, size in files.items()), share.DISCLOSED)
     common.confirm(f"Send these to {repository}, {'in public' if public else 'privately'}?", yes)
-    print(share.push(home, id, repository, packing, private=not public))
+    show(share.push(home, id, repository, packing, private=not public))
 
 
 @verbs.command()
@@ -87,7 +87,7 @@ def merge(
     say(*prepared.warnings)
     if not dry_run:
         version = merging.carry_out(home, id, prepared)
-        print(f"{version.name} is active, and knows {len(version.cultivars):,} cultivars.")
+        show(f"{version.name} is active, and knows {len(version.cultivars):,} cultivars.")
 
 
 def _bring_in(source: str | Path, name: str | None) -> None:
@@ -97,7 +97,7 @@ def _bring_in(source: str | Path, name: str | None) -> None:
     found = collections.find(home, name)
     name = found.name if found else collections.DEFAULT_NAME if name is None else name
     with terminal() as progress:
-        overview = browse.overview(home, share.bring_in(home, name, source, progress))
-    print(f"“{name}” now knows {some((one.name for one in overview.cultivars), 10)}.")
+        overview = browse.overview(home, share.bring_in(home, name, source, progress, warn=show))
+    show(f"“{name}” now knows {some((one.name for one in overview.cultivars), 10)}.")
     if overview.plan.needed:
-        print("Run `unic train` to teach the imported model this collection's own tasks.")
+        show("Run `unic train` to teach the imported model this collection's own tasks.")

@@ -1,14 +1,13 @@
 """The verbs that teach: serve, add, train, configure, compare and sample."""
 
-import tempfile
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app import words
 from app.cli import common
-from app.cli.common import follow, open_collection, open_home, print_table, say
+from app.cli.common import follow, open_collection, open_home, print_table, say, show
+from unic.files import scratch
 from unic.progress import terminal
 from unic.settings import assignments
 
@@ -29,7 +28,10 @@ def serve(
     collection: common.Collection = None,
 ) -> None:
     """Open the app."""
-    from app.ui.server import serve
+    from app.ui.proxy import bypassed
+
+    with bypassed():
+        from app.ui.server import serve
 
     serve(open_home(), host, port, not no_browser, password, collection)
 
@@ -53,8 +55,8 @@ def add(
 
     home, options = open_home(), Options(cultivar, stage, trial, swap)
     target = teach.target(home, collection, method, assignments(settings))
-    with tempfile.TemporaryDirectory() as scratch, terminal() as progress:
-        found = preview.read(home, target.id, path, Path(scratch), options, progress)
+    with scratch() as folder, terminal() as progress:
+        found = preview.read(home, target.id, path, folder, options, progress)
         if dry_run:
             id, shown = target.id, preview.preview(home, target.id, found)
         else:
@@ -63,9 +65,9 @@ def add(
     photos = f"{words.count(len(shown.entries), 'photo')} ({words.size(shown.size)})"
     if dry_run:
         seconds = words.duration(target.recipe.seconds(shown.to_learn))
-        print(f"Would add {photos} to “{target.name}”, and train for about {seconds}.")
+        show(f"Would add {photos} to “{target.name}”, and train for about {seconds}.")
         return
-    print(f"Added {photos} to “{target.name}”.", flush=True)
+    show(f"Added {photos} to “{target.name}”.")
     if not no_train:
         _train(home, id)
 
@@ -133,23 +135,22 @@ def _train(home: "Home", collection: int, rebuild: bool = False) -> None:
     from app.workflows import teach
 
     if (id := teach.train(home, collection, rebuild)) is None:
-        print("There is nothing new to learn.")
+        show("There is nothing new to learn.")
         return
     job = follow(home, id)
-    print(job.outcome, flush=True)
+    show(job.outcome)
     if "measuring" in job.result and job.result["photos"] <= MEASURED_AT_ONCE:
-        print(follow(home, job.result["measuring"]).outcome)
+        show(follow(home, job.result["measuring"]).outcome)
 
 
 def _show(shown: "Preview") -> None:
-    print(f"Layout: {shown.intake.layout}")
+    show(f"Layout: {shown.intake.layout}")
     if shown.entries:
         header = ["Cultivar", *(stage or "Photos" for stage in shown.stages)]
         print_table(header, ([name, *counts] for name, counts in shown.counts.items()))
     for task in shown.tasks:
         photos = words.count(task.summary.photos, "photo")
-        print(f"{task.summary.kind} task: {task.summary.heading}, {photos}, as {task.why}.")
-    for item in shown.left_out:
-        print(f"Left out {item.name}: {item.reason}")
+        show(f"{task.summary.kind} task: {task.summary.heading}, {photos}, as {task.why}.")
+    show(*common.left_out_lines(shown.left_out))
     for warning in shown.warnings:
-        print(f"Note: {warning}")
+        show(f"Note: {warning}")

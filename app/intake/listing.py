@@ -16,6 +16,7 @@ class Listing:
     name: str
     folder: str | None = None  # the name of the folder that holds the files, if they have one
     sheet: str | None = None  # the sheet that the user pointed at
+    named: bool = True  # whether `name` is that of a folder, archive or sheet
     files: dict[str, Path] = field(default_factory=dict)
 
     def admit(self, given: str, remarks: Remarks) -> str | None:

@@ -57,6 +57,7 @@ def read(
         remarks.left_out,
         remarks.notes,
         labelling.swappable,
+        listing.named,
     )
 
 

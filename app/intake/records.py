@@ -57,7 +57,10 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Intake:
-    """What a source holds. `swappable` says whether `Options.swap` reads it another way."""
+    """What a source holds. `swappable` says whether `Options.swap` reads it another way.
+
+    Loose photos are not `named`: nothing says which trial they are of.
+    """
 
     name: str
     layout: str
@@ -65,6 +68,7 @@ class Intake:
     left_out: list[LeftOut]
     notes: list[str]
     swappable: bool
+    named: bool = True
 
 
 @dataclass(frozen=True, slots=True)

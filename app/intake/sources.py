@@ -9,7 +9,7 @@ from app.intake.listing import Listing
 from app.intake.paths import is_sheet, portable, suffix
 from app.intake.records import Remarks
 from unic.errors import UnicError
-from unic.photo_files import is_clutter
+from unic.photo_files import walk
 from unic.progress import Progress
 
 
@@ -22,6 +22,8 @@ def list_source(
         raise UnicError(f"There is no file or folder “{source}”.")
     if source.is_dir():
         return _list_folder(source.resolve(), remarks)
+    if not source.is_file():
+        raise UnicError(f"“{source}” is neither a file nor a folder.")
     if not is_sheet(source.name):
         return _list_files({source.name: source}, scratch, remarks, progress)
 
@@ -41,13 +43,14 @@ def _list_files(
     if len(paths) == 1 and suffix(paths[0].name) == ".zip":
         return expand(next(iter(files.values())), paths[0].stem, scratch, remarks, progress)
 
-    listing = Listing("Uploaded photos")
+    listing = Listing("Uploaded photos", named=False)
     for given, path in files.items():
         if name := listing.admit(given, remarks):
             listing.files[name] = path
     if len(tops := {name.split("/")[0] for name in listing.files}) == 1:
         top = tops.pop()
         listing.name = portable(top).stem if top in listing.files else top
+        listing.named = top not in listing.files
     return listing
 
 
@@ -57,23 +60,11 @@ def _list_folder(root: Path, remarks: Remarks) -> Listing:
     def relative(path: Path) -> str:
         return path.relative_to(root).as_posix()
 
-    def enters(folder: Path) -> bool:
-        if is_clutter(folder.relative_to(root)):
-            return False
-        if linked := folder.resolve() != folder:  # unlike `is_symlink`, this sees junctions too
-            remarks.leave_out(relative(folder), "a link to another folder, which is not followed")
-        return not linked
-
-    def refused(error: OSError) -> None:
-        remarks.leave_out(relative(Path(error.filename)), "the folder cannot be opened")
-
-    for parent, folders, files in os.walk(root, onerror=refused):
-        folders[:] = [name for name in sorted(folders) if enters(Path(parent, name))]
-        for path in (Path(parent, name) for name in sorted(files)):
-            if not (name := listing.admit(relative(path), remarks)):
-                continue
-            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
-                remarks.leave_out(name, "a link that leads outside the folder")
-            else:
-                listing.files[name] = path
+    for path in walk(root, lambda folder, reason: remarks.leave_out(relative(folder), reason)):
+        if not (name := listing.admit(relative(path), remarks)):
+            continue
+        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+            remarks.leave_out(name, "a link that leads outside the folder")
+        else:
+            listing.files[name] = path
     return listing

@@ -9,6 +9,7 @@ from app import queue, words
 from app.jobs import Finish, Work, results
 from app.jobs.photos import readable
 from app.records import for_learning, live, photos_where
+from app.serving import whole
 from storage.schema import Photo, Version
 from unic import evaluation
 from unic.progress import Step
@@ -22,7 +23,8 @@ def run(work: Work) -> Finish:
         test_split = _test_split(session, work.collection)
     if not version.folder:
         return lambda _: f"{version.name} has made way for newer versions."
-    learner = home.versions.load(version.folder, progress)
+    with whole(home, version) as folder:
+        learner = home.versions.load(folder, progress)
     learned, tests = (
         readable(work, [for_learning(home, row) for row in rows if row.split == split], learner)
         for split in ("train", "test")

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,21 +11,23 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 import unic
-from app import lineage, queue, words
+from app import lineage, queue, sweeping, words
 from app.jobs import Finish, Work, results
 from app.jobs.photos import readable
 from app.plan import Plan, make_plan
 from app.records import Names, active_version, for_learning, live, photos_where
+from app.serving import whole
 from app.timeline import timeline
 from app.workflows.trash import discard
 from storage.schema import Cultivar, Job, Photo, Result, Task, Version
-from unic import evaluation
+from unic import devices, evaluation
 from unic.learners.base import Learner
 from unic.names import some
 from unic.progress import Progress
 from unic.teaching import teach
 
 CLEARLY_WORSE = 0.05
+MOST_LOST = 0.1  # Of the photos. More than that is no accident to single files.
 
 
 def run(work: Work) -> Finish:
@@ -49,7 +52,7 @@ def run(work: Work) -> Finish:
     tasks = {id: unic.Task(photos.pop(id)) for id in plan.pending}
     new = [photo for task in tasks.values() for photo in task.photos]
     if lost := {photo.checksum for photo in set(new) - set(readable(work, new, learner))}:
-        return _without(work, [row for row in rows if row.checksum in lost])
+        return _without(work, [row for row in rows if row.checksum in lost], rows)
 
     def progress_of(id: int | None) -> Progress:
         if id is None:
@@ -62,7 +65,8 @@ def run(work: Work) -> Finish:
     checkpoints = _checkpoints(work, plan)
     taught = teach(learner, tasks, earlier, first_time, progress_of, checkpoints)
     work.progress("Saving")(unic.Step("Saving the model", 0, 0))
-    trained = _Trained(work, plan, learner, home.versions.save(learner), taught.sample)
+    home.versions.save(folder := sweeping.expect_version(home), learner)
+    trained = _Trained(work, plan, learner, folder, taught.sample)
 
     def finish(session: Session) -> str:
         for id, counts in taught.before.items():
@@ -70,7 +74,7 @@ def run(work: Work) -> Finish:
             task.before_right, task.before_total = counts
         outcome = trained.record(session)
         shutil.rmtree(checkpoints, ignore_errors=True)
-        return outcome
+        return " ".join([outcome, *devices.faults.values()])
 
     return finish
 
@@ -113,7 +117,10 @@ class _Trained:
         knows = words.count(len(version.cultivars), "cultivar")
         if version.note:
             return f"{version.name} is kept. {version.note}"
-        return f"{version.name} is ready and active. It knows {knows}."
+        before = lineage.names_in(session, active) if active else []
+        gone = sorted(set(before) - set(lineage.names_in(session, version)))
+        forgotten = f" It no longer knows {some(gone, 10)}." if gone else ""
+        return f"{version.name} is ready and active. It knows {knows}.{forgotten}"
 
     def _worse_than(self, session: Session, active: Version) -> str | None:
         """Compares on the same photos, held out alike, among the cultivars that `active` knows."""
@@ -139,19 +146,27 @@ class _Trained:
 
 
 def _starting_point(work: Work, plan: Plan, cultivars: Names[Cultivar]) -> Learner:
-    if plan.start and plan.start.folder:
-        learner = work.home.versions.load(plan.start.folder, work.progress())
+    if plan.start:
+        with whole(work.home, plan.start) as folder:
+            learner = work.home.versions.load(folder, work.progress())
         return learner.renamed({id: str(cultivars.present(id)) for id in learner.cultivars})
     learner = plan.recipe.create(work.progress())
     learner.encoder.cache = work.home.features
     return learner
 
 
-def _without(work: Work, lost: list[Photo]) -> Finish:
-    """Move photos whose files are lost to the trash, and train on the rest."""
+def _without(work: Work, lost: list[Photo], rows: list[Photo]) -> Finish:
+    """Put a few lost photos in the trash until their files are back, and learn the rest."""
     names = some(row.name for row in lost)
+    had, lacks = (Counter(row.cultivar_id for row in group) for group in (rows, lost))
+    if len(lost) > max(1, MOST_LOST * len(rows)) or any(2 * lacks[id] >= had[id] for id in lacks):
+        raise unic.UnicError(
+            f"Training stopped, and nothing was changed: {len(lost):,} of {len(rows):,} photos are "
+            f"missing from {work.home.photos.folder} or damaged ({names}). Put them back, add the "
+            "originals again, or restore a backup. To go on without them, remove them."
+        )
     with work.home.db.write() as session:
-        discard(session, work.collection, [row.id for row in lost], f"Missing or damaged: {names}")
+        discard(session, work.collection, lost, f"Missing or damaged: {names}", lost=True)
     rest = run(work)
     return lambda session: (
         f"{rest(session)} Left out {words.count(len(lost), 'photo')} whose stored file is missing "

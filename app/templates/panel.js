@@ -68,6 +68,7 @@ element.addEventListener("click", (event) => {
   if (button.formNoValidate || (button.form?.reportValidity() ?? true)) act(button);
 });
 element.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") element.querySelector("[data-action=decline]")?.click();
   // Enter presses the button beside a field, where the browser would take the form's first.
   const beside = event.target.closest(".row > .field")?.parentElement.querySelector("button");
   if (event.key !== "Enter" || event.isComposing || !beside) return;
@@ -106,6 +107,8 @@ watch("value", () => {
   for (const fold of element.querySelectorAll("details")) fold.open ||= unfolded.has(fold.id);
   const turn = element.querySelector("[data-successes]")?.dataset.successes;
   if (turn !== successes) element.querySelectorAll("form").forEach((form) => form.reset());
+  const question = element.querySelector("#question");
+  if (question && !question.contains(document.activeElement)) question.querySelector("button").focus();
   const fresh = element.querySelector("[data-subject]");
   if (fresh && fresh.dataset.subject !== subject) fresh.scrollIntoView({ block: "nearest" });
   [successes, subject] = [turn, fresh?.dataset.subject];

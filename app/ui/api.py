@@ -1,6 +1,5 @@
 """The endpoints for programs. They answer as `unic identify` and `unic verify` do with --json."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +14,7 @@ from app.workflows import collections, preview
 from app.workflows import identify as identifying
 from app.workflows import verify as verifying
 from unic.errors import UnicError
+from unic.files import scratch
 
 
 def add_endpoints(site: Site) -> None:
@@ -51,12 +51,12 @@ def add_endpoints(site: Site) -> None:
             cultivar: The name claimed for all of the photos, if the files give none.
             stage: The growth stage of all of the photos.
         """
-        with _explained(), tempfile.TemporaryDirectory() as scratch:
+        with _explained(), scratch() as folder:
             id = collections.require(home, collection or None).id
             named = {Path(file).name: Path(file) for file in files or []}
             if len(named) < len(files or []):
                 raise UnicError("Two files have the same name. Send their folders as a ZIP.")
-            claims = preview.read(home, id, named, Path(scratch), Options(cultivar, stage))
+            claims = preview.read(home, id, named, folder, Options(cultivar, stage))
             return verifying.verify(home, id, claims).as_json()
 
     with gr.Group(visible=False):

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import validate_call
 
+from app import damage, queue
+from app.corrections import correction
 from app.rendering import render
 from app.workflows import browse, sample, teach, versions
+from storage.errors import Damaged
 from unic.errors import UnicError
 
 if TYPE_CHECKING:
@@ -38,11 +41,21 @@ class Paged(Generic[Item]):
     total: int
 
 
+@dataclass(frozen=True)
+class Question:
+    """What an action would do. It is done once the visitor agrees."""
+
+    text: str
+    notes: Sequence[str]
+    then: Callable[[], str | None]
+
+
 class Page:
     """One tab, as one visitor sees it for one collection."""
 
     needs: ClassVar[Literal["collection", "model"] | None] = "collection"
     shows_progress = False
+    question: Question | None = None
 
     def __init__(self, visit: "Visit") -> None:
         self.visit, self.site, self.home = visit, visit.site, visit.site.home
@@ -50,7 +63,7 @@ class Page:
         self.starts: dict[str, int] = {}
 
     def content(self) -> dict[str, Any]:
-        """The template's values, beside `page`, `plan` and `jobs`."""
+        """The template's values, beside `page`, `plan`, `jobs` and the `unfinished` of those."""
         return {}
 
     def html(self) -> str:
@@ -59,18 +72,53 @@ class Page:
         template = type(self).__name__.lower() if has[self.needs] else "empty"
         self.shows_progress = type(self).shows_progress or template == "empty"
         content = self.content() if has[self.needs] else {}
-        return render(template, self.home, page=self, plan=plan, jobs=self.visit.jobs, **content)
+        jobs = self.visit.jobs  # Once, because a poll may replace them while this is drawn.
+        content |= {"plan": plan, "jobs": jobs, "unfinished": queue.in_line(jobs)}
+        return render(template, self.home, page=self, trouble=self._trouble(), **content)
+
+    def _trouble(self) -> str | None:
+        try:
+            damage.require_records(self.home)
+        except Damaged as error:
+            return str(error)
+        return None
+
+    def propose(
+        self, change: correction[...], *given: Any, done: Callable[[], None] = lambda: None
+    ) -> None:
+        """Show what a correction would do, and wait for a yes."""
+        effect = change.rehearse(self.home, self.id, *given)
+
+        def carry_out() -> str:
+            if change.rehearse(self.home, self.id, *given) != effect:
+                raise UnicError("The collection has changed since you were asked. Try again.")
+            change(self.home, self.id, *given)
+            done()
+            return f"Done: {effect.description}"
+
+        self.question = Question(effect.description, effect.notes, carry_out)
 
     def act(self, name: str, fields: Mapping[str, Any]) -> str | Path | None:
         if not getattr(method := getattr(self, name, None), "is_action", False):
             raise UnicError("This page is out of date. Reload it.")
         assert method
+        if name != "agree":
+            self.question = None
         wanted = inspect.signature(method).parameters
         return method(**{key: value for key, value in fields.items() if key in wanted})
 
     def paged(self, name: str, items: Sequence[Item], size: int) -> Paged[Item]:
         start = min(self.starts.get(name, 0), max(len(items) - 1, 0) // size * size)
         return Paged(name, items[start : start + size], start, size, len(items))
+
+    @action
+    def agree(self) -> str | None:
+        question, self.question = self.question, None
+        return question.then() if question else None
+
+    @action
+    def decline(self) -> None:
+        self.question = None
 
     @action
     def turn(self, name: str, start: int) -> None:

@@ -2,14 +2,10 @@
 
 import os
 import secrets
-import signal
 import socket
-import sys
-import tempfile
 import threading
 import webbrowser
 from contextlib import suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import gradio as gr
@@ -21,11 +17,12 @@ from starlette.staticfiles import StaticFiles
 from app import queue
 from app.home import Home
 from app.serving import active_model
-from app.ui import layout
+from app.ui import layout, proxy
 from app.ui.access import Guard, is_loopback
 from app.ui.site import EXPORTS, Site
 from app.workflows import collections
 from unic.errors import UnicError
+from unic.files import scratch
 
 
 def serve(
@@ -53,11 +50,11 @@ def serve(
         return
 
     _check_address(host, port)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that uploads are cleared away.
-    with tempfile.TemporaryDirectory(prefix="unic-", ignore_cleanup_errors=True) as scratch:
-        os.environ["GRADIO_TEMP_DIR"] = str(Path(scratch, "uploads"))
-        site = Site(home, Path(scratch, EXPORTS), local, first)
-        blocks = _launch(site, host, port, password)
+    with scratch() as folder:
+        os.environ["GRADIO_TEMP_DIR"] = str(folder / "uploads")
+        site = Site(home, folder / EXPORTS, local, first)
+        with proxy.bypassed():
+            blocks = _launch(site, host, port, password)
         address = str(blocks.local_url)
         if lock.is_locked:
             note.write_text(address)

@@ -14,6 +14,7 @@ from app.ui.page import Page
 from app.ui.site import Site
 from app.ui.tabs import TABS
 from app.workflows import collections
+from app.workflows.backup import Incomplete
 from app.workflows.preview import NO_COLLECTION
 from storage.schema import Job
 from unic.progress import Step
@@ -62,7 +63,11 @@ class Visit:
         self.notice, self.step = None, Step("Working", 0, 0)
         try:
             outcome = self.page.act(name, fields)
-            self.successes += 1
+            # A success empties the forms, which a question and its refusal must leave filled in.
+            self.successes += not self.page.question and name != "decline"
+        except Incomplete as error:
+            self.notice = Notice(str(error), failed=True, download=self.site.address_of(error.file))
+            return
         except Exception as error:
             self.notice = Notice(errors.explain(error), failed=True)
             return
@@ -82,9 +87,7 @@ class Visit:
 
     @property
     def unfinished(self) -> list[Job]:
-        """The running job first, though an older one may have made way for it."""
-        states = "running", "queued"
-        return [job for state in states for job in reversed(self.jobs) if job.state == state]
+        return queue.in_line(self.jobs)
 
     def panel(self) -> str:
         with self._drawing:  # Or a slow, older drawing could land on a newer one.

@@ -1,106 +1,136 @@
-"""The whole home folder as one archive, and back."""
+"""The whole home folder as one archive, which is checked before it replaces anything."""
 
-import re
-import shutil
-import tempfile
+import hashlib
+import sqlite3
 import zipfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from filelock import Timeout
 from sqlalchemy import select
 
+from app import damage, words
 from app.home import Home
 from app.sweeping import RECORDED
 from storage import database
 from storage.database import Database
 from storage.errors import Damaged
-from storage.schema import Collection, Version
+from storage.schema import Collection, Photo, Version
 from unic.errors import UnicError
-from unic.files import STAGING, staged
+from unic.files import flush, rename, scratch
+from unic.names import some
 from unic.progress import Progress, Step, quiet
 
-WORKER_SECONDS = 5  # For a job that was just cancelled to end.
-_MEMBER = re.compile(
-    r"unic\.db|photos/\w\w/\w{64}|features/\w[\w.-]*/\w\w/\w+\.npy"
-    r"|versions/\w+/(references/)?\w[\w.-]*"
-)
+DATABASE = "unic.db"
+
+
+class Incomplete(UnicError):
+    """All that could be saved is in `file`, which is not the one that was asked for."""
+
+    def __init__(self, file: Path, lacks: list[str]) -> None:
+        self.file, self.lacks = file, "; ".join(lacks)
+        super().__init__(
+            f"The backup is incomplete: it lacks {self.lacks}. It was written as {file.name}, so "
+            "that it replaces no earlier one. `unic doctor` says how to mend this."
+        )
 
 
 def backup(home: Home, file: Path, progress: Progress = quiet) -> None:
     """Training and identifying go on meanwhile. Nothing that the copy refers to can be deleted."""
-    with home.files_lock(), staged(file) as draft:
-        database.copy(home.db.path, snapshot := draft.with_name("unic.db"))
-        files = [path for path in _files(home, Database(snapshot)) if path.is_file()]
-        with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
-            archive.write(snapshot, "unic.db", zipfile.ZIP_DEFLATED)
-            for done, path in enumerate(files):
-                progress(Step("Writing the backup", done, len(files)))
+    home.check_export(file)
+    with home.files_lock():
+        write(home, file, progress)
+
+
+def write(home: Home, file: Path, progress: Progress) -> None:
+    """For the holder of the files' lock. Raises `Incomplete` once all that can be is saved."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with scratch(file.parent) as folder:
+        draft = folder / "backup.zip"
+        if snapshot := _snapshot(home, folder / DATABASE):
+            _refuse_to_save_nothing(home, snapshot, file)
+            _pack(home, draft, snapshot.path, _recorded_files(home, snapshot), progress)
+            lacks = _lacks(home, snapshot, _read_back(draft, progress), progress)
+        else:
+            found = [*home.photos.folder.glob("*/*"), *home.versions.root.rglob("*")]
+            _pack(home, draft, home.db.path, found, progress)
+            lacks = ["a sound database, without which it cannot be restored"]
+        if lacks:
+            file = file.with_stem(f"{file.stem}-incomplete-{timestamp()}")
+        flush(draft)
+        rename(draft, file)
+    if lacks:
+        raise Incomplete(file, lacks)
+
+
+def timestamp() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M%S-%f}"
+
+
+def _snapshot(home: Home, path: Path) -> Database | None:
+    """The database at one moment, or None if a restore would refuse it."""
+    try:
+        database.copy(home.db.path, path)
+    except sqlite3.OperationalError:  # such as a full disk
+        raise
+    except sqlite3.DatabaseError:
+        return None
+    with suppress(Damaged):
+        if database.revision_of(path) and not (snapshot := Database(path)).problems():
+            return snapshot
+    return None
+
+
+def _refuse_to_save_nothing(home: Home, snapshot: Database, file: Path) -> None:
+    damage.require_records(home)
+    with snapshot.read() as session:
+        if file.is_file() and not session.scalar(select(Collection.id).limit(1)):
+            raise UnicError(f"There is no collection in {home.root}, so {file} is left as it is.")
+
+
+def _recorded_files(home: Home, snapshot: Database) -> list[Path]:
+    with snapshot.read() as session:
+        files = list(map(home.photos.path, session.scalars(RECORDED)))
+        for folder in filter(None, session.scalars(select(Version.folder))):
+            files += home.versions.path(folder).rglob("*")
+    return [*files, *home.features.glob("*/*/*.npy")]  # These spare the first rebuild hours.
+
+
+def _pack(
+    home: Home, draft: Path, records: Path, files: Iterable[Path], progress: Progress
+) -> None:
+    files = list(filter(Path.is_file, files))
+    with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
+        archive.write(records, DATABASE, zipfile.ZIP_DEFLATED)
+        for done, path in enumerate(files):
+            progress(Step("Writing the backup", done, len(files)))
+            with suppress(FileNotFoundError, PermissionError):  # The check will miss it.
                 archive.write(path, path.relative_to(home.root).as_posix())
 
 
-def restore(home: Home, file: Path, progress: Progress = quiet) -> Path | None:
-    """Replace everything with a backup. Returns the backup made of what was here, if anything."""
-    with tempfile.TemporaryDirectory(prefix=STAGING, dir=home.root) as temporary:
-        folder = Path(temporary)
-        names = _unpack(file, folder, progress)
-        if problems := Database(folder / "unic.db").problems():
-            raise UnicError(f"The database in {file.name} is damaged: {problems[0]}")
-        try:
-            lock = home.worker_lock().acquire(timeout=WORKER_SECONDS)
-        except Timeout:
-            raise UnicError(
-                "A job is running. Let it finish, or cancel it, then restore."
-            ) from None
-        with lock:
-            previous = _keep_present(home, progress)
-            with home.files_lock():
-                for name in names - {"unic.db"}:  # Files only add to what is here.
-                    if name.startswith("photos/") and home.photos.holds(Path(name).name):
-                        continue  # The backup's copy can be no better, and may be damaged.
-                    (home.root / name).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / name).replace(home.root / name)
-                database.copy(folder / "unic.db", home.db.path)
-    return previous
-
-
-def _files(home: Home, snapshot: Database) -> Iterator[Path]:
-    with snapshot.read() as session:
-        photos = list(session.scalars(RECORDED))
-        folders = list(filter(None, session.scalars(select(Version.folder))))
-    yield from map(home.photos.path, photos)
-    for folder in folders:
-        yield from home.versions.path(folder).rglob("*")
-    yield from home.features.glob("*/*/*.npy")  # They spare the first rebuild hours.
-
-
-def _unpack(file: Path, folder: Path, progress: Progress) -> set[str]:
+def _read_back(draft: Path, progress: Progress) -> dict[str, str]:
+    """Each member's SHA-256, as the disk gives it back."""
+    checksums = {}
     try:
-        with zipfile.ZipFile(file) as archive:
-            members = [info for info in archive.infolist() if _MEMBER.fullmatch(info.filename)]
-            names = {info.filename for info in members}
-            if "unic.db" not in names:
-                raise UnicError(f"{file.name} is not a Unic backup: it holds no database.")
-            if sum(info.file_size for info in members) > shutil.disk_usage(folder).free:
-                raise UnicError(f"{file.name} is larger than the free disk space.")
-            for done, member in enumerate(members):
-                progress(Step("Unpacking the backup", done, len(members)))
-                archive.extract(member, folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise UnicError(f"{file.name} is damaged, or is not a Unic backup: {error}.") from error
-    with suppress(Damaged):
-        if database.revision_of(folder / "unic.db"):
-            return names
-    raise UnicError(f"{file.name} is damaged, or is not a Unic backup: its database is not Unic's.")
+        with zipfile.ZipFile(draft) as archive:
+            for done, name in enumerate(names := archive.namelist()):
+                progress(Step("Checking the backup", done, len(names)))
+                with archive.open(name) as member:
+                    checksums[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
+    except zipfile.BadZipFile as error:
+        raise UnicError(f"The backup does not read back as it was written: {error}.") from error
+    return checksums
 
 
-def _keep_present(home: Home, progress: Progress) -> Path | None:
-    with home.db.read() as session:
-        if not session.scalar(select(Collection.id).limit(1)):
-            return None
-    file = home.root / f"before-restore-{datetime.now():%Y%m%d-%H%M%S-%f}.zip"
-    backup(home, file, progress)
-    return file
+def _lacks(home: Home, snapshot: Database, held: dict[str, str], progress: Progress) -> list[str]:
+    def name_of(path: Path) -> str:
+        return path.relative_to(home.root).as_posix()
+
+    with snapshot.read() as session:
+        photos = session.execute(select(Photo.checksum, Photo.name).filter_by(removal_id=None))
+        lost = [name for key, name in photos if held.get(name_of(home.photos.path(key))) != key]
+        lacks = list(damage.broken_versions(home, session, progress).values())
+    if lost:
+        lacks.insert(0, f"{words.count(len(lost), 'photo')} ({some(lost, 10)})")
+    return lacks

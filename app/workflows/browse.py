@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from app.home import Home
 from app.plan import Plan, make_plan
-from app.records import Names, collection_row, live, stage_order
+from app.records import Names, collection_row, cultivars_in_use, find_version, live, stage_order
 from app.timeline import TaskSummary, timeline
 from storage.schema import Cultivar, Photo, Result, Stage
 from unic.names import name_key, natural_key
@@ -83,7 +83,24 @@ def gallery(home: Home, collection: int, cultivar: str) -> list[tuple[Photo, str
 
 
 def names(home: Home, collection: int) -> list[str]:
-    """The cultivars' present names."""
-    query = select(Cultivar.name).filter_by(collection_id=collection, alias_of=None)
+    """The present names of the cultivars that have photos or that the model knows."""
+    query = select(Cultivar.id, Cultivar.name).filter_by(collection_id=collection, alias_of=None)
     with home.db.read() as session:
-        return sorted(session.scalars(query), key=natural_key)
+        in_use = cultivars_in_use(session, collection)
+        return sorted(
+            (name for id, name in session.execute(query) if id in in_use), key=natural_key
+        )
+
+
+def learned_names(home: Home, collection: int) -> list[str]:
+    """The cultivars that the active version can answer with."""
+    with home.db.read() as session:
+        names, version = Names(session, Cultivar, collection), find_version(session, collection)
+    return sorted((names[id] for id in version.cultivars), key=natural_key)
+
+
+def old_names(home: Home, collection: int) -> dict[str, dict[str, str]]:
+    """For cultivars and for stages, each old name that still works, with the present one."""
+    with home.db.read() as session:
+        cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+    return {"cultivars": cultivars.old, "stages": stages.old}

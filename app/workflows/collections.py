@@ -9,6 +9,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from app import sweeping
+from app.damage import require_records
 from app.home import Home
 from app.plan import make_plan
 from app.recipes import Recipe
@@ -43,6 +44,7 @@ def get(home: Home, collection: int) -> Collection:
 
 def find(home: Home, name: str | None) -> Collection | None:
     """The named collection, or else the only one of real leaves. None if there is no such."""
+    require_records(home)
     if name is not None:
         return next((one for one in every(home) if one.key == name_key(name)), None)
     real = [one for one in every(home) if not one.generated]
@@ -81,16 +83,20 @@ def ensure(session: Session, name: str, recipe: Recipe, generated: bool = False)
 
 def remove(home: Home, collection: int) -> None:
     """Delete a collection with its photos, models and history, for good."""
-    with home.db.write() as session:
-        folders = session.scalars(select(Version.folder).filter_by(collection_id=collection)).all()
-        for table in (Identification, Photo, Version):  # Before the names that they refer to.
-            session.execute(delete(table).filter_by(collection_id=collection))
-        session.delete(collection_row(session, collection))
     with home.files_lock():  # A backup may be reading them.
+        with home.db.write() as session:
+            row = collection_row(session, collection)
+            for table in (Identification, Photo):  # Before the names that they refer to.
+                gone = delete(table).filter_by(collection_id=collection).returning(table.checksum)
+                sweeping.let_go(session, "photo", session.scalars(gone))
+            versions = delete(Version).filter_by(collection_id=collection)
+            folders = session.scalars(versions.returning(Version.folder)).all()
+            sweeping.let_go(session, "version", folders)
+            session.delete(row)
         for folder in filter(None, folders):
             home.versions.delete(folder)
-    shutil.rmtree(home.training / str(collection), ignore_errors=True)
-    sweeping.sweep_photos(home)
+        shutil.rmtree(home.training / str(collection), ignore_errors=True)
+        sweeping.sweep_photos(home)
 
 
 def offers(recipe: Recipe, photos: int) -> list[Offer]:
@@ -103,9 +109,9 @@ def offers(recipe: Recipe, photos: int) -> list[Offer]:
 
 
 def device() -> str:
-    from unic.devices import best_device, describe
+    from unic import devices
 
-    return describe(best_device())
+    return devices.describe(devices.choose())
 
 
 def propose(

@@ -1,61 +1,114 @@
 """Correcting names and labels."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
 
 from app import intake, words
+from app.corrections import Desk, correction
 from app.home import Home
 from app.intake import Row
 from app.plan import make_plan
-from app.records import Named, Names, live, owned, photos_where, touch
-from storage.schema import Cultivar, Photo, Stage
+from app.records import Names, live, owned, photos_where, plant_of, touch
+from app.stored_photos import StoredPhotos
+from storage.schema import Cultivar, Photo, Stage, Version
 from unic.errors import UnicError
 from unic.names import clean_name, name_key, some
 
+Table = type[Cultivar] | type[Stage]
 
-def rename(home: Home, collection: int, table: type[Named], old: str, new: str) -> None:
+
+@correction
+def rename(desk: Desk, table: Table, old: str, new: str) -> str:
     """No model changes. The old name stays as a synonym for later imports."""
-    new = clean_name(new)
-    with home.db.write() as session:
-        names = Names(session, table, collection)
-        row = names.rows[names.require(old)]
-        if names.find(new) not in (None, row.id):
-            merge_them = " If they are one cultivar, merge them." if table is Cultivar else ""
-            raise UnicError(f"The name “{new}” is taken.{merge_them}")
-        former = row.name, row.key
-        names.ensure(new)
-        if (synonym := names.by_key[name_key(new)]) is not row:
-            synonym.key = ""  # Keys are unique at every step of the exchange.
-            session.flush()
-        row.name, row.key = new, name_key(new)
-        session.flush()
-        if synonym is not row:
-            (synonym.name, synonym.key), synonym.alias_of = former, row.id
+    names, new = _names(desk, table), clean_name(new)
+    row = names.rows[names.require(old)]
+    holder = names.by_key.get(name_key(new))
+    if holder and names.present(holder.id) != row.id:
+        _take_name(desk, table, holder.id)
+    elif holder and holder is not row:
+        names.release(holder.id)
+    former = row.name
+    row.name, row.key = new, name_key(new)
+    desk.session.flush()
+    if name_key(former) != row.key:
+        synonym = table(collection_id=desk.collection, name=former, key=name_key(former))
+        synonym.alias_of = row.id
+        desk.session.add(synonym)
+        desk.notes.append(f"“{former}” still works in imports, as an old name.")
+    photos = words.count(len(_labelled(desk, table, row.id)), "photo")
+    return f"Rename “{former}” to “{new}”, on {photos}."
 
 
-def merge(home: Home, collection: int, name: str, into: str) -> None:
+@correction
+def forget_name(desk: Desk, table: Table, name: str) -> str:
+    """An old name stops standing for the present one."""
+    names = _names(desk, table)
+    present = names[names.require(name)]
+    if not (row := names.by_key[name_key(name)]).alias_of:
+        raise UnicError(f"“{present}” is a present name. Only an old one can be removed.")
+    description = f"Remove “{row.name}” as an old name of “{present}”. No photo changes."
+    names.release(row.id)
+    return description
+
+
+@correction
+def merge(desk: Desk, name: str, into: str) -> str:
     """Make two cultivars one. `name` stays as a synonym."""
-    with home.db.write() as session:
-        names = Names(session, Cultivar, collection)
-        lost, kept = names.require(name), names.require(into)
-        if lost == kept:
-            raise UnicError(f"“{name}” and “{into}” are the same cultivar already.")
-        base = make_plan(session, collection).base
-        if base and {lost, kept} <= {names.present(id) for id in base.cultivars}:
-            raise UnicError(
-                "Both cultivars come from an imported model, and cannot be merged without its "
-                "photos."
-            )
-        rows = photos_where(session, Photo.cultivar_id == lost)
-        for row in rows:
-            row.cultivar_id = kept
-        its_names = (Cultivar.id == lost) | (Cultivar.alias_of == lost)
-        session.execute(update(Cultivar).where(its_names).values(alias_of=kept))
-        touch(session, collection, (row.task_id for row in rows))
+    names, session = desk.cultivars, desk.session
+    lost, kept = names.require(name), names.require(into)
+    if lost == kept:
+        raise UnicError(f"“{name}” and “{into}” are the same cultivar already.")
+    base = make_plan(session, desk.collection).base
+    if base and {lost, kept} <= {names.present(id) for id in base.cultivars}:
+        raise UnicError(
+            "Both cultivars come from an imported model, and cannot be merged without its photos."
+        )
+    moved, staying = (
+        words.count(len(_labelled(desk, Cultivar, id)), "photo") for id in (lost, kept)
+    )
+    rows = photos_where(session, Photo.cultivar_id == lost)
+    for row in rows:
+        row.cultivar_id = kept
+    its_names = (Cultivar.id == lost) | (Cultivar.alias_of == lost)
+    session.execute(update(Cultivar).where(its_names).values(alias_of=kept))
+    touch(session, desk.collection, (row.task_id for row in rows))
+    return f"Merge “{names[lost]}” ({moved}) into “{names[kept]}” ({staying})."
+
+
+def _names(desk: Desk, table: Table) -> Names[Any]:
+    return desk.cultivars if table is Cultivar else desk.stages
+
+
+def _labelled(desk: Desk, table: Table, id: int) -> list[Photo]:
+    column = Photo.cultivar_id if table is Cultivar else Photo.stage_id
+    return photos_where(desk.session, live(desk.collection), column == id)
+
+
+def _take_name(desk: Desk, table: Table, id: int) -> None:
+    """An old name can be given to another, and so can one that no photo or version has."""
+    names = _names(desk, table)
+    name, present = names[id], names.present(id)
+    if present != id:
+        desk.notes.append(f"“{name}” stops being an old name of “{names[present]}”.")
+    elif table is Stage or _is_needed(desk, id):
+        merge_them = " If they are one cultivar, merge them." if table is Cultivar else ""
+        raise UnicError(
+            f"The name “{name}” is taken. To free it, rename “{name}” first.{merge_them}"
+        )
+    names.release(id)
+
+
+def _is_needed(desk: Desk, cultivar: int) -> bool:
+    kept = select(Version.cultivars).filter_by(collection_id=desk.collection)
+    known = {
+        id for ids in desk.session.scalars(kept.where(Version.folder.is_not(None))) for id in ids
+    }
+    pictured = desk.session.scalar(select(Photo.id).filter_by(cultivar_id=cultivar).limit(1))
+    return bool(pictured) or cultivar in map(desk.cultivars.present, known)
 
 
 def order_stages(home: Home, collection: int, order: Sequence[str]) -> None:
@@ -69,96 +122,86 @@ def whole_plots(home: Home, collection: int, photos: Sequence[int]) -> list[int]
     """These photos, and all others of their plants or plots."""
     with home.db.read() as session:
         rows = [owned(session, Photo, collection, id) for id in photos]
-        ids = dict.fromkeys(photos)
-        for trial, plant in {(row.trial, row.plant) for row in rows if row.plant}:
-            mates = select(Photo.id).where(live(collection)).filter_by(trial=trial, plant=plant)
-            ids |= dict.fromkeys(session.scalars(mates))
-    return list(ids)
+        plants = set(map(plant_of, rows)) - {None}
+        kin = Photo.cultivar_id.in_({row.cultivar_id for row in rows})
+        mates = [
+            row for row in photos_where(session, live(collection), kin) if plant_of(row) in plants
+        ]
+        return list(dict.fromkeys(row.id for row in rows + mates))
 
 
-def relabel(
-    home: Home, collection: int, photos: Sequence[int], cultivar: str = "", stage: str = ""
-) -> None:
+@correction
+def relabel(desk: Desk, photos: Sequence[int], cultivar: str = "", stage: str = "") -> str:
     """Give photos another cultivar, another stage, or both."""
     if not photos or not (cultivar.strip() or stage.strip()):
         raise UnicError("Choose some photos, and give their right cultivar or stage.")
-    labels = Row(cultivar=cultivar.strip(), stage=stage.strip())
-    with home.db.write() as session:
-        rows = [owned(session, Photo, collection, id) for id in photos]
-        _correct(session, collection, dict.fromkeys(rows, labels))
+    rows = [owned(desk.session, Photo, desk.collection, id) for id in photos]
+    return correct(desk, dict.fromkeys(rows, Row(cultivar=cultivar.strip(), stage=stage.strip())))
 
 
-def apply_sheet(home: Home, collection: int, sheet: Path) -> str:
+@correction
+def apply_sheet(desk: Desk, sheet: Path) -> str:
     """Take the labels of a corrected sheet, all or nothing. An empty cell changes nothing."""
-    rows = intake.read_labels(sheet)
-    with home.db.write() as session:
-        index = _index(photos_where(session, live(collection)))
-        corrections: dict[Photo, Row] = {}
-        unmatched = []
-        for row in rows:
-            if not (matches := _matches(index, row)):
-                unmatched.append(str(row.number))
-            for photo in matches:
-                if (first := corrections.setdefault(photo, row)) != row:
-                    raise UnicError(
-                        f"Rows {first.number} and {row.number} both label {photo.name}, "
-                        "differently. Nothing was changed."
-                    )
-        if not corrections:
-            raise UnicError(f"No row of “{sheet.name}” names a photo or plot of this collection.")
-        changed = _correct(session, collection, corrections)
-    skipped = f" These rows match no photo: {some(unmatched, 10)}." if unmatched else ""
-    return f"Corrected {words.count(changed, 'photo')}.{skipped}"
+    index = StoredPhotos(photos_where(desk.session, live(desk.collection)), desk.cultivars)
+    corrections: dict[Photo, Row] = {}
+    unmatched = []
+    for row in intake.read_labels(sheet):
+        if not (matches := index.named_by(row)):
+            unmatched.append(str(row.number))
+        for photo in matches:
+            if (first := corrections.setdefault(photo, row)) != row:
+                raise UnicError(
+                    f"Rows {first.number} and {row.number} both label {photo.name}, "
+                    "differently. Nothing was changed."
+                )
+    if not corrections:
+        raise UnicError(f"No row of “{sheet.name}” names a photo or plot of this collection.")
+    if unmatched:
+        desk.notes.append(f"These rows match no photo: {some(unmatched, 10)}.")
+    return correct(desk, corrections)
 
 
-def _correct(session: Session, collection: int, corrections: dict[Photo, Row]) -> int:
-    cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
+    """Give each photo the labels that its row has, and say what has changed."""
+    rows = corrections.values()
+    desk.check_spelling(
+        [clean_name(row.cultivar) for row in rows if row.cultivar],
+        [clean_name(row.stage) for row in rows if row.stage],
+    )
+    moves: Counter[str] = Counter()
     changed = []
     for photo, row in corrections.items():
-        labels = {
-            "cultivar_id": row.cultivar and cultivars.ensure(row.cultivar),
-            "stage_id": row.stage and stages.ensure(row.stage),
-            "plant": row.plant and clean_name(row.plant),
-            "trial": row.trial and clean_name(row.trial),
-        }
-        news = {key: new for key, new in labels.items() if new and new != getattr(photo, key)}
-        for key, new in news.items():
-            setattr(photo, key, new)
-        changed += [photo] if news else []
-    touch(session, collection, (photo.task_id for photo in changed))
-    return len(changed)
-
-
-def _index(photos: Sequence[Photo]) -> dict[tuple[str, str], list[Photo]]:
-    index = defaultdict(list)
-    for photo in photos:
-        index["checksum", photo.checksum].append(photo)
-        for ending in _endings(photo.name):
-            index["file", ending].append(photo)
-        index["plant", name_key(photo.plant or "")].append(photo)
-    return index
-
-
-def _matches(index: dict[tuple[str, str], list[Photo]], row: Row) -> list[Photo]:
-    """The photos that a row points at: by checksum, else by file name, else by plant."""
-    if row.checksum:
-        return index.get(("checksum", row.checksum.lower()), [])
-    if row.file:
-        found = next(filter(None, (index.get(("file", end)) for end in _endings(row.file))), [])
-    else:
-        found = index.get(("plant", name_key(row.plant)), []) if row.plant else []
-    if row.trial and (len(found) > 1 or not row.file):
-        found = [photo for photo in found if name_key(photo.trial) == name_key(row.trial)]
-    if len(found if row.file else {photo.trial for photo in found}) > 1:
-        raise UnicError(
-            f"Row {row.number} is ambiguous: “{row.file or row.plant}” could be "
-            f"{some(f'{photo.name} in {photo.trial}' for photo in found)}. Give its folder, "
-            "trial or checksum. Nothing was changed."
+        before = _labels(desk, photo)
+        photo.cultivar_id = (
+            desk.cultivars.ensure(row.cultivar) if row.cultivar else photo.cultivar_id
         )
-    return found
+        photo.stage_id = desk.stages.ensure(row.stage) if row.stage else photo.stage_id
+        photo.plant = clean_name(row.plant) if row.plant else photo.plant
+        photo.trial = clean_name(row.trial) if row.trial else photo.trial
+        after = _labels(desk, photo)
+        moves.update(
+            _move(key, before[key], after[key]) for key in after if before[key] != after[key]
+        )
+        changed += [photo] if before != after else []
+    touch(desk.session, desk.collection, (photo.task_id for photo in changed))
+    if imported := _learned_elsewhere(desk, changed):
+        desk.notes.append(
+            f"The imported model learned {imported:,} of them, and keeps the labels that they had."
+        )
+    each = words.listing([f"{number:,} {move}" for move, number in moves.most_common()])
+    return f"Relabel {words.count(len(changed), 'photo')}{each and ': '}{each}."
 
 
-def _endings(name: str) -> list[str]:
-    """A path, then the same with fewer and fewer of its folders."""
-    parts = PurePosixPath(name_key(name).replace("\\", "/")).parts
-    return ["/".join(parts[start:]) for start in range(len(parts))]
+def _labels(desk: Desk, photo: Photo) -> dict[str, str | None]:
+    cultivar, stage = desk.cultivars[photo.cultivar_id], desk.stages.get(photo.stage_id)
+    return {"cultivar": cultivar, "stage": stage, "plant": photo.plant, "trial": photo.trial}
+
+
+def _move(label: str, old: str | None, new: str | None) -> str:
+    return f"from “{old}” to “{new}”" if label == "cultivar" else f"to the {label} “{new}”"
+
+
+def _learned_elsewhere(desk: Desk, photos: Sequence[Photo]) -> int:
+    base = make_plan(desk.session, desk.collection).base
+    digests = desk.home.versions.digests(str(base.folder)) if base and photos else set()
+    return sum(photo.checksum[:20] in digests for photo in photos)

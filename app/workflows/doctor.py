@@ -1,21 +1,25 @@
-"""Checking that everything is in order, and saying how to mend what is not."""
+"""Checking that everything is in order, saying how to mend what is not, and mending what it can."""
 
+import os
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
-from app import words
+from app import damage, sweeping, words
 from app.home import Home
-from app.workflows import collections
-from models.versions import REMEDY
-from storage.schema import Collection, Photo, Version
+from app.workflows import backup, collections
+from storage.schema import Photo, Version
+from unic.files import rename
 from unic.names import some
 from unic.photo_files import checksum
 from unic.progress import Progress, Step, quiet
 
 LOW_SPACE = 10**9
+MEND = "`unic doctor --mend` clears them away."
 
 
 @dataclass(frozen=True)
@@ -31,41 +35,96 @@ def examine(home: Home, progress: Progress = quiet) -> list[Check]:
         return [Check("Database", f"damaged: {'; '.join(problems[:3])}", remedy)]
     free = shutil.disk_usage(home.root).free
     return [
-        Check("Database", f"{home.db.path} is sound"),
+        _database(home),
         _photos(home, progress),
         *_versions(home, progress),
+        *_caches(home, progress),
         *_backbones(home),
         _device(),
         Check("Disk", f"{words.size(free)} free", "Free some space." if free < LOW_SPACE else None),
     ]
 
 
+def mend(home: Home, progress: Progress = quiet) -> str:
+    """Delete damaged caches and litter, and move aside whatever else is in the way."""
+    for file in _damaged_features(home, progress):
+        file.unlink(missing_ok=True)
+    for folder in sweeping.litter(home):
+        shutil.rmtree(folder, ignore_errors=True)
+    with home.files_lock():
+        with home.db.read() as session:
+            broken = [version.id for version in damage.broken_versions(home, session, progress)]
+        with home.db.write() as session:
+            for version in session.scalars(select(Version).where(Version.id.in_(broken))):
+                if not damage.is_relied_on(session, version):
+                    version.folder = None
+        strays, aside = damage.strays(home), home.root / f"set-aside-{backup.timestamp()}"
+        for path in (*strays.photos, *strays.versions):
+            (target := aside / path.relative_to(home.root)).parent.mkdir(
+                parents=True, exist_ok=True
+            )
+            rename(path, target)
+    return f"Moved {strays} to {aside}." if strays else "There was nothing to move aside."
+
+
+def _database(home: Home) -> Check:
+    if not home.db.is_writable():
+        remedy = (
+            "Allow yourself to write to it and to its folder, or copy the home folder elsewhere."
+        )
+        return Check("Database", f"{home.db.path} is read-only", remedy)
+    if strays := damage.strays(home):
+        finding = f"the home folder holds {strays} that the records do not name"
+        return Check("Database", finding, damage.RESTORE_OR_SET_ASIDE)
+    return Check("Database", f"{home.db.path} is sound")
+
+
 def _photos(home: Home, progress: Progress) -> Check:
     with home.db.read() as session:
-        photos = session.execute(
-            select(Photo.checksum, Photo.name).filter_by(removal_id=None)
-        ).all()
-    lost = []
-    for done, (digest, name) in enumerate(photos):
-        progress(Step("Checking photos", done, len(photos)))
-        if not home.photos.holds(digest):
-            lost.append(name)
+        lost = damage.lost_photos(home, session, progress)
+        total = session.scalar(select(func.count()).where(Photo.removal_id.is_(None)))
     if not lost:
-        return Check("Photos", f"all {len(photos):,} are whole")
-    remedy = "Add the original files again with `unic add`, which mends them, or restore a backup."
+        return Check("Photos", f"all {total:,} are whole")
+    remedy = (
+        f"Put them back in {home.photos.folder}, add the original files again with `unic add`, "
+        "or restore a backup."
+    )
     return Check("Photos", f"{len(lost):,} missing or damaged: {some(lost, 10)}", remedy)
 
 
 def _versions(home: Home, progress: Progress) -> list[Check]:
     with home.db.read() as session:
-        query = select(Version, Collection.name).join(Collection)
-        kept = session.execute(query.where(Version.folder.is_not(None))).all()
-    broken = []
-    for done, (version, name) in enumerate(kept):
-        progress(Step("Checking versions", done, len(kept)))
-        if not home.versions.is_whole(str(version.folder)):
-            broken.append(Check("Versions", f"{version.name} of “{name}” is damaged", REMEDY))
-    return broken or [Check("Versions", f"all {len(kept)} are whole")]
+        broken = damage.broken_versions(home, session, progress)
+        total = session.scalar(select(func.count(Version.folder)))
+    return [
+        Check("Versions", f"{name} is damaged", damage.remedy(home, version))
+        for version, name in broken.items()
+    ] or [Check("Versions", f"all {total} are whole")]
+
+
+def _caches(home: Home, progress: Progress) -> Iterator[Check]:
+    if damaged := _damaged_features(home, progress):
+        finding = f"{words.count(len(damaged), 'cached file')} damaged"
+        yield Check("Features", finding, f"They are computed again when needed. {MEND}")
+    if litter := sweeping.litter(home):
+        finding = f"{words.count(len(litter), 'staging folder')} left by writes that were stopped"
+        yield Check("Litter", finding, MEND)
+
+
+def _damaged_features(home: Home, progress: Progress) -> list[Path]:
+    """The right size on a shelf is the one that most of its entries have."""
+    from unic.encoder import read_entry
+
+    damaged = []
+    for shelf in home.features.glob("*"):
+        sizes: dict[Path, int | None] = {}
+        for done, file in enumerate(files := list(shelf.glob("*/*.npy"))):
+            progress(Step("Checking features", done, len(files)))
+            features = read_entry(file)
+            sizes[file] = None if features is None else features.shape[2]
+        right = Counter(filter(None, sizes.values())).most_common(1)
+        damaged += [file for file, size in sizes.items() if size not in dict(right)]
+    return damaged
 
 
 def _backbones(home: Home) -> Iterator[Check]:
@@ -84,8 +143,20 @@ def _backbones(home: Home) -> Iterator[Check]:
 
 
 def _device() -> Check:
+    import torch
+
+    from unic import devices
+
     device = collections.device()
-    if "GPU" not in device and shutil.which("nvidia-smi"):
-        remedy = "Install torch's CUDA build, as https://pytorch.org/get-started/locally/ says."
+    remedy = (
+        "Install the build of torch that https://pytorch.org/get-started/locally/ gives for it."
+    )
+    if devices.faults:
+        return Check("Device", " ".join(devices.faults.values()).rstrip("."), remedy)
+    if (
+        not torch.cuda.is_available()
+        and shutil.which("nvidia-smi")
+        and not os.environ.get("UNIC_DEVICE")
+    ):
         return Check("Device", f"{device}; torch cannot use the NVIDIA card", remedy)
     return Check("Device", device)

@@ -7,12 +7,13 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from app import sweeping
+from app.corrections import Desk, correction
 from app.home import Home
-from app.intake import Entry
+from app.intake import Entry, Row
 from app.pictures import picture
-from app.records import Names, live, owned, touch
-from app.workflows import teach
-from storage.schema import Cultivar, Identification, Photo, Stage, Task, Version
+from app.records import Names, live, owned
+from app.workflows import curate, teach
+from storage.schema import Cultivar, Identification, Photo, Task, Version
 from unic.errors import UnicError
 from unic.names import clean_name
 
@@ -38,30 +39,44 @@ def thumbnail(home: Home, entry: Identification) -> bytes | None:
     return picture(Path(entry.path)) if entry.path else home.thumbnails.get(entry.checksum)
 
 
-def file_as(home: Home, collection: int, id: int, cultivar: str, stage: str = "") -> None:
+@correction
+def file_as(desk: Desk, id: int, cultivar: str, stage: str = "") -> str:
     """“This is really ...”: the photo joins that cultivar's, for the next training."""
-    at = clean_name(stage) if stage.strip() else None
-    with home.db.write() as session:
-        entry = owned(session, Identification, collection, id)
-        entry.filed_as = Names(session, Cultivar, collection).ensure(cultivar)
-        same = select(Photo).where(live(collection), Photo.checksum == entry.checksum)
-        if held := session.scalar(same):
-            held.cultivar_id = entry.filed_as
-            held.stage_id = Names(session, Stage, collection).ensure(at) if at else held.stage_id
-            touch(session, collection, [held.task_id])
-            return
-        path = Path(entry.path) if entry.path else home.photos.path(entry.checksum)
-        if not path.exists():
-            raise UnicError(f"{entry.name} is no longer there. Identify the photo again.")
-        home.photos.put(path, entry.checksum)
-        photo = Entry(entry.name, path, entry.checksum, 0, cultivar, at, None, None, "train")
-        teach.record(session, collection, [photo], _corrections(session, collection), CORRECTIONS)
+    home, session, collection = desk.home, desk.session, desk.collection
+    cultivar, at = clean_name(cultivar), clean_name(stage) if stage.strip() else None
+    entry = owned(session, Identification, collection, id)
+    if held := session.scalar(
+        select(Photo).where(live(collection), Photo.checksum == entry.checksum)
+    ):
+        description = curate.correct(desk, {held: Row(cultivar=cultivar, stage=at)})
+        entry.filed_as = held.cultivar_id
+        if held.task_id is None:
+            desk.notes.append(
+                "It is a test photo, so it counts in the report and is never learned."
+            )
+        elif session.get_one(Task, held.task_id).set_aside:
+            desk.notes.append("Its task is set aside, so it is learned only once that is restored.")
+        return description
+    path = Path(entry.path) if entry.path else home.photos.path(entry.checksum)
+    if not path.is_file():
+        raise UnicError(f"{entry.name} is no longer there. Identify the photo again.")
+    home.photos.put(path, entry.checksum)  # The history names it, whether or not it is filed.
+    desk.check_spelling([cultivar], [at] if at else [])
+    entry.filed_as = desk.cultivars.ensure(cultivar)
+    photo = Entry(entry.name, path, entry.checksum, 0, cultivar, at, None, None, "train")
+    teach.record(session, collection, [photo], _corrections(session, collection), CORRECTIONS)
+    name = desk.cultivars[entry.filed_as]
+    return f"File 1 photo, {entry.name}, under “{name}” for the next training."
 
 
 def clear(home: Home, collection: int) -> None:
-    with home.db.write() as session:
-        session.execute(delete(Identification).filter_by(collection_id=collection))
-    sweeping.sweep_photos(home)
+    with home.files_lock():
+        with home.db.write() as session:
+            cleared = delete(Identification).filter_by(collection_id=collection)
+            sweeping.let_go(
+                session, "photo", session.scalars(cleared.returning(Identification.checksum))
+            )
+        sweeping.sweep_photos(home)
 
 
 def _corrections(session: Session, collection: int) -> int:

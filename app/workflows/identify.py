@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from app import sweeping
 from app.home import Home
 from app.pictures import jpeg, picture
 from app.records import Names
@@ -95,7 +96,7 @@ def identify(
     if among:
         with home.db.read() as session:
             names = Names(session, Cultivar, collection)
-        among = [names[names.require(name)] for name in among]
+        among = [name if name in model.ids else names[names.require(name)] for name in among]
     photos = [Photo(path, checksum=_checksum(path)) for _, path in files]
     each, together = answers(model.learner, photos, among, progress)
     results = [
@@ -142,8 +143,10 @@ def _remember(model: Model, name: str, photo: Photo, answer: Answer, keep: bool)
         cultivar_id=model.ids[answer.cultivar],
         probability=answer.probability,
     )
+    sweeping.expect_photos(model.home, [photo.checksum] if keep else [])
     with model.home.db.write() as session:
         if keep:
+            sweeping.claim(session, "photo", [photo.checksum])
             model.home.photos.put(photo.path, photo.checksum)
         session.add(entry)
     return entry.id

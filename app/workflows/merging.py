@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app import lineage, queue
+from app import lineage, queue, sweeping
 from app.home import Home
 from app.intake.records import Remarks
 from app.intake.spelling import settle
 from app.plan import Plan, make_plan
 from app.records import Names, active_version, find_version
-from app.serving import brought
+from app.serving import brought, whole
 from app.workflows.share import localised
 from models import bundles
 from storage.schema import Cultivar, Version
@@ -45,7 +45,9 @@ def prepare(home: Home, collection: int, source: str | Path, progress: Progress 
     with checkpoint.opened(source, progress) as folder:
         theirs, manifest = load(folder, progress=progress), checkpoint.read_manifest(folder)
         references = bundles.references_in(folder, manifest)
-    ours: Any = home.versions.shared(str(version.folder))
+    theirs.prove()
+    with whole(home, version) as stored:
+        ours: Any = home.versions.shared(stored)
     if ours.name != theirs.name or not hasattr(ours, "merge"):
         raise UnicError(
             f"The models cannot merge: their methods are {ours.name} and {theirs.name}, and only "
@@ -69,20 +71,25 @@ def carry_out(home: Home, collection: int, merge: Merge) -> Version:
     def joined(version: Version | None) -> Any:
         if not version:
             return theirs
-        ours: Any = home.versions.load(str(version.folder))
+        with whole(home, version) as folder:
+            ours: Any = home.versions.load(folder)
         ours.merge(theirs)
         return ours
 
     def record(learner: Any, thumbnails: dict[str, list[bytes]], **columns: Any) -> Version:
         references = {learner.labels[id]: jpegs for id, jpegs in thumbnails.items()}
-        folder = home.versions.save(learner, references)
+        home.versions.save(folder := folders.pop(), learner, references)
         taught = lineage.taught(learner.cultivars, learner.lessons)
         columns |= {"folder": folder, "size": home.versions.size(folder), "cultivars": taught}
         return lineage.record(session, collection, plan.recipe, **columns)
 
-    with home.files_lock(), home.db.write() as session:
-        if (active := active_version(session, collection)) is None or active.id != plan.active.id:
-            raise UnicError("The active version has changed since the preview. Start again.")
+    with (
+        home.files_lock(),
+        sweeping.new_versions(home, 1 + bool(plan.active.tasks)) as (session, folders),
+    ):
+        active = active_version(session, collection)
+        if not active or active.id != plan.active.id or make_plan(session, collection).out_of_date:
+            raise UnicError("The model has changed since the preview. Start again.")
         local = localised(session, collection, merge.manifest)
         theirs.labels = {id: label for label, id in enumerate(local.cultivars)}
         theirs.lessons = local.lessons

@@ -33,6 +33,7 @@ def labels(home: Home, collection: int) -> tuple[list[Photo], Table]:
 
 def export(home: Home, collection: int, folder: Path, progress: Progress = quiet) -> int:
     """Returns the number of photos. No name of the user's becomes part of a path."""
+    home.check_export(folder)
     if folder.is_file() or any(folder.glob("*")):
         raise UnicError(f"“{folder}” exists and is not an empty folder. Give a new one.")
     photos, sheet = labels(home, collection)

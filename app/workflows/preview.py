@@ -9,8 +9,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app import intake, words
+from app.corrections import known_names
 from app.home import Home
-from app.intake import Entry, Intake, Known, LeftOut, Options
+from app.intake import Entry, Intake, LeftOut, Options
 from app.records import Names, live, stage_order
 from app.timeline import Pairs, TaskSummary, summarise, timeline
 from storage.schema import Cultivar, Photo, Stage
@@ -77,8 +78,7 @@ def read(
 ) -> Intake:
     """A source's labelled photos, spelled as the collection spells them."""
     with home.db.read() as session:
-        cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
-    known = Known(cultivars.spellings, stages.spellings)
+        known = known_names(session, collection)
     return intake.read(source, scratch, options, known, progress)
 
 

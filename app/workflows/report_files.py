@@ -74,6 +74,7 @@ def as_tables(report: Report) -> list[Table]:
 
 def save(home: Home, report: Report, path: Path) -> None:
     tables.check_name(path, also=[".html"])
+    home.check_export(path)
     if path.suffix.lower() != ".html":
         tables.write(as_tables(report), path)
         return

@@ -1,6 +1,5 @@
 """A collection of generated leaves, for trying Unic without any photos."""
 
-import tempfile
 from pathlib import Path
 
 from sqlalchemy import select
@@ -11,6 +10,7 @@ from app.recipes import Recipe
 from app.records import live
 from app.workflows import collections, preview, teach
 from storage.schema import Photo
+from unic.files import scratch
 from unic.progress import Progress, Step, quiet
 
 NAME = "Sample (generated leaves)"
@@ -26,7 +26,7 @@ def create(home: Home, progress: Progress = quiet) -> int:
     found = collections.find(home, NAME)
     recipe = Recipe(**found.recipe) if found else Recipe.make(None, {"quality": "quick"})
     collection = found.id if found else collections.create(home, NAME, recipe, generated=True)
-    with tempfile.TemporaryDirectory() as temporary:
+    with scratch() as temporary:
         for number, stage in enumerate(STAGES):
             progress(Step("Drawing leaves", number, len(STAGES)))
             folder = Path(temporary, stage, "Generated leaves")

@@ -1,24 +1,25 @@
 """Models going out and coming in, as bundles or through the Hub."""
 
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from app import lineage
+from app import lineage, sweeping
+from app.damage import require_records
 from app.home import Home
 from app.recipes import Recipe
 from app.records import Names, collection_row, find_version, live, photos_where
-from app.serving import REFERENCES, brought
+from app.serving import REFERENCES, brought, whole
 from app.workflows import collections, versions
 from models import bundles
 from storage.schema import Cultivar, Photo, Stage
 from unic import checkpoint
 from unic.checkpoint import Manifest
 from unic.errors import UnicError
+from unic.files import scratch
 from unic.learners import load
 from unic.progress import Progress, quiet
 
@@ -47,8 +48,8 @@ def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
         cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
         shown = Photo.task_id.in_(map(int, version.tasks) if packing.thumbnails else [])
         rows = photos_where(session, live(collection), shown)
-    source = home.versions.path(str(version.folder))
-    manifest = checkpoint.read_manifest(source)
+    with whole(home, version) as stored:
+        manifest = checkpoint.read_manifest(source := home.versions.path(stored))
     labels = {int(id): label for label, id in enumerate(manifest.cultivars)}
     references: dict[int, list[bytes]] = {label: [] for label in labels.values()}
     for row in (row for row in rows if row.cultivar_id in labels):
@@ -62,12 +63,13 @@ def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
     )
     origin = manifest.backbone
     backbone = weights.fetch(origin["name"], origin["sha256"]) if packing.backbone else None
-    with tempfile.TemporaryDirectory() as temporary:
-        bundles.assemble(source, Path(temporary, "model"), named, references, backbone)
-        yield Path(temporary, "model")
+    with scratch() as folder:
+        bundles.assemble(source, folder / "model", named, references, backbone)
+        yield folder / "model"
 
 
 def export(home: Home, collection: int, file: Path, packing: Packing) -> None:
+    home.check_export(file)
     with packed(home, collection, packing) as folder:
         bundles.pack(folder, file)
 
@@ -89,22 +91,37 @@ def on_the_hub(address: str) -> str:
     return f"hf://{address.strip().removeprefix('hf://')}"
 
 
-def bring_in(home: Home, name: str, source: str | Path, progress: Progress = quiet) -> int:
+def bring_in(
+    home: Home,
+    name: str,
+    source: str | Path,
+    progress: Progress = quiet,
+    warn: Callable[[str], None] = lambda warning: None,
+) -> int:
     """Make a model the active version of the named collection, which is made if need be.
 
     The collection takes the model's settings, and its own tasks are learned on top of it.
+    `warn` hears of cultivars that will be dropped, before anything changes, and may raise.
     """
     with checkpoint.opened(source, progress) as folder:
-        learner = load(folder, progress=progress)  # Proves that it works before anything changes.
+        learner = load(folder, progress=progress)
+        learner.prove()
         manifest = checkpoint.read_manifest(folder)
         settings = vars(learner.settings)
         chosen = {key: value for key, value in settings.items() if key != "backbone"}
         recipe = Recipe(manifest.method, settings, manifest.backbone, chosen)
         references = bundles.references_in(folder, manifest)
-        with home.files_lock(), home.db.write() as session:
+        require_records(home)
+        with home.db.write() as session:  # A rehearsal.
+            collection = collections.ensure(session, name, recipe).id
+            localised(session, collection, manifest)
+            warning = lineage.warning(session, collection, manifest.cultivars)
+            session.rollback()
+        if warning:
+            warn(warning)
+        with home.files_lock(), sweeping.new_versions(home, 1) as (session, [stored]):
             collection = collections.ensure(session, name, recipe).id
             manifest = localised(session, collection, manifest)
-            stored = home.versions.new_folder()
             bundles.assemble(folder, home.versions.path(stored), manifest, references)
             version = lineage.record(
                 session,

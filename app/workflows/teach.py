@@ -3,19 +3,24 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
+from itertools import count
 from typing import Any
 
 from sqlalchemy import delete, insert, select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from app import queue, sweeping, words
+from app.damage import require_records
 from app.home import Home
 from app.intake import Entry, Intake
 from app.plan import Plan, make_plan
 from app.recipes import Recipe
 from app.records import Names, active_version, touch
-from app.workflows import collections
+from app.workflows import collections, trash
 from app.workflows.preview import NO_COLLECTION, Preview, compare
 from storage.schema import Cultivar, Job, Photo, Stage, Task
 from unic.errors import UnicError
@@ -54,12 +59,17 @@ def add(home: Home, to: Target, found: Intake, progress: Progress = quiet) -> tu
     """Store the photos and record their tasks, all or nothing. Returns the collection's id too."""
     # With a connection open, SQLite can still be read should the photos fill the disk.
     with home.files_lock(), home.db.engine.connect():
+        require_records(home)
+        checksums = [entry.checksum for entry in found.entries]
         try:
+            sweeping.expect_photos(home, checksums)
             _store(home, found.entries, progress)
             with home.db.write() as session:
+                sweeping.claim(session, "photo", checksums)
                 return _register(session, to, found)
         except Exception:
-            sweeping.sweep_unrecorded(home, {entry.checksum for entry in found.entries})
+            with suppress(OSError, OperationalError):
+                sweeping.sweep_photos(home)
             raise
 
 
@@ -97,6 +107,7 @@ def train(home: Home, collection: int, rebuild: bool = False) -> int | None:
     A job that is doing the same already, or was interrupted in it, is not queued a second time.
     """
     with home.db.write() as session:
+        trash.bring_back_found(home, session, collection)
         plan = make_plan(session, collection, rebuild)
         job = _under_way(session, collection, plan, rebuild)
         if not job and plan.needed:
@@ -122,13 +133,22 @@ def _register(session: Session, to: Target, found: Intake) -> tuple[int, Preview
     if not active_version(session, collection.id):
         collection.recipe = vars(to.recipe)
     added = compare(session, collection.id, found)
+    trial = found.name if found.named else _new_trial(session, collection.id)
     for task in added.tasks:
         session.add(row := Task(collection_id=collection.id, name=found.name))
         session.flush()
-        record(session, collection.id, task.entries, row.id, found.name)
+        record(session, collection.id, task.entries, row.id, trial)
     tests = [entry for entry in added.entries if entry.split == "test"]
-    record(session, collection.id, tests, None, found.name)
+    record(session, collection.id, tests, None, trial)
     return collection.id, added
+
+
+def _new_trial(session: Session, collection: int) -> str:
+    """For loose photos, whose plot 101 need not be that of any earlier ones."""
+    taken = set(session.scalars(select(Photo.trial).filter_by(collection_id=collection).distinct()))
+    name = f"Added {date.today()}"
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def _under_way(session: Session, collection: int, plan: Plan, rebuild: bool) -> int | None:

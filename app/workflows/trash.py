@@ -1,11 +1,13 @@
 """Removing photos and tasks. It can be undone until the trash is emptied."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from app import sweeping, words
+from app.corrections import Desk, correction
 from app.home import Home
 from app.records import live, owned, photos_where, touch
 from storage.schema import Photo, Removal, Task
@@ -13,30 +15,38 @@ from unic.errors import UnicError
 from unic.names import some
 
 
-def discard(session: Session, collection: int, photos: Sequence[int], description: str) -> None:
-    session.add(removal := Removal(collection_id=collection, description=description))
+def discard(
+    session: Session, collection: int, rows: Sequence[Photo], description: str, lost: bool = False
+) -> None:
+    session.add(removal := Removal(collection_id=collection, description=description, lost=lost))
     session.flush()
-    rows = [owned(session, Photo, collection, id) for id in photos]
     for row in rows:
-        row.removal_id = removal.id
+        session.get_one(Photo, row.id).removal_id = removal.id
     touch(session, collection, (row.task_id for row in rows))
 
 
-def remove_photos(home: Home, collection: int, photos: Sequence[int]) -> None:
+@correction
+def remove_photos(desk: Desk, photos: Sequence[int]) -> str:
     if not photos:
         raise UnicError("Choose the photos to remove first.")
-    with home.db.write() as session:
-        names = some(owned(session, Photo, collection, id).name for id in photos)
-        discard(session, collection, photos, f"{words.count(len(photos), 'photo')}: {names}")
+    rows = [owned(desk.session, Photo, desk.collection, id) for id in photos]
+    names = some(row.name for row in rows)
+    return _remove(desk, rows, f"{words.count(len(rows), 'photo')}: {names}")
 
 
-def remove_task(home: Home, collection: int, task: int) -> None:
-    with home.db.write() as session:
-        name = owned(session, Task, collection, task).name
-        photos = [row.id for row in photos_where(session, live(collection), Photo.task_id == task)]
-        if not photos:
-            raise UnicError(f"Task {task} has no photos: they are in the trash already, or gone.")
-        discard(session, collection, photos, f"A task from “{name}”")
+@correction
+def remove_task(desk: Desk, task: int) -> str:
+    name = owned(desk.session, Task, desk.collection, task).name
+    if not (rows := photos_where(desk.session, live(desk.collection), Photo.task_id == task)):
+        raise UnicError(f"Task {task} has no photos: they are in the trash already, or gone.")
+    return _remove(desk, rows, f"A task from “{name}”")
+
+
+def _remove(desk: Desk, rows: Sequence[Photo], description: str) -> str:
+    discard(desk.session, desk.collection, rows, description)
+    counts = Counter(desk.cultivars[row.cultivar_id] for row in rows)
+    each = words.listing([f"{number:,} of “{name}”" for name, number in counts.items()])
+    return f"Move {words.count(len(rows), 'photo')} to the trash: {each}."
 
 
 def contents(home: Home, collection: int) -> list[tuple[Removal, int]]:
@@ -57,9 +67,22 @@ def undo(home: Home, collection: int, removal: int) -> None:
         session.delete(entry)
 
 
+def bring_back_found(home: Home, session: Session, collection: int) -> None:
+    """Photos that are in the trash because their files were lost leave it once those are back."""
+    lost = select(Removal.id).filter_by(collection_id=collection, lost=True)
+    rows = photos_where(session, Photo.removal_id.in_(lost))
+    found = [row for row in rows if home.photos.holds(row.checksum)]
+    for row in found:
+        row.removal_id = None
+    touch(session, collection, (row.task_id for row in found))
+
+
 def empty(home: Home, collection: int) -> None:
-    with home.db.write() as session:
-        trashed = delete(Photo).filter_by(collection_id=collection)
-        session.execute(trashed.where(Photo.removal_id.is_not(None)))
-        session.execute(delete(Removal).filter_by(collection_id=collection))
-    sweeping.sweep_photos(home)
+    with home.files_lock():
+        with home.db.write() as session:
+            bring_back_found(home, session, collection)
+            trashed = delete(Photo).filter_by(collection_id=collection)
+            trashed = trashed.where(Photo.removal_id.is_not(None))
+            sweeping.let_go(session, "photo", session.scalars(trashed.returning(Photo.checksum)))
+            session.execute(delete(Removal).filter_by(collection_id=collection))
+        sweeping.sweep_photos(home)

@@ -14,7 +14,7 @@ from app.tables import Table
 from storage.schema import Photo as StoredPhoto
 from storage.schema import Stage
 from unic.progress import Progress, quiet
-from unic.task import Photo
+from unic.task import Photo, PlantKey, plant_key
 
 if TYPE_CHECKING:
     from unic.evaluation import Case
@@ -83,7 +83,7 @@ def verify(home: Home, collection: int, found: Intake, progress: Progress = quie
     model = active_model(home, collection)
     groups: dict[object, list[Entry]] = defaultdict(list)
     for entry in found.entries:
-        groups[(entry.cultivar, entry.trial, entry.plant) if entry.plant else entry].append(entry)
+        groups[plant_key(entry.trial, entry.cultivar, entry.plant) or entry].append(entry)
     cases = _cases(model, list(groups.values()))
     findings = verification.verify(model.learner, cases, progress)
     plants = sorted(
@@ -115,21 +115,19 @@ def _cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
     known = [for_learning(model.home, row) for row in rows]
     known = [replace(photo, cultivar=seen[photo.digest]) for photo in known if photo.digest in seen]
     by_checksum = {photo.checksum: photo for photo in known}
-    by_plant: dict[str | None, list[Photo]] = defaultdict(list)
+    by_plant: dict[PlantKey | None, list[Photo]] = defaultdict(list)
     for photo in known:
-        by_plant[photo.plant].append(photo)
+        by_plant[photo.plant_key].append(photo)
+    trials = {photo.trial for photo in known}
 
     def case(entries: list[Entry]) -> "Case":
         first = entries[0]
         own = [by_checksum[entry.checksum] for entry in entries if entry.checksum in by_checksum]
-        plants = {(photo.trial, photo.plant) for photo in own if photo.plant}
-        own += [p for trial, name in plants for p in by_plant[name] if p.trial == trial]
-        # With no trial named, a plant of the same name and cultivar may be the same plant.
-        own += [
-            photo
-            for photo in (by_plant[first.plant] if first.plant else [])
-            if (photo.trial == first.trial if first.trial else photo.cultivar == first.cultivar)
-        ]
+        plants = [photo.plant_key for photo in own]
+        # With no trial named, it may be the plant of that name and cultivar in any of them.
+        possible = [first.trial] if first.trial else trials
+        plants += [plant_key(trial, first.cultivar, first.plant) for trial in possible]
+        own += [photo for plant in filter(None, plants) for photo in by_plant.get(plant, [])]
         photos = [
             Photo(e.path, e.cultivar, e.stage and str(stages.find(e.stage)), checksum=e.checksum)
             for e in entries

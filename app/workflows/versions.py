@@ -3,6 +3,7 @@
 from sqlalchemy import select
 
 from app import lineage
+from app.damage import remedy
 from app.home import Home
 from app.records import find_version, owned
 from storage.schema import Task, Version
@@ -21,7 +22,16 @@ def accuracy(version: Version) -> float | None:
     return sum(right for right, _ in version.accuracy.values()) / total if total else None
 
 
+def warning(home: Home, collection: int, name: str) -> str | None:
+    """What activating a version would lose, if anything. A damaged one is refused."""
+    with home.db.read() as session:
+        version = _whole(home, kept(find_version(session, collection, name)))
+        return lineage.warning(session, collection, lineage.names_in(session, version))
+
+
 def activate(home: Home, collection: int, name: str) -> None:
+    with home.db.read() as session:
+        _whole(home, kept(find_version(session, collection, name)))
     with home.db.write() as session:
         lineage.return_to(session, kept(find_version(session, collection, name)))
 
@@ -43,4 +53,10 @@ def kept(version: Version) -> Version:
             f"{version.name} is gone: only the last {lineage.KEPT} versions and pinned ones "
             "are kept."
         )
+    return version
+
+
+def _whole(home: Home, version: Version) -> Version:
+    if not home.versions.is_whole(str(version.folder)):
+        raise UnicError(f"{version.name} is damaged, and cannot answer. {remedy(home, version)}")
     return version

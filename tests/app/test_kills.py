@@ -1,24 +1,24 @@
-"""Real processes, really killed. `UNIC_TEST_KILLS=50` makes a longer run of it."""
+"""Real processes, really killed. `UNIC_TEST_KILLS=40` makes a longer run of it: 200 kills."""
 
 import os
 import random
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 
 import pytest
 from safetensors import safe_open
 
-from app import queue
-from app.workflows import collections, teach
+from app import damage, queue, sweeping
+from app.workflows import backup, collections, doctor, share, teach
 from tests.app import terminal
 from tests.app.processes import start_command, start_worker
 from tests.app.station import A, B, C
 from tests.app.terminal import until
 
-ROUNDS = int(os.environ.get("UNIC_TEST_KILLS", 3))  # Each kills an import, then a worker.
+ROUNDS = int(os.environ.get("UNIC_TEST_KILLS", 3))  # Each kills five processes.
 METHODS = {"unic": {"epochs": 3}, "facet": {"epochs": 3, "alignment_epochs": 2}, "instant": {}}
 
 
@@ -73,6 +73,7 @@ def test_no_kill_loses_a_photo_or_changes_the_model(station, leaves, tmp_path, m
         acknowledged = kill_within(start_command(home, *adding), importing, lots)
         assert victim.overview.photos in ([48] if acknowledged else [24, 48])
         assert all(home.photos.holds(photo.checksum) for photo in victim.photos())
+        assert not damage.strays(home)
         finish(start_command(home, *adding))
 
         job = queued(victim)
@@ -86,6 +87,53 @@ def test_no_kill_loses_a_photo_or_changes_the_model(station, leaves, tmp_path, m
         assert numbers(victim) == numbers(calm)
         assert extracted <= features(home)
         assert len(list(home.versions.root.iterdir())) == 2
+
+
+def is_sound(station):
+    checks = doctor.examine(station.home)
+    return not [
+        one for one in checks if one.remedy and one.subject in ("Database", "Photos", "Versions")
+    ]
+
+
+@pytest.mark.parametrize("work", ["rebuild", "restore", "merge"])
+def test_a_kill_leaves_all_of_a_change_or_none(taught, other, leaves, tmp_path, work):
+    other.teach(leaves([3]))
+    backup.backup(other.home, tmp_path / "backup.zip")
+    share.export(*other.at, tmp_path / "theirs.unic", share.Packing())
+    commands = {
+        "restore": ("restore", tmp_path / "backup.zip", "--yes"),
+        "merge": ("merge", tmp_path / "theirs.unic"),
+    }
+
+    def begin(station):
+        if work != "rebuild":
+            return start_command(station.home, *commands[work])
+        with station.home.worker_lock():
+            teach.train(*station.at, rebuild=True)
+        return start_worker(station.home)
+
+    def state(station):
+        return station.counts, station.plan.active.name, station.names(leaves(range(4), [20]))
+
+    def outcome(station, run):
+        """After a merge, this process does the measuring, and no worker has to start."""
+        with station.working() if work == "merge" else nullcontext():
+            return run(begin(station)), state(station)
+
+    before = state(taught)
+    seconds, after = outcome(taught.copy(tmp_path / "calm"), finish)
+    assert before != after
+    for round in range(ROUNDS):
+        victim = taught.copy(tmp_path / str(round))
+        kill = partial(kill_within, seconds=seconds, lots=random.Random(round))
+        acknowledged, found = outcome(victim, kill)
+        print(f"Round {round} left it {'changed' if found == after else 'as it was'}")
+        assert found in ([after] if acknowledged else [before, after])
+        assert is_sound(victim)
+        if found == before:
+            assert outcome(victim, finish)[1] == after
+            assert sweeping.litter(victim.home, caches=False) == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")

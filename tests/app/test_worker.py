@@ -1,6 +1,9 @@
+import subprocess
+import sys
+
 import pytest
 
-from app import queue, worker
+from app import queue, sweeping, worker
 from app.jobs import Work
 from app.workflows import studies, teach
 from storage.schema import Job
@@ -59,6 +62,22 @@ def test_a_worker_that_cannot_start_fails_the_job(taught, leaves, tmp_path, monk
     assert taught.names(leaves([0], [20])) == [A]
 
 
+def test_a_worker_that_is_killed_as_on_windows_is_followed_by_another(taught, monkeypatch):
+    started = []
+
+    def killed(home):
+        started.append(process := subprocess.Popen([sys.executable, "-c", "raise SystemExit(1)"]))
+        process.wait()
+        return process
+
+    monkeypatch.setattr(queue, "_spawn", killed)
+    job = teach.train(*taught.at, rebuild=True)
+    for times in range(4):
+        interrupt(taught.home, job, times)
+        queue.wake(taught.home)
+    assert (taught.job(job).state, len(started)) == ("running", 5)
+
+
 def test_measuring_waits_for_any_other_job(taught):
     with taught.home.worker_lock():
         queue.submit(*taught.at, "measure", version=taught.plan.active.id)
@@ -68,7 +87,7 @@ def test_measuring_waits_for_any_other_job(taught):
 
 def test_a_version_that_is_being_imported_is_not_swept_away(taught):
     with taught.home.files_lock():
-        (unrecorded := taught.home.versions.path("arriving")).mkdir()
+        (unrecorded := taught.home.versions.path(sweeping.expect_version(taught.home))).mkdir()
         taught.train(rebuild=True)
         assert unrecorded.exists()
     taught.train(rebuild=True)

@@ -8,16 +8,14 @@ import pytest
 
 import unic
 from app.home import Home
-from app.workflows import backup, history, identify, report, sample, share, trash
-from storage.database import REVISION
+from app.workflows import history, identify, report, restoring, sample, share, trash
 from tests.app.station import B, C, D, Station
 from unic import weights
-from unic.checkpoint import FORMAT
 from unic.samples import write_leaves
 
 HERE = Path(__file__).parent
-HOMES = [f"home-{number}.zip" for number in range(1, int(REVISION) + 1)]
-BUNDLES = [f"bundle-{number}.zip" for number in range(1, FORMAT + 1)]
+HOMES = sorted(path.name for path in HERE.glob("home-*.zip"))
+BUNDLES = sorted(path.name for path in HERE.glob("bundle-*.zip"))
 NAMES = ["中黄13", B, C]
 
 
@@ -56,7 +54,7 @@ def test_a_home_opens_identifies_and_goes_on_learning(name, method, tmp_path):
 @pytest.mark.parametrize("name", HOMES)
 def test_a_backup_is_restored(name, tmp_path):
     station = Station(Home(tmp_path / "home"), {}, "instant")
-    backup.restore(station.home, HERE / name)
+    restoring.restore(station.home, HERE / name)
     assert station.counts == {B: 10, C: 11, "中黄13": 11}
     assert [past.cultivar for past in history.recent(*station.at, 9)] == [B]
 

@@ -1,16 +1,21 @@
 import json
 import shutil
 import zipfile
+from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from timm.models.vision_transformer import VisionTransformer
 
 import unic
 from tests.unic.probes import scores
 from unic import checkpoint
+
+FITTED = {"scale": 1, "unknown_below": 0, "identified_from": 1, "mismatch_below": 0}
+FITTED |= {"photos": 20, "cultivars": 4}
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +79,9 @@ def test_a_damaged_file_is_named(saved, name, harm):
         {"backbone": {"name": "tiny-vit", "sha256": "short"}},
         {"backbone": {"sha256": None}},
         {"calibration": {"scale": 1}},
+        {"calibration": FITTED | {"scale": "steep"}},
+        {"calibration": FITTED | {"scale": -1}},
+        {"calibration": FITTED | {"unknown_below": float("nan")}},
         {"preprocessing": "1"},
         {"settings": []},
         {"method": "unic"},
@@ -137,6 +145,58 @@ def test_saving_replaces_a_model_but_nothing_else(learner, teach, grow, saved, t
         with pytest.raises(unic.UnicError, match="Save elsewhere"):
             learner.save(target)
     assert (tmp_path / "thesis.txt").read_text() == "mine"
+
+
+def test_a_save_touches_only_the_models_own_files(learner, saved, grow):
+    (saved / "references").mkdir()
+    (saved / "references/0-0.jpg").write_bytes(b"a thumbnail")
+    checkpoint.write_manifest(saved, checkpoint.read_manifest(saved))
+    mine = [saved / name for name in ("notes.txt", "photos/1.jpg", "references/7-7.jpg")]
+    for file in mine:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("mine")
+    learner.save(saved)
+    assert [file.read_text() for file in mine] == ["mine"] * 3
+    assert not (saved / "references/0-0.jpg").exists()
+    assert checkpoint.read_manifest(saved).checksums.keys() == {checkpoint.TENSORS}
+    assert (saved / checkpoint.TENSORS).stat().st_mode == mine[0].stat().st_mode
+
+
+def test_saves_that_die_at_any_rename_leave_the_old_model_or_the_new(
+    teach, grow, saved, monkeypatch
+):
+    def dying_save(new, renames):
+        left, rename = iter(range(renames)), checkpoint.rename
+        with monkeypatch.context() as patch, suppress(StopIteration, RuntimeError):
+            patch.setattr(checkpoint, "rename", lambda *paths: (next(left), rename(*paths)))
+            new.save(saved)
+
+    learners = [teach("instant", grow([cultivar], range(2))) for cultivar in range(3)]
+    for first, second in product(range(6), repeat=2):
+        learners[0].save(saved)
+        dying_save(learners[1], first)
+        between = unic.load(saved).cultivars
+        assert between == learners[first >= 3].cultivars
+        dying_save(learners[2], second)
+        assert unic.load(saved).cultivars == (learners[2].cultivars if second >= 3 else between)
+
+
+@pytest.mark.parametrize(
+    ("name", "harm"),
+    [
+        ("frozen.means", lambda means: means.index_fill(1, torch.tensor(0), torch.nan)),
+        ("frozen.means", lambda means: means[:, :-1].contiguous()),
+        ("frozen.scatter", lambda scatter: torch.cat([scatter, scatter])),
+        ("frozen.scatter", lambda scatter: scatter[1:]),
+        ("frozen.counts", lambda counts: counts * 0),
+    ],
+)
+def test_numbers_that_make_no_sense_are_damage_even_with_the_right_checksum(saved, name, harm):
+    manifest, tensors = checkpoint.read_manifest(saved), load_file(saved / checkpoint.TENSORS)
+    save_file(tensors | {name: harm(tensors[name])}, saved / checkpoint.TENSORS)
+    checkpoint.write_manifest(saved, manifest)
+    with pytest.raises(unic.UnicError, match="damaged"):
+        unic.load(saved)
 
 
 def test_a_backbone_inside_the_model_serves_a_computer_that_lacks_it(

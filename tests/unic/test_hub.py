@@ -96,6 +96,22 @@ def test_offline_a_partial_copy_is_not_enough(hub, pinned):
         download(REPO, revision, None)
 
 
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [((b"<html>Log in to use the Wi-Fi</html>", 200), "want you to log in"), (({}, 503), "later")],
+)
+def test_a_hub_that_is_out_of_reach_is_named_and_a_cached_copy_serves(
+    hub, monkeypatch, answer, message
+):
+    hub.add(REPO, MODEL)
+    hub.add("station/other", MODEL)
+    download(REPO, None, None)
+    monkeypatch.setattr(Handler, "info", lambda handler, *_: handler.reply(*answer))
+    assert read(download(REPO, None, None)) == MODEL
+    with pytest.raises(UnicError, match=message):
+        download("station/other", None, None)
+
+
 def test_a_cut_download_can_be_tried_again(hub):
     commit = hub.add(REPO, MODEL)
     hub.cut.add(WEIGHTS)

@@ -69,9 +69,10 @@ def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[s
         record["routing"] = None if None in routings else fmean(routings)
         record["peak_mb"] = max(record["peak_mb"], _peak_mb())
         if place()[0] == 0:
-            with staged(work / "state") as draft:
+            with staged(work / f"state-{number:04}") as draft:
                 learner.save(draft / "model")
                 (draft / "record.json").write_text(json.dumps(record))
+            shutil.rmtree(work / f"state-{number - 1:04}", ignore_errors=True)
     result = _result(experiment, learner, record)
     if gather(place()[0])[0] == place()[0]:  # The first process, once all have finished.
         with staged(file) as draft:
@@ -81,9 +82,9 @@ def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[s
 
 
 def _resume(experiment: Experiment, work: Path) -> tuple[Learner, dict[str, Any]]:
-    cls, model = learner_of(experiment.method), work / "state" / "model"
-    if model.exists():
-        record = json.loads((work / "state" / "record.json").read_bytes())
+    cls = learner_of(experiment.method)
+    if state := max(work.glob("state-*"), default=None):
+        model, record = state / "model", json.loads((state / "record.json").read_bytes())
         return cls.load(model, checkpoint.read_manifest(model)), record
     seeded = {"seed": experiment.seed} if hasattr(cls.Settings, "seed") else {}
     return cls.create(**seeded | experiment.settings), {"matrix": [], "seconds": 0, "peak_mb": 0}

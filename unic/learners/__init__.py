@@ -10,6 +10,7 @@ from unic.progress import Progress, quiet
 if TYPE_CHECKING:
     from torch import nn
 
+    from unic.devices import Device
     from unic.learners.base import Learner
 
 DEFAULT = "instant"
@@ -26,13 +27,19 @@ def learner_class(method: str) -> "type[Learner]":
     return pkgutil.resolve_name(LEARNERS[method])
 
 
-def create(method: str = DEFAULT, *, progress: Progress = quiet, **settings: Any) -> "Learner":
+def create(
+    method: str = DEFAULT, *, progress: Progress = quiet, device: "Device" = None, **settings: Any
+) -> "Learner":
     """A learner that knows nothing yet. `progress` hears of the backbone's download."""
-    return learner_class(method).create(progress=progress, **settings)
+    return learner_class(method).create(progress=progress, device=device, **settings)
 
 
 def load(
-    source: str | Path, *, backbone: "nn.Module | None" = None, progress: Progress = quiet
+    source: str | Path,
+    *,
+    backbone: "nn.Module | None" = None,
+    progress: Progress = quiet,
+    device: "Device" = None,
 ) -> "Learner":
     """A saved learner, from a folder, a bundle file or `hf://OWNER/NAME[@REVISION]`.
 
@@ -42,4 +49,4 @@ def load(
 
     with checkpoint.opened(source, progress) as folder:
         manifest = checkpoint.read_manifest(folder)
-        return learner_class(manifest.method).load(folder, manifest, backbone, progress)
+        return learner_class(manifest.method).load(folder, manifest, backbone, progress, device)

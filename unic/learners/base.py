@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,20 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 import unic.settings
-from unic import checkpoint, evaluation, weights
+from unic import checkpoint, devices, evaluation, weights
 from unic.answers import Answer
 from unic.backbones import load_backbone
 from unic.calibration import Calibration
-from unic.devices import best_device, gather, place
+from unic.devices import Device, gather, place
 from unic.encoder import PREPROCESSING, Encoder, Specimen
-from unic.errors import UnicError
-from unic.files import staged
+from unic.errors import DamagedModel, UnicError
+from unic.files import STAGING, scratch
 from unic.judge import Judge
 from unic.loading import batched
 from unic.progress import Progress, Step, quiet
@@ -89,17 +88,20 @@ class Learner(ABC):
         return 0
 
     @classmethod
-    def configure(cls, values: Mapping[str, object]) -> "unic.settings.Settings":
-        return cls.Settings.parse(values).resolve(gpu=best_device().type != "cpu")
+    def configure(
+        cls, values: Mapping[str, object], device: Device = None
+    ) -> "unic.settings.Settings":
+        return cls.Settings.parse(values).resolve(gpu=devices.choose(device).type == "cuda")
 
     @classmethod
-    def create(cls, progress: Progress = quiet, **values: Any) -> Self:
+    def create(cls, progress: Progress = quiet, device: Device = None, **values: Any) -> Self:
         source = values.pop("backbone", Settings.backbone)
-        settings = cls.configure(values)
+        settings = cls.configure(values, device)
         assert settings.image_size
         source = str(source) if isinstance(source, Path) else source
-        backbone = load_backbone(source, settings.image_size, progress)
-        return cls(dataclasses.replace(settings, backbone=backbone.origin.name), backbone)
+        backbone = load_backbone(source, settings.image_size, progress, device)
+        with devices.TURN:
+            return cls(dataclasses.replace(settings, backbone=backbone.origin.name), backbone)
 
     @property
     def cultivars(self) -> list[str]:
@@ -118,6 +120,11 @@ class Learner(ABC):
         """The same model, with its cultivars called otherwise."""
         twin = copy.copy(self)
         twin.labels = {names[name]: label for name, label in self.labels.items()}
+        if len(twin.labels) < len(self.labels):
+            raise UnicError(
+                "The imported model tells apart two cultivars that are merged here. Undo that "
+                "merge, or make another version active."
+            )
         return twin
 
     def learn(
@@ -178,8 +185,8 @@ class Learner(ABC):
         folder = Path(folder)
         if not self.lessons:
             raise UnicError("There is nothing to save: this learner has learned no task.")
-        occupied = folder.is_file() or any(folder.glob("*"))
-        if occupied and not (folder / checkpoint.MANIFEST).exists():
+        others = (path for path in folder.glob("*") if not path.name.startswith(STAGING))
+        if not checkpoint.is_model(folder) and (folder.is_file() or any(others)):
             raise UnicError(f"{folder} holds something other than a model. Save elsewhere.")
         manifest = checkpoint.Manifest(
             method=self.name,
@@ -190,11 +197,13 @@ class Learner(ABC):
             lessons=self.lessons,
             calibration=self.calibration,
         )
-        with staged(folder) as draft:
-            draft.mkdir()
+        folder.mkdir(parents=True, exist_ok=True)
+        with scratch(folder) as draft:
             tensors = {name: value.cpu().contiguous() for name, value in self.state().items()}
-            save_file(tensors, draft / checkpoint.TENSORS)
+            # safetensors' own writer would let nobody but its owner read the file.
+            (draft / checkpoint.TENSORS).write_bytes(save(tensors))
             checkpoint.write_manifest(draft, manifest)
+            checkpoint.replace_model(folder, draft)
 
     @classmethod
     def load(
@@ -203,26 +212,42 @@ class Learner(ABC):
         manifest: checkpoint.Manifest,
         module: nn.Module | None = None,
         progress: Progress = quiet,
+        device: Device = None,
     ) -> Self:
         if manifest.preprocessing > PREPROCESSING:
             raise UnicError("This model was written by a newer Unic. Update Unic to open it.")
         if (folder / checkpoint.BACKBONE).is_dir():
             weights.install(folder / checkpoint.BACKBONE)
-        settings = cls.configure(manifest.settings)
+        settings = cls.configure(manifest.settings, device)
         assert settings.image_size
         source = Origin(**manifest.backbone) if module is None else module
-        learner = cls(settings, load_backbone(source, settings.image_size, progress))
+        tensors = checkpoint.read_tensors(folder, manifest)
+        backbone = load_backbone(source, settings.image_size, progress, device)
+        with devices.TURN:
+            learner = cls(settings, backbone)
         learner.labels = {name: i for i, name in enumerate(manifest.cultivars)}
         learner.lessons, learner.calibration = manifest.lessons, manifest.calibration
         try:
-            # Copied, because a mapped file cannot be replaced or deleted on Windows.
-            tensors = load_file(folder / checkpoint.TENSORS)
-            learner.restore({name: value.clone() for name, value in tensors.items()})
+            with devices.TURN:
+                learner.restore({name: torch.tensor(value) for name, value in tensors.items()})
             if learner.keeps_statistics and len(learner.frozen.counts) != len(learner.labels):
                 raise KeyError("frozen.counts")
-        except (KeyError, RuntimeError, SafetensorError) as error:
-            raise checkpoint.damaged(f"its numbers do not fit its method ({error})") from error
+        except (KeyError, RuntimeError) as error:
+            raise DamagedModel(f"its numbers do not fit its method ({error})") from error
         return learner
+
+    def prove(self) -> None:
+        """Score one generated leaf, which shows numbers that do not work together."""
+        from unic.samples import write_leaves
+
+        with scratch() as folder:
+            [path] = write_leaves(folder, [0], [0], size=64)
+            try:
+                [scored] = self.score([Photo(path, self.cultivars[0])])
+            except (RuntimeError, IndexError) as error:
+                raise DamagedModel(f"it cannot score a leaf ({error})") from error
+        if scored.scores.shape[1] != len(self.labels) or not np.isfinite(scored.scores).all():
+            raise DamagedModel("its scores do not fit its cultivars")
 
     def rows(self, specimens: Sequence[Specimen], features: Tensor) -> tuple[Tensor, Tensor]:
         """`features`, (leaves, views, size), as one row a view, with each row's label."""
@@ -257,8 +282,8 @@ class Learner(ABC):
     def _caching(self) -> Iterator[None]:
         """Learning reads each photo's features several times, so it always has a cache."""
         kept = self.encoder.cache
-        with tempfile.TemporaryDirectory() as temporary:
-            self.encoder.cache = kept or Path(temporary)
+        with scratch() as temporary:
+            self.encoder.cache = kept or temporary
             try:
                 yield
             finally:

@@ -1,7 +1,9 @@
 """Instant: a closed-form classifier on frozen features."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Self
 
 import torch
 
@@ -9,7 +11,7 @@ from unic.errors import UnicError
 from unic.evaluation import learned
 from unic.learners.base import Classroom, Learner
 from unic.scoring import Leaves, Prediction
-from unic.task import Lesson, Photo, Task
+from unic.task import Photo, Task
 
 
 class Instant(Learner):
@@ -31,6 +33,18 @@ class Instant(Learner):
     def predict(self, leaves: Leaves) -> Prediction:
         return Prediction(leaves.scores * leaves.familiarity)
 
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """Cultivars that are given the same name become one."""
+        kept = dict.fromkeys(names[name] for name in self.labels)
+        if len(kept) == len(self.labels):
+            return super().renamed(names)
+        twin = copy.copy(self)
+        twin.labels = {name: label for label, name in enumerate(kept)}
+        labels = [twin.labels[names[name]] for name in self.labels]
+        twin.frozen = self.frozen.pooled(torch.tensor(labels))
+        twin.lessons = [lesson.relabelled(labels) for lesson in self.lessons]
+        return twin
+
     def merge(self, other: Learner) -> None:
         """Become the model that both learners' photos together would have given."""
         self.check_mergeable(other)
@@ -38,14 +52,7 @@ class Instant(Learner):
         self.labels = self.labels | {name: i for i, name in enumerate(new, len(self.labels))}
         ours = [self.labels[name] for name in other.labels]
         self.frozen = self.frozen.merge(other.frozen, torch.tensor(ours))
-        self.lessons = self.lessons + [
-            Lesson(
-                [(ours[label], stage) for label, stage in lesson.taught],
-                {digest: ours[label] for digest, label in lesson.photos.items()},
-                lesson.held_out,
-            )
-            for lesson in other.lessons
-        ]
+        self.lessons = self.lessons + [lesson.relabelled(ours) for lesson in other.lessons]
         self.calibration = self.calibration or other.calibration
 
     def check_mergeable(self, other: Learner) -> None:

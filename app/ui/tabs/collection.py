@@ -1,13 +1,14 @@
 """Collection: what it holds, and correcting it."""
 
 import shutil
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from app import tables, words
+from app import tables
 from app.ui.page import Page, action
 from app.ui.site import Uploads
-from app.workflows import browse, collections, curate, photo_export, studies, trash
+from app.workflows import browse, collections, curate, photo_export, studies, trash, undoing
 from app.workflows.preview import NO_COLLECTION
 from storage.schema import Cultivar, Stage
 
@@ -20,6 +21,11 @@ class Collection(Page):
         home, id = self.home, self.id
         overview, check = browse.overview(home, id), studies.latest(home, id, "check")
         findings = studies.findings(home, check) if check and check.state == "done" else None
+        old_names = [
+            (kind, *pair)
+            for kind, old in browse.old_names(home, id).items()
+            for pair in old.items()
+        ]
         return {
             "overview": overview,
             "names": [one.name for one in overview.cultivars],
@@ -30,6 +36,8 @@ class Collection(Page):
             "findings": findings,
             "suspects": self.paged("suspects", findings.suspects if findings else [], 5),
             "twins": self.paged("twins", findings.twins if findings else [], 6),
+            "changes": undoing.changes(home, id),
+            "old_names": self.paged("old_names", old_names, 15),
             "trash": trash.contents(home, id),
         }
 
@@ -42,35 +50,37 @@ class Collection(Page):
         self.cultivar, self.starts["gallery"] = cultivar, 0
 
     @action
-    def rename(self, new: str) -> str:
-        curate.rename(self.home, self.id, Cultivar, self.cultivar, new)
-        self.cultivar = new
-        return "Renamed. The old name still works in imports."
+    def rename(self, new: str) -> None:
+        self.propose(curate.rename, Cultivar, self.cultivar, new, done=partial(self.choose, new))
 
     @action
-    def merge(self, into: str) -> str:
-        curate.merge(self.home, self.id, self.cultivar, into)
-        self.cultivar = into
-        return f"Merged into “{into}”."
+    def forget_name(self, name: str, kind: Literal["cultivars", "stages"]) -> None:
+        self.propose(curate.forget_name, Cultivar if kind == "cultivars" else Stage, name)
+
+    @action
+    def merge(self, into: str) -> None:
+        self.propose(curate.merge, self.cultivar, into, done=partial(self.choose, into))
 
     @action
     def relabel(
         self, photos: tuple[int, ...] = (), plots: bool = False, cultivar: str = "", stage: str = ""
-    ) -> str:
+    ) -> None:
         chosen = curate.whole_plots(self.home, self.id, photos) if plots else photos
-        curate.relabel(self.home, self.id, chosen, cultivar, stage)
-        return f"Relabelled {words.count(len(chosen), 'photo')}."
+        self.propose(curate.relabel, chosen, cultivar, stage)
 
     @action
-    def remove(self, photos: tuple[int, ...] = (), plots: bool = False) -> str:
+    def remove(self, photos: tuple[int, ...] = (), plots: bool = False) -> None:
         chosen = curate.whole_plots(self.home, self.id, photos) if plots else photos
-        trash.remove_photos(self.home, self.id, chosen)
-        return f"Moved {words.count(len(chosen), 'photo')} to the trash."
+        self.propose(trash.remove_photos, chosen)
 
     @action
-    def remove_task(self, task: int) -> str:
-        trash.remove_task(self.home, self.id, task)
-        return "The task is in the trash."
+    def remove_task(self, task: int) -> None:
+        self.propose(trash.remove_task, task)
+
+    @action
+    def undo_change(self, change: int) -> str:
+        self.cultivar = ""  # Its name may be what is undone.
+        return f"Undone: {undoing.undo(self.home, self.id, change)}"
 
     @action
     def undo(self, removal: int) -> str:
@@ -82,9 +92,8 @@ class Collection(Page):
         trash.empty(self.home, self.id)
 
     @action
-    def rename_stage(self, old: str, new: str) -> str:
-        curate.rename(self.home, self.id, Stage, old, new)
-        return "Renamed. The old name still works in imports."
+    def rename_stage(self, old: str, new: str) -> None:
+        self.propose(curate.rename, Stage, old, new)
 
     @action
     def order_stages(self, order: list[str]) -> None:
@@ -101,8 +110,8 @@ class Collection(Page):
         return file
 
     @action
-    def apply_sheet(self, files: Uploads) -> str:
-        return curate.apply_sheet(self.home, self.id, next(iter(files.values())))
+    def apply_sheet(self, files: Uploads) -> None:
+        self.propose(curate.apply_sheet, next(iter(files.values())))
 
     @action
     def export_photos(self) -> Path:

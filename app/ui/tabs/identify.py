@@ -32,6 +32,7 @@ class Identify(Page):
         past = history.recent(self.home, self.id, REMEMBERED) if self.with_history else []
         return {
             "names": browse.names(self.home, self.id),
+            "learned": browse.learned_names(self.home, self.id),
             "samples": sample.kept_aside(self.home, self.id) if generated else [],
             "rows": self.paged("rows", self._sorted(), ROWS),
             "past": self.paged("past", past, 8),
@@ -87,9 +88,8 @@ class Identify(Page):
         return file
 
     @action
-    def file_as(self, entry: int, cultivar: str, stage: str = "") -> str:
-        history.file_as(self.home, self.id, entry, cultivar, stage)
-        return f"Filed under “{cultivar}”, for the next training."
+    def file_as(self, entry: int, cultivar: str, stage: str = "") -> None:
+        self.propose(history.file_as, entry, cultivar, stage)
 
     @action
     def toggle_history(self) -> None:

@@ -1,18 +1,20 @@
 """Models: versions, settings, sharing, and backups."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from app.recipes import Recipe
-from app.ui.page import Page, action
+from app.ui.page import Page, Question, action
 from app.ui.recipe_form import settings_of
 from app.ui.site import Uploads
-from app.workflows import backup, browse, collections, doctor, merging, share, versions
+from app.workflows import backup, browse, collections, doctor, merging, restoring, share, versions
 from app.workflows.preview import NO_COLLECTION
 from app.workflows.share import Packing
-from unic.errors import UnicError
+from unic.errors import Cancelled, UnicError
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,15 @@ class Models(Page):
         }
 
     @action
-    def activate(self, version: str) -> str:
-        versions.activate(self.home, self.id, version)
-        return f"{version} is active."
+    def activate(self, version: str) -> str | None:
+        def activate() -> str:
+            versions.activate(self.home, self.id, version)
+            return f"{version} is active."
+
+        if warning := versions.warning(self.home, self.id, version):
+            self.question = Question(f"Make {version} active?", [warning], activate)
+            return None
+        return activate()
 
     @action
     def pin(self, version: str, pinned: bool) -> None:
@@ -117,8 +125,18 @@ class Models(Page):
             name = collections.get(self.home, self.id).name
         elif collections.find(self.home, name := name.strip() or Path(source).stem):
             raise UnicError(f"There is already a collection called “{name}”. Give another name.")
-        self.visit.open("models", share.bring_in(self.home, name, source, self.progress))
-        return f"The model is now active in “{name}”."
+
+        def bring(warn: Callable[[str], None] = lambda agreed: None) -> str:
+            self.visit.open("models", share.bring_in(self.home, name, source, self.progress, warn))
+            return f"The model is now active in “{name}”."
+
+        def ask(warning: str) -> None:
+            self.question = Question("Replace this collection’s model?", [warning], bring)
+            raise Cancelled
+
+        with suppress(Cancelled):
+            return bring(ask)
+        return None
 
     @action
     def confirm_merge(self) -> str:
@@ -138,12 +156,18 @@ class Models(Page):
 
     @action
     def restore(self, files: Uploads) -> str:
-        previous = backup.restore(self.home, next(iter(files.values())), self.progress)
+        outcome = restoring.restore(self.home, next(iter(files.values())), self.progress)
         restored = collections.every(self.home)
         self.visit.pages = {}
         self.visit.open("models", restored[-1].id if restored else NO_COLLECTION)
-        return "Restored." + (f" What was here before is in {previous}." if previous else "")
+        return str(outcome)
 
     @action
     def examine(self) -> None:
         self.checks = doctor.examine(self.home, self.progress)
+
+    @action
+    def mend(self) -> str:
+        outcome = doctor.mend(self.home, self.progress)
+        self.examine()
+        return outcome

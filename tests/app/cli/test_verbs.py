@@ -99,6 +99,14 @@ def test_records_can_be_corrected(unic, taught, tmp_path):
     assert (suspect["plant"], suspect["looks_like"]) == ("100", A)
     unic("rename", "V3", "V4", "--stage")
     unic("rename", A, "Ak")
+    assert unic("names").out.splitlines()[1].split() == ["Generated", "A", "Ak", "cultivars"]
+    assert "Ak" not in unic("names", "--remove", A).out.partition("\n")[2]
+    assert (
+        f"Merge “{C}” (8 photos) into “Ak” (6 photos)" in unic("combine", C, "Ak", fails=True).error
+    )
+    unic("combine", C, "Ak", "--yes")
+    assert unic("undo").out.startswith("Undone: Merge")
+    assert len(unic("undo", "--list").out.splitlines()) == 4
     unic("combine", C, B, "--yes")
     unic("remove", 1, "--yes")
     assert unic("status", "--json")["photos"] == 0

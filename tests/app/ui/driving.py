@@ -69,6 +69,10 @@ class Visitor:
         with self.acting():
             self.panel.get_by_role("button", name=name, exact=True).first.click()
 
+    def agree(self, to=""):
+        self.sees(to, "#question")
+        self.press("Yes, do it")
+
     def choose(self, label, files):
         with self.acting():
             self.panel.get_by_label(label).set_input_files(files)

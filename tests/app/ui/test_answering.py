@@ -32,6 +32,7 @@ def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leav
     visitor.press("Show earlier identifications")
     visitor.fill("This is really", "Newcomer")
     visitor.press("File it")
+    visitor.agree("This makes a new cultivar: “Newcomer”")
     visitor.sees("1 task not learned yet")
     assert three.counts["Newcomer"] == 1
     visitor.fill("This is really", "New")

@@ -20,11 +20,13 @@ def test_relabel_remove_undo_and_rebuild(visitor, three):
     visitor.tick("Include all photos")
     visitor.fill("Right cultivar", C)
     visitor.press("Relabel the ticked")
+    visitor.agree()
     assert three.counts == {A: 8, B: 6, C: 10}
     expect(photos.first).not_to_be_checked()
 
     photos.first.check()
     visitor.press("Remove the ticked")
+    visitor.agree()
     assert three.counts[B] == 5
     visitor.unfold("Trash")
     visitor.press("Undo")
@@ -33,15 +35,40 @@ def test_relabel_remove_undo_and_rebuild(visitor, three):
     with three.working():
         visitor.press("Check my data")
     visitor.press(f"Relabel as {B}")
+    visitor.agree()
     assert three.counts == {A: 8, B: 8, C: 8}
 
     visitor.unfold("Rename it, or merge")
     visitor.fill("It is the same cultivar as", A)
     visitor.press("Merge")
+    visitor.agree()
     visitor.sees("The model is out of date")
     with three.working():
         visitor.press("Rebuild the model")
     assert sorted(three.learner.cultivars) == [A, C]
+
+
+def test_a_correction_waits_for_a_yes_and_can_be_undone(visitor, three):
+    visitor.open("collection", three.id)
+    visitor.press(A)
+    (photo := visitor.page.locator("#gallery .gallery input").first).check()
+    visitor.fill("Right cultivar", "Generatd B")
+    visitor.press("Relabel the ticked")
+    visitor.sees(f"is nearly “{B}”", "#question")
+    visitor.press("No")
+    expect(photo).to_be_checked()
+    assert three.counts == {A: 8, B: 8, C: 8}
+
+    visitor.unfold("Rename it, or merge")
+    visitor.fill("New name", "Ak")
+    visitor.press("Rename")
+    visitor.agree("on 8 photos")
+    visitor.unfold("Old names (1)")
+    visitor.press(f"Remove the old name {A}")
+    visitor.agree()
+    for _ in range(2):
+        visitor.press("Undo this correction")
+    assert three.counts == {A: 8, B: 8, C: 8}
 
 
 def test_stages_sheets_and_deleting(visitor, three, leaves, tmp_path):
@@ -51,12 +78,14 @@ def test_stages_sheets_and_deleting(visitor, three, leaves, tmp_path):
     visitor.press("Move R1 up")
     visitor.fill("Stage 2", "Seedling")
     visitor.press("Rename V3")
+    visitor.agree()
     assert three.overview.stages == ["R1", "Seedling"]
 
     visitor.unfold("Correct labels in Excel")
     write_sheet(tmp_path / "right.csv", "plot,cultivar", [("100", D)])
     visitor.choose("Apply a corrected sheet", tmp_path / "right.csv")
-    visitor.is_told("Corrected 2 photos")
+    visitor.agree("Relabel 2 photos")
+    visitor.is_told("Done")
     assert visitor.download("Save the label sheet", tmp_path).name == "labels.xlsx"
     with zipfile.ZipFile(visitor.download("Export photos and labels", tmp_path)) as archive:
         assert sum(name.endswith(".jpg") for name in archive.namelist()) == 32

@@ -1,13 +1,18 @@
 import os
 import re
+import signal
 import socket
 import subprocess
+import sys
+import urllib.request
+from functools import partial
 from urllib.parse import urlsplit
 
 import httpx2 as httpx
 import pytest
 from gradio_client import Client
 
+from app.ui.proxy import bypassed
 from app.ui.server import serve
 from app.ui.site import Site
 from app.ui.visit import Visit
@@ -95,7 +100,35 @@ def test_log_in_back_up_and_restore(browser, locked, leaves, tmp_path):
         visitor.is_told("Restored")
         visitor.press("Check that all is well")
         visitor.sees("Photos: all 24 are whole")
+        station.home.photos.path(station.photos()[0].checksum).unlink()
+        assert "incomplete" in visitor.download("Save a backup", tmp_path).name
+        visitor.is_told("it lacks 1 photo")
     assert not visitor.troubles
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no SIGHUP")
+def test_the_app_starts_behind_a_proxy_and_a_closed_console_leaves_no_upload(home, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as nothing:
+        proxy = f"http://127.0.0.1:{nothing.getsockname()[1]}"
+    env = {name: value for name, value in os.environ.items() if name.lower() != "no_proxy"}
+    env |= {"http_proxy": proxy, "TMPDIR": str(tmp_path)}
+    hear = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # even under nohup
+    with subprocess.Popen(serve_command(), env=env, stdout=-1, text=True, preexec_fn=hear) as app:
+        try:
+            with httpx.Client(base_url=app.stdout.readline().split()[-1], trust_env=False) as web:
+                web.post("gradio_api/upload", files={"files": ("a.txt", b"mine")})
+            assert list(tmp_path.rglob("a.txt"))
+        finally:
+            app.send_signal(signal.SIGHUP)
+    assert not list(tmp_path.rglob("a.txt"))
+
+
+def test_the_proxy_serves_again_once_the_app_has_started(monkeypatch):
+    monkeypatch.setenv("no_proxy", "intranet")
+    with bypassed():
+        assert urllib.request.proxy_bypass("127.0.0.1")
+    assert not urllib.request.proxy_bypass("huggingface.co")
+    assert urllib.request.proxy_bypass("intranet")
 
 
 def test_a_second_launch_points_to_the_first(app):

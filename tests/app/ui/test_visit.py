@@ -1,9 +1,13 @@
 """What a visitor's tab does when the collection changes underneath it."""
 
 from app import lineage
+from app.home import Home
+from app.ui import page
 from app.ui.site import Site
 from app.ui.visit import Visit
+from app.workflows import merging, share, teach, versions
 from storage.schema import Job
+from tests.app.station import A, B, D, Station
 
 
 def test_the_report_returns_to_the_active_version_when_its_own_is_gone(
@@ -25,3 +29,49 @@ def test_the_running_job_comes_before_one_that_made_way_for_it(taught, tmp_path)
             session.add(Job(collection_id=taught.id, kind=kind, state=state, arguments={}))
     visit.poll()
     assert [job.kind for job in visit.unfinished] == ["train", "measure", "check"]
+
+
+def visiting(station, tmp_path, tab):
+    return Visit(Site(station.home, tmp_path, local=True, collection=None), {"tab": tab})
+
+
+def test_a_poll_while_the_training_tab_is_drawn_does_not_break_it(taught, tmp_path, monkeypatch):
+    visit, render = visiting(taught, tmp_path, "training"), page.render
+    monkeypatch.setattr(page, "render", lambda *a, **k: (visit.poll(), render(*a, **k))[1])
+    with taught.working():
+        teach.train(*taught.at, rebuild=True)
+        assert "Waiting to start" in visit.panel()
+
+
+def test_a_yes_holds_only_for_what_was_asked(taught, leaves, tmp_path):
+    visit = visiting(taught, tmp_path, "collection")
+    visit.act("choose", {"cultivar": A})
+    visit.act("merge", {"into": B})
+    taught.add(leaves([0], [20]))
+    visit.act("agree", {})
+    assert (visit.notice.failed, taught.counts[A]) == (True, 9)
+
+
+def test_going_back_past_a_merge_and_replacing_a_model_wait_for_a_yes(
+    taught, other, leaves, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    share.export(*taught.at, own := tmp_path / "own.unic", share.Packing())
+    other.teach(leaves([3]))
+    share.export(*other.at, theirs := tmp_path / "theirs.unic", share.Packing())
+    with taught.working():
+        merging.carry_out(*taught.at, merging.prepare(*taught.at, theirs))
+    visit = visiting(taught, tmp_path, "models")
+    replace = "bring_in", {"how": "replace", "files": {"own.unic": str(own)}}
+    for action, then in ((("activate", {"version": "v1"}), "v1"), (replace, "v4")):
+        versions.activate(*taught.at, "v3")
+        visit.act(*action)
+        assert (D in visit.panel(), taught.plan.active.name) == (True, "v3")
+        visit.act("agree", {})
+        assert taught.plan.active.name == then
+
+
+def test_a_home_without_its_records_says_so_on_the_page(taught, tmp_path):
+    taught.home.db.path.write_bytes(b"")
+    emptied = Station(Home(taught.home.root), {})
+    assert "holds 24 photos and 1 version" in visiting(emptied, tmp_path, "identify").panel()

@@ -29,7 +29,7 @@ def test_a_name_can_be_taken_back_or_change_its_case_but_not_take_another(taught
         curate.rename(*taught.at, Cultivar, old, new)
     assert browse.names(*taught.at) == [A.upper(), B, C]
     assert len(taught.photos("Ak")) == len(taught.photos("Nazli")) == 8
-    for old, new, message in [(B, "ak", "is taken"), ("X", "Y", "no cultivar"), (B, " ", "empty")]:
+    for old, new, message in [(B, A, "is taken"), ("X", "Y", "no cultivar"), (B, " ", "empty")]:
         with pytest.raises(UnicError, match=message):
             curate.rename(*taught.at, Cultivar, old, new)
 
@@ -98,13 +98,23 @@ def test_another_collections_photos_cannot_be_relabelled(taught, leaves):
 @pytest.mark.parametrize(
     ("header", "rows", "counts", "outcome"),
     [
-        ("Plot,Variety", [(100, B), (999, B)], {A: 6, B: 10, C: 8}, "2 photos. These rows"),
-        ("file,cultivar", [(f"C:\\x\\{A}\\S0-0.JPG", D)], {A: 7, B: 8, C: 8, D: 1}, "1 photo."),
+        (
+            "Plot,Variety",
+            [(100, B), (999, B)],
+            {A: 6, B: 10, C: 8},
+            "2 photos: 2 from “Generated A” to “Generated B”. These rows",
+        ),
+        (
+            "file,cultivar",
+            [(f"C:\\x\\{A}\\S0-0.JPG", D)],
+            {A: 7, B: 8, C: 8, D: 1},
+            "1 photo: 1 from",
+        ),
     ],
 )
 def test_a_corrected_sheet_names_plots_or_files(taught, tmp_path, header, rows, counts, outcome):
     sheet = write_sheet(tmp_path / "fixed.csv", header, rows)
-    assert curate.apply_sheet(*taught.at, sheet).startswith(f"Corrected {outcome}")
+    assert str(curate.apply_sheet(*taught.at, sheet)).startswith(f"Relabel {outcome}")
     assert (taught.counts, taught.plan.out_of_date) == (counts, True)
 
 
@@ -149,4 +159,4 @@ def test_exported_photos_read_back_as_the_same_collection(station, other, leaves
 def test_the_exported_sheet_applies_without_a_change(station, leaves, tmp_path, suffix):
     station.add(leaves(range(7), range(2), plots=True, names=AWKWARD), stage="1-2", trial="007")
     tables.write([photo_export.labels(*station.at)[1]], sheet := tmp_path / f"labels{suffix}")
-    assert curate.apply_sheet(*station.at, sheet) == "Corrected 0 photos."
+    assert str(curate.apply_sheet(*station.at, sheet)) == "Relabel 0 photos."

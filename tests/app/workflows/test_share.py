@@ -112,7 +112,7 @@ def described(**changes):
     [
         (lambda files: {"model.safetensors": files["model.safetensors"][:-1] + b"?"}, "damaged"),
         (lambda files: {"unic.json": None}, "not a Unic model"),
-        (described(unic_format=2), "newer Unic"),
+        (described(unic_format=99), "newer Unic"),
         (described(method="magic"), "no method 'magic'"),
         (described(cultivars=["X", "x", "Y"]), "one cultivar here"),
         (described(cultivars=["X", "Y", "Z\n1"]), "line break"),

@@ -15,7 +15,7 @@ from unic.benchmark.results import markdown
 from unic.benchmark.speed.bench import Bench, Figure
 from unic.benchmark.speed.checks import checks
 from unic.benchmark.speed.training import at_the_papers_recipe
-from unic.devices import best_device, describe
+from unic.devices import choose, describe
 from unic.errors import UnicError
 from unic.learners import LEARNERS, learner_class
 from unic.settings import assignments
@@ -53,7 +53,7 @@ def _run(rows: Sequence[Row], options: Namespace) -> list[list[Figure]]:
                 print(" | ".join(figure.cells()), file=sys.stderr)
                 results[-1].append(figure)
     print(
-        f"{describe(best_device())}; {os.cpu_count()} cores; {platform.system()} "
+        f"{describe(choose())}; {os.cpu_count()} cores; {platform.system()} "
         f"{platform.machine()}; Python {platform.python_version()}; torch {torch.__version__}\n"
     )
     cells = (figure.cells() for figures in results for figure in figures)

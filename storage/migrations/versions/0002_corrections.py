@@ -1,0 +1,33 @@
+"""Corrections that can be undone, and the files that may be swept."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.add_column("removals", sa.Column("lost", sa.Boolean(), server_default="0", nullable=False))
+    op.create_table(
+        "changes",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column(
+            "collection_id",
+            sa.Integer(),
+            sa.ForeignKey("collections.id", name="fk_changes_collection_id", ondelete="CASCADE"),
+            nullable=False,
+            index=True,
+        ),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.Column("created", sa.DateTime(), nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "leftovers",
+        sa.Column("kind", sa.String(), primary_key=True),
+        sa.Column("name", sa.String(), primary_key=True),
+    )
+    # The first format's training told of lost files in these words alone.
+    op.execute("UPDATE removals SET lost = 1 WHERE description LIKE 'Missing or damaged: %'")

@@ -1,0 +1,88 @@
+"""Pins a release's answers: `python tests/frozen/pin.py FILE`, with that release on PYTHONPATH.
+
+It uses the public interface alone. A file that it has made is never made again.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from safetensors.numpy import load_file
+
+import unic
+from unic.samples import draw_leaf, write_leaves
+
+TINY = {"backbone": str(Path(__file__).parents[1] / "tiny-vit"), "image_size": 32}
+MODELS = {
+    "instant": ("instant", {"quality": "quick"}),
+    "instant-thorough": ("instant", {"quality": "thorough"}),
+    "unic": ("unic", {"quality": "quick", "epochs": 3, "prompts": 2, "holdout": 0.5}),
+    "unic-paper": ("unic", {"quality": "quick", "epochs": 3, "routing": "keys", "head": "linear"}),
+    "facet": ("facet", {"quality": "quick", "epochs": 3, "contexts": 2, "width": 4, "rank": 2}),
+    "facet-paper": (
+        "facet",
+        {"quality": "quick", "epochs": 3, "contexts": 2, "width": 4, "rank": 2}
+        | {"routing": "entropy", "head": "linear", "alignment_epochs": 2},
+    ),
+}
+
+
+def write_queries(folder):
+    """Generated leaves: known and not, turned, two on a sheet, and one that cannot be found."""
+    write_leaves(folder, range(5), [20], size=128)
+    turned = draw_leaf(1, 0, 21, 160).rotate(130, expand=True, fillcolor=(247, 247, 243))
+    turned.save(folder / "turned.jpg")
+    sheet = Image.new("RGB", (300, 160), (247, 247, 243))
+    for place in range(2):
+        sheet.paste(draw_leaf(2, 0, 22 + place, 140), (5 + 150 * place, 10))
+    sheet.save(folder / "sheet.jpg")
+    draw_leaf(0, 0, 24, 400).crop((170, 130, 230, 190)).save(folder / "close-up.jpg")
+
+
+def answers(learner, folder):
+    return {
+        path.relative_to(folder).as_posix(): {
+            "verdict": answer.verdict,
+            "leaves": len(answer.leaves),
+            "probabilities": {one.cultivar: one.probability for one in answer.candidates},
+        }
+        for path in sorted(folder.rglob("*.jpg"))
+        for answer in learner.identify([path])
+    }
+
+
+def pin(folder, scratch):
+    write_queries(queries := folder / "queries")
+    write_leaves(scratch / "first", range(3), range(16), size=128)
+    write_leaves(scratch / "second", range(2), range(3), stage=1, size=128)
+    write_leaves(folder / "later", [3], range(4), size=128)
+    pinned = {}
+    for name, (method, settings) in MODELS.items():
+        learner = unic.create(method, **TINY, **settings)
+        learner.learn(unic.Task.from_folder(scratch / "first", "V3"))
+        learner.learn(unic.Task.from_folder(scratch / "second", "R1"))
+        learner.save(folder / name)
+        learner = unic.load(folder / name)
+        pinned[name] = {"now": answers(learner, queries)}
+        learner.learn(unic.Task.from_folder(folder / "later"))
+        pinned[name]["later"] = answers(learner, queries)
+    (folder / "answers.json").write_text(json.dumps(pinned, indent=1))
+
+    # With one photo to a cultivar, a mean is that photo's features, averaged over its views.
+    photos = [unic.Photo(queries / name, name) for name in ("turned.jpg", "close-up.jpg")]
+    learner = unic.create("instant", backbone="dinov2-small", quality="quick")
+    learner.learn(unic.Task(photos))
+    learner.save(scratch / "real")
+    np.save(
+        folder / "dinov2-small.npy", load_file(scratch / "real/model.safetensors")["frozen.means"]
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as kept, tempfile.TemporaryDirectory() as scratch:
+        pin(Path(kept), Path(scratch))
+        shutil.make_archive(str(Path(sys.argv[1]).with_suffix("")), "zip", kept)
