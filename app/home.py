@@ -7,12 +7,13 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from app.thumbnails import Thumbnails
+from app.display.thumbnails import Thumbnails
 from models.versions import VersionStore
 from storage.database import Database
 from storage.photos import PhotoStore
+from unic.encoder.cache import FeatureCache
 from unic.errors import UnicError
-from unic.files import rename
+from unic.files.staging import rename
 
 _FOLDERS = ("photos", "versions", "features", "thumbnails", "training")
 _FILES = (
@@ -32,7 +33,7 @@ class Home:
         self.db = Database(self.root / "unic.db")
         self.photos = PhotoStore(self.root / "photos", rename)
         self.thumbnails = Thumbnails(self.root / "thumbnails", self.photos)
-        self.features = self.root / "features"
+        self.features = FeatureCache(self.root / "features")
         self.versions = VersionStore(self.root / "versions", self.features)
         self.training = self.root / "training"
         self.log = self.root / "unic.log"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from unic import checkpoint
 from unic.checkpoint import BACKBONE, REFERENCES, TENSORS, Manifest
-from unic.files import staged
+from unic.files.staging import staged
 
 
 def assemble(

@@ -5,8 +5,8 @@ from pathlib import Path
 import huggingface_hub as hf
 from huggingface_hub.errors import HfHubHTTPError
 
-from unic import hub
 from unic.errors import UnicError
+from unic.files import hub
 
 
 def publish(folder: Path, repo: str, private: bool = True) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import unic
-from unic.files import staged
+from unic.encoder.cache import FeatureCache
+from unic.files.staging import staged
 from unic.progress import Progress, quiet
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class VersionStore:
-    def __init__(self, root: Path, features: Path) -> None:
+    def __init__(self, root: Path, features: FeatureCache) -> None:
         self.root, self.features = root, features
         self._shared = lru_cache(maxsize=2)(self._prepared)
         self._loading = threading.Lock()
@@ -65,9 +66,7 @@ class VersionStore:
 
     def load(self, folder: str, progress: Progress = quiet) -> "Learner":
         """A copy of one's own, which may go on learning."""
-        learner = unic.load(self.path(folder), progress=progress)
-        learner.encoder.cache = self.features
-        return learner
+        return unic.load(self.path(folder), progress=progress, cache=self.features)
 
     def shared(self, folder: str) -> "Learner":
         """The copy that answers. Nobody may teach it."""

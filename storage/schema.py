@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
 
-from sqlalchemy import JSON, ForeignKey, MetaData, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, MetaData, TypeDecorator, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -19,6 +19,15 @@ Owner = Annotated[int, mapped_column(ForeignKey("collections.id", ondelete="CASC
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}  # Model files and job results hold ids.
 
 
+class ById(TypeDecorator[dict[int, Any]]):
+    """A dictionary whose keys are ids, which JSON holds as text."""
+
+    impl, cache_ok = JSON, True
+
+    def process_result_value(self, value: Any, dialect: Any) -> dict[int, Any]:
+        return {int(id): item for id, item in value.items()}
+
+
 class Base(DeclarativeBase):
     metadata = MetaData(
         naming_convention={
@@ -27,7 +36,7 @@ class Base(DeclarativeBase):
             "fk": "fk_%(table_name)s_%(column_0_name)s",
         }
     )
-    type_annotation_map: ClassVar = {dict[str, Any]: JSON, list[float]: JSON}
+    type_annotation_map: ClassVar = {dict[str, Any]: JSON, dict[int, Any]: ById, list[float]: JSON}
 
 
 class Collection(Base):
@@ -155,8 +164,8 @@ class Version(Base):
     parent_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))  # Active before it.
     base_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))  # The imported model.
     recipe: Mapped[dict[str, Any]]
-    tasks: Mapped[dict[str, Any]]  # Task id: its digest when it was learned.
-    cultivars: Mapped[dict[str, Any]]  # Cultivar id: the ids of the stages that it was taught at.
+    tasks: Mapped[dict[int, Any]]  # Task id: its digest when it was learned.
+    cultivars: Mapped[dict[int, Any]]  # Cultivar id: the ids of the stages that it was taught at.
     accuracy: Mapped[dict[str, Any]] = mapped_column(default=dict)  # Task id: [right, total].
     measured: Mapped[Flag]  # Whether its results are complete, or still only a sample.
     note: Mapped[str] = mapped_column(default="")

@@ -27,6 +27,7 @@ class Answer:
     notes: Sequence[str] = ()
     reason: str | None = None  # Why the file is unreadable.
     outlines: Sequence["np.ndarray"] = field(default=(), repr=False, compare=False)
+    cutouts: Sequence[bytes] = field(default=(), repr=False, compare=False)  # As seen, in JPEG.
 
     @property
     def cultivar(self) -> str | None:

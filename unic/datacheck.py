@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from unic import evaluation, splits
-from unic.images import decode
-from unic.learners.base import Learner
+from unic.evaluation import holdout, splits
+from unic.leaves.decoding import decode
 from unic.progress import Progress, Step
+from unic.scoring.scorer import Scorer
 from unic.task import Photo
 
 CONFIDENT = 0.6
@@ -27,14 +27,14 @@ class Suspect:
     lead: float  # How far that cultivar's score is ahead of the label's, in standard errors.
 
 
-def suspects(learner: Learner, photos: Sequence[Photo], progress: Progress) -> list[Suspect]:
+def suspects(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> list[Suspect]:
     """The likeliest mistakes first. `learner` must have learned `photos` as they are labelled."""
     judge = learner.judge
-    plants: dict[object, list[evaluation.Result]] = {}
-    for result in evaluation.held_out(learner, photos, progress):
+    plants: dict[object, list[holdout.Result]] = {}
+    for result in holdout.held_out(learner, photos, progress):
         plants.setdefault(result.photo.plant_key or result.photo.digest, []).append(result)
 
-    def suspect(results: list[evaluation.Result]) -> list[Suspect]:
+    def suspect(results: list[holdout.Result]) -> list[Suspect]:
         scores = np.mean([result.scores for result in results], axis=0)
         best, label = int(scores.argmax()), learner.labels[results[0].photo.cultivar]
         probability = float(judge.probabilities(scores)[best])
@@ -50,12 +50,12 @@ def suspects(learner: Learner, photos: Sequence[Photo], progress: Progress) -> l
 
 
 def near_duplicates(
-    learner: Learner, photos: Sequence[Photo], progress: Progress
+    learner: Scorer, photos: Sequence[Photo], progress: Progress
 ) -> list[tuple[Photo, Photo]]:
     def tick() -> None:
         progress(Step("Looking for near-duplicates", 0, 1))
 
-    rows = evaluation.signatures(learner, photos, tick)
+    rows = holdout.signatures(learner, photos, tick)
     return [(photos[a], photos[b]) for a, b in splits.near_duplicates(rows)]
 
 

@@ -8,12 +8,13 @@ from typing import Any, Literal, Self
 
 from unic.errors import UnicError
 
-_TRUTH = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+PREPROCESSING = 1
+"""The newest way from a photo to its features. Every earlier one stays, for its models."""
 
 
 def between(low: float, high: float, *, default: Any) -> Any:
     """A numeric setting with inclusive bounds."""
-    return dataclasses.field(default=default, metadata={"bounds": (low, high)})
+    return dataclasses.field(default=default, metadata={"ge": low, "le": high})
 
 
 @dataclass(frozen=True)
@@ -25,26 +26,29 @@ class Settings:
     image_size: int | None = between(16, 1024, default=None)
     find_leaves: bool | None = None
     shrinkage: float = between(0.001, 100, default=0.3)
+    preprocessing: int | None = between(1, PREPROCESSING, default=None)
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:
-        fields = {field.name: field for field in dataclasses.fields(cls)}
-        hints = typing.get_type_hints(cls)
-        parsed = {}
-        for name, value in values.items():
-            if name not in fields:
-                raise UnicError(f"There is no setting {name!r}. There are: {', '.join(fields)}.")
-            parsed[name] = _convert(name, value, hints[name])
-            bounds = fields[name].metadata.get("bounds")
-            if bounds and parsed[name] is not None and not bounds[0] <= parsed[name] <= bounds[1]:
-                raise UnicError(f"{name} must be from {bounds[0]} to {bounds[1]}, not {value}.")
-        return cls(**parsed)
+        from pydantic import TypeAdapter, ValidationError
+
+        known, hints = [field.name for field in dataclasses.fields(cls)], typing.get_type_hints(cls)
+        for name in values.keys() - set(known):
+            raise UnicError(f"There is no setting {name!r}. There are: {', '.join(known)}.")
+        given = {name: _as_typed(value, hints[name]) for name, value in values.items()}
+        try:
+            return TypeAdapter(cls).validate_python(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name, advice = str(first["loc"][0]), first["msg"].removeprefix("Input ")
+            raise UnicError(f"{name} {advice}, not {values[name]!r}.") from None
 
     def resolve(self, gpu: bool) -> Self:
-        """Fill in the preprocessing that was left open, to suit the device."""
+        """Fill in what was left open, to suit the device."""
         quality = self.quality or ("thorough" if gpu else "quick")
         return dataclasses.replace(
             self,
+            preprocessing=self.preprocessing or PREPROCESSING,
             quality=quality,
             image_size=self.image_size or (448 if quality == "thorough" else 224),
             find_leaves=quality != "plain" if self.find_leaves is None else self.find_leaves,
@@ -59,19 +63,8 @@ def assignments(texts: list[str] | None) -> dict[str, str]:
     return {key.strip(): value.strip() for key, value in (t.split("=", 1) for t in texts or [])}
 
 
-def _convert(name: str, value: object, hint: Any) -> Any:
-    if type(None) in typing.get_args(hint):
-        if value is None or value == "auto":
-            return None
-        hint = typing.get_args(hint)[0]
-    text = str(value)
-    if typing.get_origin(hint) is Literal or hint is bool:
-        choices = _TRUTH if hint is bool else {choice: choice for choice in typing.get_args(hint)}
-        if text.lower() not in choices:
-            raise UnicError(f"{name} must be one of {', '.join(choices)}, not {text!r}.")
-        return choices[text.lower()]
-    try:
-        return hint(text)
-    except ValueError:
-        kind = "a whole number" if hint is int else "a number"
-        raise UnicError(f"{name} must be {kind}, not {text!r}.") from None
+def _as_typed(value: object, hint: object) -> str | None:
+    """Text, in which `auto` leaves a setting open. Letter case counts only in a name."""
+    if value is None or value == "auto":
+        return None
+    return str(value) if hint in (str, str | None) else str(value).lower()

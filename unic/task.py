@@ -8,10 +8,15 @@ from pathlib import Path
 from typing import Self
 
 from unic.errors import UnicError, UnreadableImage
+from unic.files.photos import checksum, find_photos
 from unic.names import name_key
-from unic.photo_files import checksum, find_photos
 
 PlantKey = tuple[str, str, str]
+
+
+def digest_of(checksum: str) -> str:
+    """How models and the feature cache know a photo."""
+    return checksum[:20]
 
 
 def plant_key(trial: str | None, cultivar: str | int, plant: str | None) -> PlantKey | None:
@@ -35,8 +40,7 @@ class Photo:
 
     @cached_property
     def digest(self) -> str:
-        """The start of the checksum: how models and the feature cache know this photo."""
-        return (self.checksum or checksum(self.path))[:20]
+        return digest_of(self.checksum or checksum(self.path))
 
     @property
     def plant_key(self) -> PlantKey | None:
@@ -63,7 +67,7 @@ class Task:
     @classmethod
     def from_folder(cls, folder: str | Path, stage: str | None = None) -> Self:
         """Read `<cultivar>/<photo>`. An unreadable file is named in a warning and skipped."""
-        from unic.images import decode
+        from unic.leaves.decoding import decode
 
         photos = []
         for path in find_photos(Path(folder)):

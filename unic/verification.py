@@ -6,11 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from unic import evaluation
-from unic.evaluation import Case
-from unic.judge import UNCALIBRATED, Judge
-from unic.learners.base import Learner
+from unic.evaluation import holdout
+from unic.evaluation.holdout import Case
 from unic.progress import Progress, Step, quiet
+from unic.scoring.judge import UNCALIBRATED, Judge
+from unic.scoring.predicting import score
+from unic.scoring.scorer import Scorer
 
 Outcome = Literal["does not match", "cannot tell", "cultivar not in the model", "matches"]
 OUTCOMES: tuple[Outcome, ...] = (
@@ -30,9 +31,9 @@ class Finding:
     independent: bool = True  # False if the model has learned this plant and cannot unlearn it.
 
 
-def verify(learner: Learner, plants: Sequence[Case], progress: Progress = quiet) -> list[Finding]:
+def verify(learner: Scorer, plants: Sequence[Case], progress: Progress = quiet) -> list[Finding]:
     """A finding for each plant. Its photos carry the claim; `without` are its learned photos."""
-    seen, judge = evaluation.learned(learner), learner.judge
+    seen, judge = holdout.learned(learner), learner.judge
     taught = {tuple(pair) for lesson in learner.lessons for pair in lesson.taught}
 
     def announced() -> Iterator[Case]:
@@ -40,10 +41,10 @@ def verify(learner: Learner, plants: Sequence[Case], progress: Progress = quiet)
             progress(Step("Verifying plants", done, len(plants)))
             yield plant
 
-    apart = {id(case): scored for case, scored in evaluation.score_apart(learner, announced())}
+    apart = {id(case): scored for case, scored in holdout.score_apart(learner, announced())}
     findings = []
     for plant in plants:
-        scored = apart.get(id(plant)) or list(learner.score(plant.photos, progress))
+        scored = apart.get(id(plant)) or list(score(learner, plant.photos, progress))
         removed = {photo.digest for photo in plant.without}
         known = {photo.digest for photo in plant.photos} & seen.keys()
         label = learner.labels.get(plant.photos[0].cultivar)

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app import words
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_json, print_table, say, show
+from app.display import words
 from unic.answers import Answer
-from unic.files import scratch, staged
+from unic.files.staging import scratch, staged
 from unic.progress import terminal
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def identify(
     collection: common.Collection = None,
 ) -> None:
     """Name the cultivar in each photo."""
-    from app import tables
+    from app.display import tables
     from app.workflows import identify as identifying
 
     home, id = open_collection(collection)
@@ -70,10 +70,10 @@ def verify(
     collection: common.Collection = None,
 ) -> None:
     """Check claimed names against the model, plant by plant."""
-    from app import tables
-    from app.intake import Options
+    from app.display import tables
     from app.workflows import preview
     from app.workflows import verify as verifying
+    from unic.intake import Options
 
     (home, id), options = open_collection(collection), Options(cultivar, stage, trial, swap)
     if out:
@@ -125,9 +125,9 @@ def report(
 @verbs.command()
 def status(as_json: common.Json = False, collection: common.Collection = None) -> None:
     """What the collection holds."""
-    from app import queue
-    from app.damage import require_records
-    from app.jobs import TITLES
+    from app.jobs import queue
+    from app.jobs.work import TITLES
+    from app.records.damage import require_records
     from app.workflows import browse, collections
 
     home = open_home()
@@ -148,7 +148,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
         "cultivars": [cultivar.name for cultivar in found.cultivars],
         "stages": list(filter(None, found.stages)),
         "old_names": browse.old_names(home, id),
-        "tasks": [vars(task) for task in found.tasks],
+        "tasks": [{"kind": task.kind, "title": task.title, **vars(task)} for task in found.tasks],
         "jobs": [{"id": job.id, "kind": job.kind, "state": job.state} for job in jobs],
     }
     if as_json:
@@ -181,7 +181,7 @@ def _words(answer: Answer) -> str:
 
 
 def _save(found: "Identifications | Verification", out: Path | None) -> None:
-    from app import tables
+    from app.display import tables
 
     if out and out.suffix.lower() == ".json":
         with staged(out) as draft:

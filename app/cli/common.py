@@ -16,8 +16,8 @@ from unic.progress import Step, terminal
 
 if TYPE_CHECKING:
     from app.home import Home
-    from app.intake import LeftOut
     from storage.schema import Job
+    from unic.intake import LeftOut
 
 LEFT_OUT_OF_A_KIND = 30
 _CONTROLS = {code: f"\\u{code:04x}" for code in (*range(32), *range(127, 160))}
@@ -107,7 +107,7 @@ def confirm(question: str, yes: bool) -> None:
 
 def follow(home: "Home", job: int) -> "Job":
     """Show a job's progress until it ends. Ctrl-C cancels it."""
-    from app import queue
+    from app.jobs import queue
 
     with terminal() as progress:
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app import words
 from app.cli import common
 from app.cli.common import follow, open_collection, print_json, print_table, show
+from app.display import words
 from unic.progress import terminal
 
 if TYPE_CHECKING:
-    from app.corrections import Effect, correction
+    from app.records.corrections import Effect, correction
 
 verbs = typer.Typer()
 REBUILD = "Run `unic train` to bring the model up to date."

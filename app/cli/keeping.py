@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from app import words
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_table, show
+from app.display import words
 from unic.progress import terminal
 
 verbs = typer.Typer()
@@ -16,7 +16,7 @@ verbs = typer.Typer()
 @verbs.command()
 def collections() -> None:
     """List the collections."""
-    from app.damage import require_records
+    from app.records.damage import require_records
     from app.workflows import collections as collecting
 
     require_records(home := open_home())
@@ -62,7 +62,7 @@ def versions(
 @verbs.command()
 def cancel(collection: common.Collection = None) -> None:
     """Cancel the collection's running and waiting jobs."""
-    from app import queue
+    from app.jobs import queue
 
     home, id = open_collection(collection)
     for job in (jobs := queue.unfinished(home, id)):
@@ -119,7 +119,7 @@ def doctor(
 @verbs.command()
 def backbone(folder: Path) -> None:
     """Install a backbone from a folder, on a computer that is never online."""
-    from unic import weights
+    from unic.backbone import weights
 
     show(f"Installed the backbone with SHA-256 {weights.install(folder)}.")
 
@@ -130,7 +130,6 @@ def backbone(folder: Path) -> None:
 )
 def bench(context: typer.Context) -> None:
     """Reproduce and compare methods, and measure speed."""
-    from app.speed import ROWS
     from unic.benchmark.cli import main
 
-    main(context.args, "unic bench", ROWS)
+    main(context.args, "unic bench")

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from app import words
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_table, say, show
+from app.display import words
 from unic.names import some
 from unic.progress import terminal
 

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app import words
 from app.cli import common
 from app.cli.common import follow, open_collection, open_home, print_table, say, show
-from unic.files import scratch
+from app.display import words
+from unic.files.staging import scratch
 from unic.progress import terminal
 from unic.settings import assignments
 
@@ -50,8 +50,8 @@ def add(
     collection: common.Collection = None,
 ) -> None:
     """Add labelled photos as tasks, and learn them."""
-    from app.intake import Options
     from app.workflows import preview, teach
+    from unic.intake import Options
 
     home, options = open_home(), Options(cultivar, stage, trial, swap)
     target = teach.target(home, collection, method, assignments(settings))

@@ -1,11 +1,12 @@
 """The data check: likely wrong labels, near-duplicates and telltale backgrounds."""
 
 import unic
-from app import words
-from app.jobs import Finish, Work
+from app.display import words
 from app.jobs.photos import readable
-from app.plan import make_plan
-from app.records import for_learning, live, photos_where
+from app.jobs.work import Finish, Work
+from app.records.boundary import for_learning, id_of
+from app.records.plan import make_plan
+from app.records.queries import live, photos_where
 from unic import datacheck
 from unic.learners.base import Learner
 
@@ -17,8 +18,7 @@ def survey(work: Work) -> tuple[Learner, list[unic.Photo]]:
     with work.home.db.read() as session:
         recipe = make_plan(session, work.collection).recipe
         rows = photos_where(session, live(work.collection))
-    learner = recipe.survey().create(work.progress())
-    learner.encoder.cache = work.home.features
+    learner = recipe.survey().create(work.progress(), work.home.features)
     photos = readable(work, [for_learning(work.home, row) for row in rows], learner)
     learner.learn(unic.Task(photos), work.progress())
     return learner, photos
@@ -35,8 +35,8 @@ def run(work: Work) -> Finish:
         "suspects": [
             {
                 "photos": [photo.checksum for photo in suspect.photos],
-                "labelled": int(suspect.photos[0].cultivar),
-                "looks_like": int(suspect.looks_like),
+                "labelled": id_of(suspect.photos[0].cultivar),
+                "looks_like": id_of(suspect.looks_like),
                 "probability": suspect.probability,
             }
             for suspect in suspects[:MOST_FINDINGS]

@@ -4,13 +4,14 @@ import time
 from typing import Any
 
 import unic
-from app.jobs import Finish, Work
 from app.jobs.check import survey
 from app.jobs.photos import readable
-from app.plan import make_plan
-from app.records import for_learning, live, photos_where
+from app.jobs.work import Finish, Work
+from app.records.boundary import for_learning
+from app.records.plan import make_plan
+from app.records.queries import live, photos_where
 from storage.schema import Photo
-from unic import evaluation
+from unic.evaluation import holdout
 
 HELD_OUT = 0.25
 
@@ -22,7 +23,7 @@ def run(work: Work) -> Finish:
     photos = {row: for_learning(work.home, row) for row in rows}
     whole = set(readable(work, list(photos.values())))
     photos = {row: photo for row, photo in photos.items() if photo in whole}
-    tests = evaluation.set_aside(survey(work)[0], list(photos.values()), HELD_OUT)
+    tests = holdout.set_aside(survey(work)[0], list(photos.values()), HELD_OUT)
     if not tests:
         raise unic.UnicError("There are too few photos to hold any out. Add more of each cultivar.")
     held_out = set(tests)
@@ -42,10 +43,7 @@ def run(work: Work) -> Finish:
             progress = work.progress(learner.title, later + recipe.seconds(remaining))
             learner.learn(unic.Task(task), progress, calibrate=False)
         seconds = time.monotonic() - start
-        right = sum(
-            int(scored.scores.mean(axis=0).argmax() == learner.labels[scored.photo.cultivar])
-            for scored in learner.score(tests, work.progress(learner.title, later))
-        )
+        right = sum(holdout.top1(learner, tests, work.progress(learner.title, later)))
         figures.append(
             {"method": recipe.method, "right": right, "total": len(tests), "seconds": seconds}
         )

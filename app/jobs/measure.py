@@ -5,13 +5,15 @@ from itertools import chain
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app import queue, words
-from app.jobs import Finish, Work, results
+from app.display import words
+from app.jobs import queue, results
 from app.jobs.photos import readable
-from app.records import for_learning, live, photos_where
-from app.serving import whole
+from app.jobs.work import Finish, Work
+from app.records.boundary import for_learning
+from app.records.queries import live, photos_where
+from app.records.serving import whole
 from storage.schema import Photo, Version
-from unic import evaluation
+from unic.evaluation import holdout
 from unic.progress import Step
 
 
@@ -29,9 +31,11 @@ def run(work: Work) -> Finish:
         readable(work, [for_learning(home, row) for row in rows if row.split == split], learner)
         for split in ("train", "test")
     )
-    held_out = evaluation.held_out(learner, learned, progress) if learner.keeps_statistics else []
+    held_out = (
+        holdout.held_out(learner, learned, progress) if learner.traits.keeps_statistics else []
+    )
     found = results.condense(
-        learner, chain(held_out, evaluation.unseen(learner, tests, learned, progress))
+        learner, chain(held_out, holdout.unseen(learner, tests, learned, progress))
     )
     # Made here, they slow neither the import nor the first answer that shows them.
     unpictured = [row.checksum for row in rows if not home.thumbnails.path(row.checksum).exists()]

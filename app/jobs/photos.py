@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import unic
-from app.jobs import Work
+from app.jobs.work import Work
 from unic.learners.base import Learner
 
 
@@ -14,7 +14,7 @@ def readable(
     progress, found = work.progress(), []
     for done, photo in enumerate(photos):
         progress(unic.Step("Checking photos", done, len(photos)))
-        cached = learner and not learner.needs_pixels and learner.encoder.is_cached(photo)
+        cached = learner and not learner.traits.reads_pixels and learner.encoder.is_cached(photo)
         if cached or work.home.photos.holds(photo.path.name):
             found.append(photo)
     return found

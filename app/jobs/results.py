@@ -7,20 +7,21 @@ from typing import Any
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
+from app.records.boundary import id_of
 from storage.schema import Photo, Result, Version
-from unic import evaluation
+from unic.evaluation import holdout
 from unic.learners.base import Learner
 
 
-def condense(learner: Learner, results: Iterable[evaluation.Result]) -> dict[str, dict[str, Any]]:
+def condense(learner: Learner, results: Iterable[holdout.Result]) -> dict[str, dict[str, Any]]:
     """Each result as a row of the table, by its photo's checksum."""
     judge, rows = learner.judge, {}
     for result in results:
         scores, best = result.scores, int(result.scores.argmax())
         truth = learner.labels[result.photo.cultivar]
         rows[str(result.photo.checksum)] = {
-            "cultivar_id": int(result.photo.cultivar),
-            "predicted_id": int(judge.cultivars[best]),
+            "cultivar_id": id_of(result.photo.cultivar),
+            "predicted_id": id_of(judge.cultivars[best]),
             "probability": float(judge.probabilities(scores)[best]),
             "rank": 1 if best == truth else int((scores >= scores[truth]).sum()),
             "whole_plant": result.whole_plant,

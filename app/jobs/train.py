@@ -11,20 +11,24 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 import unic
-from app import lineage, queue, sweeping, words
-from app.jobs import Finish, Work, results
+from app.display import words
+from app.jobs import queue, results
 from app.jobs.photos import readable
-from app.plan import Plan, make_plan
-from app.records import Names, active_version, for_learning, live, photos_where
-from app.serving import whole
-from app.timeline import timeline
-from app.workflows.trash import discard
+from app.jobs.work import Finish, Work
+from app.records import boundary, lineage, sweeping
+from app.records.boundary import for_learning
+from app.records.names import Names
+from app.records.plan import Plan, make_plan
+from app.records.queries import active_version, discard, live, photos_where
+from app.records.serving import whole
+from app.records.timeline import timeline
 from storage.schema import Cultivar, Job, Photo, Result, Task, Version
-from unic import devices, evaluation
+from unic.backbone import devices
+from unic.evaluation import holdout
 from unic.learners.base import Learner
+from unic.learners.course import teach
 from unic.names import some
 from unic.progress import Progress
-from unic.teaching import teach
 
 CLEARLY_WORSE = 0.05
 MOST_LOST = 0.1  # Of the photos. More than that is no accident to single files.
@@ -38,7 +42,7 @@ def run(work: Work) -> Finish:
         rows = photos_where(session, live(work.collection), Photo.task_id.in_(plan.tasks))
         headings = {task.id: task.heading for task in timeline(session, work.collection).tasks}
         versions = session.scalars(select(Version.tasks).filter_by(collection_id=work.collection))
-        first_time = set(plan.pending) - {int(id) for tasks in versions for id in tasks}
+        first_time = set(plan.pending) - {id for tasks in versions for id in tasks}
         cultivars = Names(session, Cultivar, work.collection)
     if not plan.needed:
         return lambda _: "There was nothing new to learn."
@@ -85,7 +89,7 @@ class _Trained:
     plan: Plan
     learner: Learner
     folder: str
-    sample: list[evaluation.Result]
+    sample: list[holdout.Result]
 
     def record(self, session: Session) -> str:
         plan, collection = self.plan, self.work.collection
@@ -97,8 +101,8 @@ class _Trained:
             size=self.work.home.versions.size(self.folder),
             parent_id=plan.active and plan.active.id,
             base_id=plan.base and plan.base.id,
-            tasks={str(id): digest for id, digest in plan.tasks.items()},
-            cultivars=lineage.taught(self.learner.cultivars, self.learner.lessons),
+            tasks=plan.tasks,
+            cultivars=boundary.taught(self.learner.cultivars, self.learner.lessons),
         )
         results.store(session, version, results.condense(self.learner, self.sample))
         active = active_version(session, collection)
@@ -112,7 +116,7 @@ class _Trained:
         lineage.prune(session, collection)
         self.work.result = {
             "measuring": queue.enqueue(session, collection, "measure", version=version.id),
-            "photos": len(evaluation.learned(self.learner)),
+            "photos": len(holdout.learned(self.learner)),
         }
         knows = words.count(len(version.cultivars), "cultivar")
         if version.note:
@@ -126,13 +130,13 @@ class _Trained:
         """Compares on the same photos, held out alike, among the cultivars that `active` knows."""
         earlier = select(Photo.checksum, Result).join(Photo).where(Result.version_id == active.id)
         before = dict(session.execute(earlier).all())
-        names = self.learner.cultivars
-        candidates = np.isin(names, list(active.cultivars))
+        ids = list(map(boundary.id_of, self.learner.cultivars))
+        candidates = np.isin(ids, list(active.cultivars))
         pairs = []
         for new in self.sample:
-            old, label = before.get(str(new.photo.checksum)), new.photo.cultivar
-            if old and (str(old.cultivar_id), old.whole_plant) == (label, new.whole_plant):
-                best = names[np.where(candidates, new.scores, -np.inf).argmax()]
+            old, label = before.get(str(new.photo.checksum)), boundary.id_of(new.photo.cultivar)
+            if old and (old.cultivar_id, old.whole_plant) == (label, new.whole_plant):
+                best = ids[np.where(candidates, new.scores, -np.inf).argmax()]
                 pairs.append((old.rank == 1, best == label))
         lost, gained = pairs.count((True, False)), pairs.count((False, True))
         if lost - gained <= max(CLEARLY_WORSE * len(pairs), 2 * (lost + gained) ** 0.5):
@@ -149,10 +153,8 @@ def _starting_point(work: Work, plan: Plan, cultivars: Names[Cultivar]) -> Learn
     if plan.start:
         with whole(work.home, plan.start) as folder:
             learner = work.home.versions.load(folder, work.progress())
-        return learner.renamed({id: str(cultivars.present(id)) for id in learner.cultivars})
-    learner = plan.recipe.create(work.progress())
-    learner.encoder.cache = work.home.features
-    return learner
+        return boundary.after_merges(learner, cultivars)
+    return plan.recipe.create(work.progress(), work.home.features)
 
 
 def _without(work: Work, lost: list[Photo], rows: list[Photo]) -> Finish:

@@ -8,13 +8,13 @@ from typing import Any
 import gradio as gr
 
 from app import errors
-from app.intake import Options
 from app.ui.site import Site
 from app.workflows import collections, preview
 from app.workflows import identify as identifying
 from app.workflows import verify as verifying
 from unic.errors import UnicError
-from unic.files import scratch
+from unic.files.staging import scratch
+from unic.intake import Options
 
 
 def add_endpoints(site: Site) -> None:

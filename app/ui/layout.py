@@ -3,41 +3,41 @@
 import json
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from app.rendering import render
 from app.ui import api
 from app.ui.site import Site
 from app.ui.tabs import TABS
+from app.ui.templates import FRAME, render
 from app.ui.visit import Visit
 from app.workflows import collections
 from app.workflows.preview import NO_COLLECTION
 
-ASSETS = Path(__file__).parents[1] / "templates"
 HOUR = 3600
 Updates = dict[Any, Any]
 
 
 def build(site: Site) -> gr.Blocks:
     def html(value: str = "", script: str | None = None, **more: Any) -> gr.HTML:
-        script = script and (ASSETS / script).read_text(encoding="utf-8")
+        script = script and (FRAME / script).read_text(encoding="utf-8")
         return gr.HTML(value, js_on_load=script, apply_default_css=False, **more)
 
     with gr.Blocks(title="Unic", analytics_enabled=False, delete_cache=(HOUR, 24 * HOUR)) as blocks:
         state, news = gr.State(), gr.State()
         with gr.Row(elem_id="masthead"):
-            html(render("masthead", site.home), min_width=90)
+            html(render("masthead"), min_width=90)
             switch = gr.Dropdown(
                 [], label="Collection", container=False, interactive=True, filterable=False
             )
         # With no tab selected, the bar reports none before the visit has said which.
         with gr.Tabs(selected="", overflow_behavior="wrap") as bar:
-            tabs, panels = {}, {}
+            tabs: dict[Any, str] = {}
+            panels = {}
             for name in TABS:
-                with gr.Tab(name.title(), id=name, render_children=True) as tabs[name]:
+                with gr.Tab(name.title(), id=name, render_children=True) as tab:
+                    tabs[tab] = name
                     panels[name] = html(script="panel.js", elem_classes="page")
         strip = html(script="strip.js", elem_id="strip", elem_classes="page")
         clock = gr.Timer(1, active=False)
@@ -65,7 +65,7 @@ def build(site: Site) -> gr.Blocks:
             return handle
 
         def change_tab(visit: Visit, event: gr.EventData) -> Updates:
-            if (tab := event.value.lower()) == visit.tab:  # The bar is only following us.
+            if (tab := tabs[event.target]) == visit.tab:  # The bar is only following us.
                 return {state: visit}
             visit.open(tab)
             return show(visit) | {bar: gr.skip()}  # It may have moved on since.
@@ -96,7 +96,7 @@ def build(site: Site) -> gr.Blocks:
         wiring = quietly | {"outputs": everything}
         blocks.load(arrive, **wiring).then(lambda: gr.Timer(active=True), None, clock, **quietly)
         gr.on(
-            [tab.select for tab in tabs.values()],
+            [tab.select for tab in tabs],
             resume(change_tab),
             state,
             trigger_mode="always_last",

@@ -4,19 +4,20 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import validate_call
 
-from app import damage, queue
-from app.corrections import correction
-from app.rendering import render
+from app.jobs import queue
+from app.records import damage
+from app.records.corrections import correction
+from app.ui.site import Site
+from app.ui.templates import render
 from app.workflows import browse, sample, teach, versions
 from storage.errors import Damaged
+from storage.schema import Job
 from unic.errors import UnicError
-
-if TYPE_CHECKING:
-    from app.ui.visit import Visit
+from unic.progress import Step
 
 Item = TypeVar("Item")
 Method = TypeVar("Method", bound=Callable[..., str | Path | None])
@@ -50,6 +51,18 @@ class Question:
     then: Callable[[], str | None]
 
 
+class Stay(Protocol):
+    """What a tab may know of its visitor."""
+
+    site: Site
+    collection: int
+    jobs: list[Job]
+
+    def open(self, tab: str, collection: int | None = None, afresh: bool = False) -> None: ...
+
+    def progress(self, step: Step) -> None: ...
+
+
 class Page:
     """One tab, as one visitor sees it for one collection."""
 
@@ -57,7 +70,7 @@ class Page:
     shows_progress = False
     question: Question | None = None
 
-    def __init__(self, visit: "Visit") -> None:
+    def __init__(self, visit: Stay) -> None:
         self.visit, self.site, self.home = visit, visit.site, visit.site.home
         self.id, self.progress = visit.collection, visit.progress
         self.starts: dict[str, int] = {}
@@ -74,7 +87,7 @@ class Page:
         content = self.content() if has[self.needs] else {}
         jobs = self.visit.jobs  # Once, because a poll may replace them while this is drawn.
         content |= {"plan": plan, "jobs": jobs, "unfinished": queue.in_line(jobs)}
-        return render(template, self.home, page=self, trouble=self._trouble(), **content)
+        return render(template, home=self.home, page=self, trouble=self._trouble(), **content)
 
     def _trouble(self) -> str | None:
         try:

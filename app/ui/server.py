@@ -14,15 +14,16 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from app import queue
 from app.home import Home
-from app.serving import active_model
+from app.jobs import queue
+from app.records.serving import active_model
 from app.ui import layout, proxy
 from app.ui.access import Guard, is_loopback
 from app.ui.site import EXPORTS, Site
+from app.ui.templates import FRAME
 from app.workflows import collections
 from unic.errors import UnicError
-from unic.files import scratch
+from unic.files.staging import scratch
 
 
 def serve(
@@ -81,7 +82,7 @@ def _launch(site: Site, host: str, port: int | None, password: str | None) -> gr
         theme=gr.themes.Base(
             primary_hue="emerald", neutral_hue="stone", font=["system-ui", "sans-serif"]
         ),
-        favicon_path=layout.ASSETS / "leaf.svg",
+        favicon_path=FRAME / "leaf.svg",
         footer_links=["api"],
         share=False,
         run_history=False,

@@ -3,11 +3,11 @@
 import tempfile
 from pathlib import Path
 
-from app.intake import Intake, Options
 from app.ui.page import Page, action
 from app.ui.site import Uploads
 from app.workflows import preview
 from unic.errors import UnicError
+from unic.intake import Intake, Options
 
 
 class SourcePage(Page):

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from app import errors, queue
-from app.jobs import TITLES
-from app.rendering import render
+from app import errors
+from app.jobs import queue
+from app.jobs.work import TITLES
 from app.ui.page import Page
 from app.ui.site import Site
 from app.ui.tabs import TABS
+from app.ui.templates import render
 from app.workflows import collections
 from app.workflows.backup import Incomplete
 from app.workflows.preview import NO_COLLECTION
@@ -50,9 +51,9 @@ class Visit:
             self.pages[self.tab] = TABS[self.tab](self)
         return self.pages[self.tab]
 
-    def open(self, tab: str, collection: int | None = None) -> None:
+    def open(self, tab: str, collection: int | None = None, afresh: bool = False) -> None:
         self.tab, self.notice = tab if tab in TABS else self.tab, None
-        if collection not in (None, self.collection):
+        if afresh or collection not in (None, self.collection):
             self.collection, self.pages = collection or NO_COLLECTION, {}
 
     def progress(self, step: Step) -> None:
@@ -96,11 +97,11 @@ class Visit:
                 return self.page.html()
             except Exception as error:
                 self.pages.pop(self.tab, None)  # So that the next look starts afresh.
-                return render("broken", self.site.home, message=errors.explain(error))
+                return render("broken", message=errors.explain(error))
 
     def strip(self) -> str:
         """The strip at the foot of the window: progress, and the last action's outcome."""
         notice = self.notice
         if notice and not notice.failed and time.monotonic() - notice.since > NOTICE_SECONDS:
             self.notice = None
-        return render("strip", self.site.home, visit=self, titles=TITLES)
+        return render("strip", visit=self, titles=TITLES)

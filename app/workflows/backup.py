@@ -10,15 +10,16 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from app import damage, words
+from app.display import words
 from app.home import Home
-from app.sweeping import RECORDED
+from app.records import damage
+from app.records.sweeping import RECORDED
 from storage import database
 from storage.database import Database
 from storage.errors import Damaged
 from storage.schema import Collection, Photo, Version
 from unic.errors import UnicError
-from unic.files import flush, rename, scratch
+from unic.files.staging import flush, rename, scratch
 from unic.names import some
 from unic.progress import Progress, Step, quiet
 
@@ -94,7 +95,7 @@ def _recorded_files(home: Home, snapshot: Database) -> list[Path]:
         files = list(map(home.photos.path, session.scalars(RECORDED)))
         for folder in filter(None, session.scalars(select(Version.folder))):
             files += home.versions.path(folder).rglob("*")
-    return [*files, *home.features.glob("*/*/*.npy")]  # These spare the first rebuild hours.
+    return [*files, *home.features.files()]  # These spare the first rebuild hours.
 
 
 def _pack(

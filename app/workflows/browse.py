@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from app.home import Home
-from app.plan import Plan, make_plan
-from app.records import Names, collection_row, cultivars_in_use, find_version, live, stage_order
-from app.timeline import TaskSummary, timeline
+from app.records.names import Names, stage_order
+from app.records.plan import Plan, make_plan
+from app.records.queries import collection_row, cultivars_in_use, find_version, live
+from app.records.timeline import TaskSummary, timeline
 from storage.schema import Cultivar, Photo, Result, Stage
 from unic.names import name_key, natural_key
 

@@ -8,12 +8,12 @@ from typing import Any
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from app import sweeping
-from app.damage import require_records
 from app.home import Home
-from app.plan import make_plan
-from app.recipes import Recipe
-from app.records import collection_row, live
+from app.records import sweeping
+from app.records.damage import require_records
+from app.records.plan import make_plan
+from app.records.queries import collection_row, live
+from app.records.recipes import Recipe
 from storage.schema import Collection, Identification, Photo, Version
 from unic.errors import UnicError
 from unic.learners import LEARNERS, learner_class
@@ -109,7 +109,7 @@ def offers(recipe: Recipe, photos: int) -> list[Offer]:
 
 
 def device() -> str:
-    from unic import devices
+    from unic.backbone import devices
 
     return devices.describe(devices.choose())
 
@@ -131,7 +131,7 @@ def propose(
             "This collection grew from an imported model, which fixes its method and settings: "
             "they cannot change without that model's photos."
         )
-    cached = photos if plan.active and recipe.same_features(plan.recipe) else 0
+    cached = photos if plan.active and not recipe.pipeline.differences(plan.recipe.pipeline) else 0
     return recipe, recipe.seconds(photos or 0, cached or 0)
 
 

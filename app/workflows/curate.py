@@ -7,16 +7,19 @@ from typing import Any
 
 from sqlalchemy import select, update
 
-from app import intake, words
-from app.corrections import Desk, correction
+from app.display import words
 from app.home import Home
-from app.intake import Row
-from app.plan import make_plan
-from app.records import Names, live, owned, photos_where, plant_of, touch
-from app.stored_photos import StoredPhotos
+from app.records.corrections import Desk, correction
+from app.records.names import Names
+from app.records.plan import make_plan
+from app.records.queries import live, owned, photos_where, plant_of, touch
+from app.records.stored_photos import StoredPhotos
 from storage.schema import Cultivar, Photo, Stage, Version
+from unic import intake
 from unic.errors import UnicError
+from unic.intake import Row
 from unic.names import clean_name, name_key, some
+from unic.task import digest_of
 
 Table = type[Cultivar] | type[Stage]
 
@@ -204,4 +207,4 @@ def _move(label: str, old: str | None, new: str | None) -> str:
 def _learned_elsewhere(desk: Desk, photos: Sequence[Photo]) -> int:
     base = make_plan(desk.session, desk.collection).base
     digests = desk.home.versions.digests(str(base.folder)) if base and photos else set()
-    return sum(photo.checksum[:20] in digests for photo in photos)
+    return sum(digest_of(photo.checksum) in digests for photo in photos)

@@ -2,21 +2,20 @@
 
 import os
 import shutil
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from sqlalchemy import func, select
 
-from app import damage, sweeping, words
+from app.display import words
 from app.home import Home
+from app.records import damage, sweeping
 from app.workflows import backup, collections
 from storage.schema import Photo, Version
-from unic.files import rename
+from unic.files.photos import checksum
+from unic.files.staging import rename
 from unic.names import some
-from unic.photo_files import checksum
-from unic.progress import Progress, Step, quiet
+from unic.progress import Progress, quiet
 
 LOW_SPACE = 10**9
 MEND = "`unic doctor --mend` clears them away."
@@ -47,7 +46,7 @@ def examine(home: Home, progress: Progress = quiet) -> list[Check]:
 
 def mend(home: Home, progress: Progress = quiet) -> str:
     """Delete damaged caches and litter, and move aside whatever else is in the way."""
-    for file in _damaged_features(home, progress):
+    for file in home.features.damaged(progress):
         file.unlink(missing_ok=True)
     for folder in sweeping.litter(home):
         shutil.rmtree(folder, ignore_errors=True)
@@ -103,7 +102,7 @@ def _versions(home: Home, progress: Progress) -> list[Check]:
 
 
 def _caches(home: Home, progress: Progress) -> Iterator[Check]:
-    if damaged := _damaged_features(home, progress):
+    if damaged := home.features.damaged(progress):
         finding = f"{words.count(len(damaged), 'cached file')} damaged"
         yield Check("Features", finding, f"They are computed again when needed. {MEND}")
     if litter := sweeping.litter(home):
@@ -111,24 +110,8 @@ def _caches(home: Home, progress: Progress) -> Iterator[Check]:
         yield Check("Litter", finding, MEND)
 
 
-def _damaged_features(home: Home, progress: Progress) -> list[Path]:
-    """The right size on a shelf is the one that most of its entries have."""
-    from unic.encoder import read_entry
-
-    damaged = []
-    for shelf in home.features.glob("*"):
-        sizes: dict[Path, int | None] = {}
-        for done, file in enumerate(files := list(shelf.glob("*/*.npy"))):
-            progress(Step("Checking features", done, len(files)))
-            features = read_entry(file)
-            sizes[file] = None if features is None else features.shape[2]
-        right = Counter(filter(None, sizes.values())).most_common(1)
-        damaged += [file for file, size in sizes.items() if size not in dict(right)]
-    return damaged
-
-
 def _backbones(home: Home) -> Iterator[Check]:
-    from unic import weights
+    from unic.backbone import weights
 
     used = (one.recipe["backbone"] for one in collections.every(home))
     for name, sha256 in sorted({(one["name"], one["sha256"]) for one in used if one["sha256"]}):
@@ -145,7 +128,7 @@ def _backbones(home: Home) -> Iterator[Check]:
 def _device() -> Check:
     import torch
 
-    from unic import devices
+    from unic.backbone import devices
 
     device = collections.device()
     remedy = (

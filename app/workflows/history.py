@@ -6,15 +6,16 @@ from pathlib import Path
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app import sweeping
-from app.corrections import Desk, correction
+from app.display.pictures import picture
 from app.home import Home
-from app.intake import Entry, Row
-from app.pictures import picture
-from app.records import Names, live, owned
+from app.records import sweeping
+from app.records.corrections import Desk, correction
+from app.records.names import Names
+from app.records.queries import live, owned
 from app.workflows import curate, teach
 from storage.schema import Cultivar, Identification, Photo, Task, Version
 from unic.errors import UnicError
+from unic.intake import Entry, Row
 from unic.names import clean_name
 
 CORRECTIONS = "Corrected identifications"
@@ -84,7 +85,7 @@ def _corrections(session: Session, collection: int) -> int:
     tasks = select(Task).filter_by(collection_id=collection, name=CORRECTIONS, set_aside=False)
     task = session.scalar(tasks.order_by(Task.id.desc()).limit(1))
     versions = session.scalars(select(Version.tasks).filter_by(collection_id=collection))
-    if not task or any(str(task.id) in learned for learned in versions):
+    if not task or any(task.id in learned for learned in versions):
         session.add(task := Task(collection_id=collection, name=CORRECTIONS))
         session.flush()
     return task.id

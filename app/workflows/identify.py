@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app import sweeping
+from app.display.pictures import picture
+from app.display.tables import Table
 from app.home import Home
-from app.pictures import jpeg, picture
-from app.records import Names
-from app.serving import Model, active_model
-from app.tables import Table
+from app.records import sweeping
+from app.records.names import Names
+from app.records.serving import Model, active_model
 from storage.schema import Cultivar, Identification
 from unic.answers import Answer
 from unic.errors import UnicError
-from unic.photo_files import MAX_BYTES, checksum, find_photos
+from unic.files.photos import MAX_BYTES, checksum, find_photos
 from unic.progress import Progress, quiet
 from unic.task import Photo
 
@@ -88,7 +88,7 @@ def identify(
     progress: Progress = quiet,
 ) -> Identifications:
     """Answer, and add to the history. With `keep`, the files are uploads that must be stored."""
-    from unic.scoring import answers
+    from unic.scoring.answering import answers
 
     if not files:
         raise UnicError("Give at least one photo.")
@@ -112,7 +112,7 @@ def evidence(home: Home, collection: int, photo: Photo, answer: Answer) -> Evide
         return Evidence(None, [], {})
     return Evidence(
         picture(photo.path, 560, answer.outlines),
-        [jpeg(image) for image in model.learner.encoder.as_seen(photo)],
+        list(answer.cutouts),
         {one.cultivar: model.references(one.cultivar, photo) for one in answer.candidates[:SHOWN]},
     )
 

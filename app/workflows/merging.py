@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app import lineage, queue, sweeping
 from app.home import Home
-from app.intake.records import Remarks
-from app.intake.spelling import settle
-from app.plan import Plan, make_plan
-from app.records import Names, active_version, find_version
-from app.serving import brought, whole
-from app.workflows.share import localised
+from app.jobs import queue
+from app.records import boundary, lineage, sweeping
+from app.records.names import Names
+from app.records.plan import Plan, make_plan
+from app.records.queries import active_version, find_version
+from app.records.serving import brought, whole
 from models import bundles
 from storage.schema import Cultivar, Version
 from unic import checkpoint
 from unic.checkpoint import Manifest
 from unic.errors import UnicError
+from unic.intake.records import Remarks
+from unic.intake.spelling import settle
 from unic.learners import load
 from unic.progress import Progress, quiet
 
@@ -28,7 +29,7 @@ class Merge:
 
     name: str
     plan: Plan
-    theirs: Any  # A learner that has `merge`.
+    theirs: Any  # A learner that is only sums.
     manifest: Manifest
     references: dict[int, list[bytes]]  # Their thumbnails, by label.
     matching: dict[str, str]  # Their name: ours.
@@ -37,6 +38,8 @@ class Merge:
 
 
 def prepare(home: Home, collection: int, source: str | Path, progress: Progress = quiet) -> Merge:
+    from unic.checkpoint.saving import prove
+
     with home.db.read() as session:
         version, plan = find_version(session, collection), make_plan(session, collection)
         names = Names(session, Cultivar, collection)
@@ -45,10 +48,10 @@ def prepare(home: Home, collection: int, source: str | Path, progress: Progress 
     with checkpoint.opened(source, progress) as folder:
         theirs, manifest = load(folder, progress=progress), checkpoint.read_manifest(folder)
         references = bundles.references_in(folder, manifest)
-    theirs.prove()
+    prove(theirs)
     with whole(home, version) as stored:
         ours: Any = home.versions.shared(stored)
-    if ours.name != theirs.name or not hasattr(ours, "merge"):
+    if ours.name != theirs.name or not ours.traits.only_sums:
         raise UnicError(
             f"The models cannot merge: their methods are {ours.name} and {theirs.name}, and only "
             "two instant models can."
@@ -79,7 +82,7 @@ def carry_out(home: Home, collection: int, merge: Merge) -> Version:
     def record(learner: Any, thumbnails: dict[str, list[bytes]], **columns: Any) -> Version:
         references = {learner.labels[id]: jpegs for id, jpegs in thumbnails.items()}
         home.versions.save(folder := folders.pop(), learner, references)
-        taught = lineage.taught(learner.cultivars, learner.lessons)
+        taught = boundary.taught(learner.cultivars, learner.lessons)
         columns |= {"folder": folder, "size": home.versions.size(folder), "cultivars": taught}
         return lineage.record(session, collection, plan.recipe, **columns)
 
@@ -90,12 +93,14 @@ def carry_out(home: Home, collection: int, merge: Merge) -> Version:
         active = active_version(session, collection)
         if not active or active.id != plan.active.id or make_plan(session, collection).out_of_date:
             raise UnicError("The model has changed since the preview. Start again.")
-        local = localised(session, collection, merge.manifest)
+        local = boundary.incoming(session, collection, merge.manifest)
         theirs.labels = {id: label for label, id in enumerate(local.cultivars)}
         theirs.lessons = local.lessons
-        earlier = brought(home, active, map(int, active.cultivars))
+        earlier = brought(home, active, active.cultivars)
         thumbnails = {local.cultivars[label]: jpegs for label, jpegs in merge.references.items()}
-        thumbnails |= {str(id): [p.read_bytes() for p in own] for id, own in earlier.items() if own}
+        thumbnails |= {
+            boundary.alias(id): [p.read_bytes() for p in own] for id, own in earlier.items() if own
+        }
         note = f"What came from other stations, with {merge.name}."
         version = base = record(joined(plan.base), thumbnails, tasks={}, measured=True, note=note)
         base.base_id = base.id

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.intake import Entry
-from app.pictures import picture
-from app.recipes import Recipe
+from app.display.pictures import picture
+from app.records.recipes import Recipe
+from unic.intake import Entry
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Outlined:
 
 
 def outline(entries: Sequence[Entry], recipe: Recipe) -> list[Outlined]:
-    from unic.cutouts import cut_out
+    from unic.leaves.cutouts import cut_out
 
     found = [cut_out(entry.path, 32, recipe.settings["find_leaves"]).outlines for entry in entries]
     return [

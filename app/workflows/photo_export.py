@@ -3,14 +3,15 @@
 import shutil
 from pathlib import Path, PurePosixPath
 
-from app import tables
+from app.display import tables
+from app.display.tables import Table
 from app.home import Home
-from app.records import Names, live, photos_where
-from app.tables import Table
+from app.records.names import Names
+from app.records.queries import live, photos_where
 from storage.schema import Cultivar, Photo, Stage
 from unic.errors import UnicError
-from unic.files import staged
-from unic.photo_files import PHOTO_SUFFIXES
+from unic.files.photos import PHOTO_SUFFIXES
+from unic.files.staging import staged
 from unic.progress import Progress, Step, quiet
 
 _HEADER = ["file", "cultivar", "stage", "plant", "trial", "split", "checksum", "original"]

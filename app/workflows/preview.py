@@ -8,13 +8,15 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app import intake, words
-from app.corrections import known_names
+from app.display import words
 from app.home import Home
-from app.intake import Entry, Intake, LeftOut, Options
-from app.records import Names, live, stage_order
-from app.timeline import Pairs, TaskSummary, summarise, timeline
+from app.records.corrections import known_names
+from app.records.names import Names, stage_order
+from app.records.queries import live
+from app.records.timeline import Pairs, TaskSummary, summarise, timeline
 from storage.schema import Cultivar, Photo, Stage
+from unic import intake
+from unic.intake import Entry, Intake, LeftOut, Options
 from unic.names import natural_key, some
 from unic.progress import Progress, quiet
 
@@ -30,9 +32,9 @@ class NewTask:
     @property
     def why(self) -> str:
         names = some(self.summary.cultivars)
-        if self.summary.kind == "VC":
+        if self.summary.brings == "cultivars":
             return f"the model has not learned {names}"
-        if self.summary.title == "More photos":
+        if self.summary.brings == "photos":
             return f"the model knows {names} already"
         return f"the model knows {names}, but not at this stage"
 

@@ -10,11 +10,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, defer
 
 from app.home import Home
-from app.records import Names, collection_row, find_version, live, stage_order
-from app.timeline import timeline
+from app.records.names import Names, stage_order
+from app.records.queries import collection_row, find_version, live
+from app.records.timeline import timeline
 from app.workflows.versions import kept
 from storage.schema import Cultivar, Photo, Result, Stage, Task, Version
-from unic import metrics
 from unic.names import natural_key
 
 LISTED = 8
@@ -35,7 +35,13 @@ class Score:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        return metrics.interval(self.right, self.total) if self.total else None
+        """Wilson's 95% interval."""
+        right, total, z = self.right, self.total, 1.96
+        if not total:
+            return None
+        centre = (right + z**2 / 2) / (total + z**2)
+        half = z * (right * (total - right) / total + z**2 / 4) ** 0.5 / (total + z**2)
+        return max(0.0, centre - half), min(1.0, centre + half)
 
     def __str__(self) -> str:
         if not self.interval:
@@ -73,6 +79,7 @@ class Report:
     stages: list[str]
     over_time: dict[str, list[tuple[int, float]]]  # By task: version number and accuracy.
     changes: dict[str, tuple[Score, Score]]  # By cultivar, on the same photos: parent, then this.
+    listed = LISTED
 
     @property
     def overall(self) -> Score:
@@ -155,7 +162,7 @@ def report(home: Home, collection: int, version_name: str | None = None) -> Repo
         tasks = {
             task.id: f"{number}. {task.heading} ({task.name})"
             for number, task in enumerate(timeline(session, collection).tasks, 1)
-            if str(task.id) in version.tasks
+            if task.id in version.tasks
         }
         scored = select(Task).where(Task.id.in_(tasks), Task.before_total > 0).order_by(Task.id)
         before = [

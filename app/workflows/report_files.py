@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from app import tables
+from app.display import tables
+from app.display.tables import Cell, Table
 from app.home import Home
-from app.tables import Cell, Table
 from app.workflows.report import LISTED, Report, Score
-from unic.files import staged
+from unic.files.staging import staged
 
 _SCORE = ["Right", "Photos", "Accuracy", "95% from", "95% to", "Model"]
 
@@ -78,10 +78,12 @@ def save(home: Home, report: Report, path: Path) -> None:
     if path.suffix.lower() != ".html":
         tables.write(as_tables(report), path)
         return
-    from app.rendering import render
+    from app.display.rendering import Templates
 
     with staged(path) as draft:
-        draft.write_text(render("report_file", home, report=report), encoding="utf-8")
+        draft.write_text(
+            Templates().render("report_file", home=home, report=report), encoding="utf-8"
+        )
 
 
 def _cells(score: Score) -> list[Cell]:

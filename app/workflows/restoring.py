@@ -1,9 +1,6 @@
 """Replacing everything with a backup, after backing up what was there."""
 
 import re
-import shutil
-import zipfile
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +8,9 @@ from pathlib import Path
 from filelock import Timeout
 from sqlalchemy import delete, select
 
-from app import damage, sweeping, words
+from app.display import words
 from app.home import Home
+from app.records import damage, sweeping
 from app.workflows import backup
 from app.workflows.backup import DATABASE
 from storage import database
@@ -20,12 +18,13 @@ from storage.database import Database
 from storage.errors import Damaged
 from storage.schema import Collection, Leftover, Version
 from unic.errors import UnicError
-from unic.files import flush, rename, scratch
-from unic.progress import Progress, Step, quiet
+from unic.files.archives import unpack
+from unic.files.staging import flush, rename, scratch
+from unic.progress import Progress, quiet
 
 WORKER_SECONDS = 5  # For a job that was just cancelled to end.
 _MEMBER = re.compile(
-    r"unic\.db|photos/\w\w/\w{64}|features/\w[\w.-]*/\w\w/\w+\.npy"
+    r"unic\.db|photos/\w\w/\w{64}|features(/\w[\w.-]*)+"
     r"|versions/\w+/(references/)?\w[\w.-]*"
 )
 
@@ -126,21 +125,9 @@ def _troubles(home: Home, progress: Progress) -> list[str]:
 
 
 def _unpack(file: Path, folder: Path, progress: Progress) -> set[str]:
-    if not file.is_file():
-        raise UnicError(f"There is no backup at {file}.")
-    try:
-        with zipfile.ZipFile(file) as archive:
-            members = [info for info in archive.infolist() if _MEMBER.fullmatch(info.filename)]
-            names = {info.filename for info in members}
-            if DATABASE not in names:
-                raise UnicError(f"{file.name} is not a Unic backup: it holds no database.")
-            if sum(info.file_size for info in members) > shutil.disk_usage(folder).free:
-                raise UnicError(f"{file.name} is larger than the free disk space.")
-            for done, member in enumerate(members):
-                progress(Step("Unpacking the backup", done, len(members)))
-                archive.extract(member, folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise UnicError(f"{file.name} is damaged, or is not a Unic backup: {error}.") from error
+    names = unpack(file, folder, _MEMBER, "backup", progress)
+    if DATABASE not in names:
+        raise UnicError(f"{file.name} is not a Unic backup: it holds no database.")
     with suppress(Damaged):
         if database.revision_of(folder / DATABASE):
             return names

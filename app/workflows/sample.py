@@ -5,12 +5,12 @@ from pathlib import Path
 from sqlalchemy import select
 
 from app.home import Home
-from app.intake import Options
-from app.recipes import Recipe
-from app.records import live
+from app.records.queries import live
+from app.records.recipes import Recipe
 from app.workflows import collections, preview, teach
 from storage.schema import Photo
-from unic.files import scratch
+from unic.files.staging import scratch
+from unic.intake import Options
 from unic.progress import Progress, Step, quiet
 
 NAME = "Sample (generated leaves)"

@@ -5,21 +5,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy.orm import Session
-
-from app import lineage, sweeping
-from app.damage import require_records
 from app.home import Home
-from app.recipes import Recipe
-from app.records import Names, collection_row, find_version, live, photos_where
-from app.serving import REFERENCES, brought, whole
+from app.records import boundary, lineage, sweeping
+from app.records.damage import require_records
+from app.records.queries import collection_row, find_version, live, photos_where
+from app.records.recipes import Recipe
+from app.records.serving import REFERENCES, brought, whole
 from app.workflows import collections, versions
 from models import bundles
-from storage.schema import Cultivar, Photo, Stage
+from storage.schema import Photo
 from unic import checkpoint
-from unic.checkpoint import Manifest
-from unic.errors import UnicError
-from unic.files import scratch
+from unic.files.staging import scratch
 from unic.learners import load
 from unic.progress import Progress, quiet
 
@@ -41,16 +37,15 @@ class Packing:
 @contextmanager
 def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
     """A temporary folder with the version as it travels."""
-    from unic import weights
+    from unic.backbone import weights
 
     with home.db.read() as session:
         version = versions.kept(find_version(session, collection, packing.version))
-        cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
-        shown = Photo.task_id.in_(map(int, version.tasks) if packing.thumbnails else [])
+        shown = Photo.task_id.in_(version.tasks if packing.thumbnails else [])
         rows = photos_where(session, live(collection), shown)
     with whole(home, version) as stored:
         manifest = checkpoint.read_manifest(source := home.versions.path(stored))
-    labels = {int(id): label for label, id in enumerate(manifest.cultivars)}
+    labels = {id: label for label, id in enumerate(version.cultivars)}
     references: dict[int, list[bytes]] = {label: [] for label in labels.values()}
     for row in (row for row in rows if row.cultivar_id in labels):
         own = references[labels[row.cultivar_id]]
@@ -58,11 +53,10 @@ def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
             own.append(thumbnail)
     for id, paths in brought(home, version, labels if packing.thumbnails else []).items():
         references[labels[id]] = references[labels[id]] or [path.read_bytes() for path in paths]
-    named = manifest.renamed(
-        {id: cultivars[id] for id in manifest.cultivars}, {id: stages[id] for id in manifest.stages}
-    )
+    with home.db.read() as session:
+        named = boundary.outgoing(session, collection, manifest)
     origin = manifest.backbone
-    backbone = weights.fetch(origin["name"], origin["sha256"]) if packing.backbone else None
+    backbone = weights.fetch(origin.name, origin.sha256) if packing.backbone else None
     with scratch() as folder:
         bundles.assemble(source, folder / "model", named, references, backbone)
         yield folder / "model"
@@ -103,25 +97,27 @@ def bring_in(
     The collection takes the model's settings, and its own tasks are learned on top of it.
     `warn` hears of cultivars that will be dropped, before anything changes, and may raise.
     """
+    from unic.checkpoint.saving import prove
+
     with checkpoint.opened(source, progress) as folder:
         learner = load(folder, progress=progress)
-        learner.prove()
+        prove(learner)
         manifest = checkpoint.read_manifest(folder)
         settings = vars(learner.settings)
         chosen = {key: value for key, value in settings.items() if key != "backbone"}
-        recipe = Recipe(manifest.method, settings, manifest.backbone, chosen)
+        recipe = Recipe(manifest.method, settings, vars(manifest.backbone), chosen)
         references = bundles.references_in(folder, manifest)
         require_records(home)
         with home.db.write() as session:  # A rehearsal.
             collection = collections.ensure(session, name, recipe).id
-            localised(session, collection, manifest)
+            boundary.incoming(session, collection, manifest)
             warning = lineage.warning(session, collection, manifest.cultivars)
             session.rollback()
         if warning:
             warn(warning)
         with home.files_lock(), sweeping.new_versions(home, 1) as (session, [stored]):
             collection = collections.ensure(session, name, recipe).id
-            manifest = localised(session, collection, manifest)
+            manifest = boundary.incoming(session, collection, manifest)
             bundles.assemble(folder, home.versions.path(stored), manifest, references)
             version = lineage.record(
                 session,
@@ -130,7 +126,7 @@ def bring_in(
                 folder=stored,
                 size=home.versions.size(stored),
                 tasks={},
-                cultivars=lineage.taught(manifest.cultivars, manifest.lessons),
+                cultivars=boundary.taught(manifest.cultivars, manifest.lessons),
                 measured=True,
                 note=f"Imported from {source if isinstance(source, str) else source.name}.",
             )
@@ -139,16 +135,3 @@ def bring_in(
             lineage.make_active(session, version)
             lineage.prune(session, collection)
     return collection
-
-
-def localised(session: Session, collection: int, manifest: Manifest) -> Manifest:
-    """The manifest with the collection's ids in place of names."""
-    cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
-    ids = {name: str(cultivars.ensure(name)) for name in manifest.cultivars}
-    first: dict[str, str] = {}
-    for name, id in ids.items():
-        if first.setdefault(id, name) != name:
-            raise UnicError(
-                f"The model tells “{first[id]}” from “{name}”, which are one cultivar here."
-            )
-    return manifest.renamed(ids, {name: str(stages.ensure(name)) for name in manifest.stages})

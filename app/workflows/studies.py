@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from app import queue
 from app.home import Home
-from app.records import Names, live, photos_where
+from app.jobs import queue
+from app.records.names import Names
+from app.records.queries import live, photos_where
 from storage.schema import Cultivar, Job, Photo
 from unic.errors import UnicError
 from unic.learners import learner_class

@@ -13,17 +13,20 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from app import queue, sweeping, words
-from app.damage import require_records
+from app.display import words
 from app.home import Home
-from app.intake import Entry, Intake
-from app.plan import Plan, make_plan
-from app.recipes import Recipe
-from app.records import Names, active_version, touch
+from app.jobs import queue
+from app.records import sweeping
+from app.records.damage import require_records
+from app.records.names import Names
+from app.records.plan import Plan, make_plan
+from app.records.queries import active_version, touch
+from app.records.recipes import Recipe
 from app.workflows import collections, trash
 from app.workflows.preview import NO_COLLECTION, Preview, compare
 from storage.schema import Cultivar, Job, Photo, Stage, Task
 from unic.errors import UnicError
+from unic.intake import Entry, Intake
 from unic.names import clean_name
 from unic.progress import Progress, Step, quiet
 

@@ -6,23 +6,14 @@ from collections.abc import Sequence
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from app import sweeping, words
-from app.corrections import Desk, correction
+from app.display import words
 from app.home import Home
-from app.records import live, owned, photos_where, touch
+from app.records import sweeping
+from app.records.corrections import Desk, correction
+from app.records.queries import discard, live, owned, photos_where, touch
 from storage.schema import Photo, Removal, Task
 from unic.errors import UnicError
 from unic.names import some
-
-
-def discard(
-    session: Session, collection: int, rows: Sequence[Photo], description: str, lost: bool = False
-) -> None:
-    session.add(removal := Removal(collection_id=collection, description=description, lost=lost))
-    session.flush()
-    for row in rows:
-        session.get_one(Photo, row.id).removal_id = removal.id
-    touch(session, collection, (row.task_id for row in rows))
 
 
 @correction

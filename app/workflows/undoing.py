@@ -5,10 +5,10 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.corrections import LABELS
 from app.home import Home
-from app.records import Named, Names, touch
-from app.workflows.trash import discard
+from app.records.corrections import LABELS
+from app.records.names import Named, Names
+from app.records.queries import discard, touch
 from storage.schema import Change, Cultivar, Identification, Photo, Stage
 from unic.errors import UnicError
 

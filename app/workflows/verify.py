@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from app.display.pictures import picture
+from app.display.tables import Table
 from app.home import Home
-from app.intake import Entry, Intake, LeftOut
-from app.pictures import picture
-from app.records import Names, for_learning, live, photos_where
-from app.serving import Model, active_model
-from app.tables import Table
+from app.records.boundary import alias, for_learning
+from app.records.names import Names
+from app.records.queries import live, photos_where
+from app.records.serving import Model, active_model
 from storage.schema import Photo as StoredPhoto
 from storage.schema import Stage
+from unic.intake import Entry, Intake, LeftOut
 from unic.progress import Progress, quiet
 from unic.task import Photo, PlantKey, plant_key
 
 if TYPE_CHECKING:
-    from unic.evaluation import Case
+    from unic.evaluation.holdout import Case
     from unic.verification import Finding
 
 
@@ -106,7 +108,7 @@ def evidence(model: Model, plant: Plant) -> dict[str, list[bytes]]:
 
 def _cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
     """Each plant's photos under its claim, and the photos of it that the model has learned."""
-    from unic.evaluation import Case, learned
+    from unic.evaluation.holdout import Case, learned
 
     collection, seen = model.version.collection_id, learned(model.learner)
     with model.home.db.read() as session:
@@ -120,6 +122,10 @@ def _cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
         by_plant[photo.plant_key].append(photo)
     trials = {photo.trial for photo in known}
 
+    def stage_of(entry: Entry) -> str | None:
+        """No stage has the id 0, so one that is new here is new to the model too."""
+        return alias(stages.find(entry.stage) or 0) if entry.stage else None
+
     def case(entries: list[Entry]) -> "Case":
         first = entries[0]
         own = [by_checksum[entry.checksum] for entry in entries if entry.checksum in by_checksum]
@@ -128,10 +134,7 @@ def _cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
         possible = [first.trial] if first.trial else trials
         plants += [plant_key(trial, first.cultivar, first.plant) for trial in possible]
         own += [photo for plant in filter(None, plants) for photo in by_plant.get(plant, [])]
-        photos = [
-            Photo(e.path, e.cultivar, e.stage and str(stages.find(e.stage)), checksum=e.checksum)
-            for e in entries
-        ]
+        photos = [Photo(e.path, e.cultivar, stage_of(e), checksum=e.checksum) for e in entries]
         return Case(photos, list(dict.fromkeys(own)))
 
     return [case(entries) for entries in groups]

@@ -2,10 +2,10 @@
 
 from sqlalchemy import select
 
-from app import lineage
-from app.damage import remedy
 from app.home import Home
-from app.records import find_version, owned
+from app.records import lineage
+from app.records.damage import remedy
+from app.records.queries import find_version, owned
 from storage.schema import Task, Version
 from unic.errors import UnicError
 

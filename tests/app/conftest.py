@@ -3,8 +3,8 @@ import shutil
 import pytest
 from sqlalchemy import update
 
-from app import queue
 from app.home import Home
+from app.jobs import queue
 from storage.schema import Job
 from tests.app.station import Station, write_sheet
 from unic.samples import cultivar_name, write_leaves

@@ -4,8 +4,9 @@ import multiprocessing
 import os
 import sys
 
-from app import cli, worker
+from app import cli
 from app.home import Home
+from app.jobs import worker
 
 _SLOW_IMPORTS = ["app.jobs.train", "unic.learners.unic", "unic.learners.facet", "torch._dynamo"]
 _context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")

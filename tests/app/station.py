@@ -5,13 +5,13 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from app import queue, worker
 from app.home import Home
-from app.intake import Options
-from app.records import live, photos_where
-from app.serving import active_model
+from app.jobs import queue, worker
+from app.records.queries import live, photos_where
+from app.records.serving import active_model
 from app.workflows import browse, collections, identify, preview, teach, versions
 from storage.schema import Job
+from unic.intake import Options
 
 A, B, C, D, E, F = (f"Generated {letter}" for letter in "ABCDEF")
 AWKWARD = ["007", "NA", "1-2", "=B73", "<b>", "A/B", "中黄13"]

@@ -23,11 +23,13 @@ from hypothesis.stateful import (
 from sqlalchemy import select
 
 import unic
-from app import damage, lineage, worker
+from app.jobs import worker
+from app.records import damage, lineage
 from app.workflows import backup, curate, merging, restoring, share, teach, trash, undoing, versions
 from storage.schema import Cultivar, Photo
 from tests.app.station import Station
-from unic.photo_files import checksum, find_photos
+from unic.encoder.cache import FeatureCache
+from unic.files.photos import checksum, find_photos
 from unic.progress import quiet
 from unic.samples import write_leaves
 
@@ -100,7 +102,7 @@ class Collection(RuleBasedStateMachine):
         self.world, self.account, self.saved = world, Account(), None
         self.station = Station(world.new_home(), world.settings)
         self.home, self.unused = self.station.home, list(world.photos)
-        shutil.copytree(world.features, self.home.features)
+        shutil.copytree(world.features, self.home.features.folder)
         self.lock = self.home.worker_lock()
         self.lock.acquire()  # So that no worker process starts.
 
@@ -340,8 +342,7 @@ class World:
             self.taught(photos).save(bundle)
 
     def taught(self, photos):
-        learner = unic.create(**self.settings)
-        learner.encoder.cache = self.features
+        learner = unic.create(**self.settings, cache=FeatureCache(self.features))
         learner.learn(unic.Task(list(photos)), calibrate=False)
         return learner
 

@@ -11,7 +11,8 @@ from functools import partial
 import pytest
 from safetensors import safe_open
 
-from app import damage, queue, sweeping
+from app.jobs import queue
+from app.records import damage, sweeping
 from app.workflows import backup, collections, doctor, share, teach
 from tests.app import terminal
 from tests.app.processes import start_command, start_worker
@@ -49,7 +50,7 @@ def numbers(station):
 
 
 def features(home):
-    return {(path, path.stat().st_mtime_ns) for path in home.features.glob("*/*/*.npy")}
+    return {(path, path.stat().st_mtime_ns) for path in home.features.files()}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -173,7 +174,7 @@ def test_a_cancelled_job_that_hangs_is_abandoned(taught):
         with suppress(OSError):
             return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
 
-    pipe = next(taught.home.features.glob("*/*/*.npy"))
+    pipe = next(taught.home.features.files())
     pipe.unlink()
     os.mkfifo(pipe)  # Like a file on a drive that no longer answers.
     collections.configure(*taught.at, None, {"shrinkage": 0.5})

@@ -10,7 +10,7 @@ import unic
 from app.home import Home
 from app.workflows import history, identify, report, restoring, sample, share, trash
 from tests.app.station import B, C, D, Station
-from unic import weights
+from unic.backbone import weights
 from unic.samples import write_leaves
 
 HERE = Path(__file__).parent

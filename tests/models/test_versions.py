@@ -1,5 +1,6 @@
 import unic
 from models.versions import VersionStore
+from unic.encoder.cache import FeatureCache
 from unic.samples import write_leaves
 
 
@@ -8,11 +9,12 @@ def test_the_copy_that_answers_is_not_the_one_that_goes_on_learning(tiny, tmp_pa
         write_leaves(tmp_path / str(cultivar), [cultivar], [0], size=64)
     learner = unic.create(**tiny, quality="plain")
     learner.learn(unic.Task.from_folder(tmp_path / "0"))
-    store = VersionStore(tmp_path / "versions", tmp_path / "features")
-    answering = store.shared(folder := store.save(learner))
+    store = VersionStore(tmp_path / "versions", FeatureCache(tmp_path / "features"))
+    store.save(folder := store.new_folder(), learner)
+    answering = store.shared(folder)
 
     store.load(folder).learn(unic.Task.from_folder(tmp_path / "1"))
 
     assert store.shared(folder) is answering
     assert answering.cultivars == store.load(folder).cultivars == ["Generated A"]
-    assert len(list(store.features.rglob("*.npy"))) == 1
+    assert len(list(store.features.files())) == 1

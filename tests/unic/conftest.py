@@ -1,6 +1,7 @@
 import pytest
 
 import unic
+from unic.encoder.cache import FeatureCache
 from unic.samples import cultivar_name, write_leaves
 
 
@@ -26,12 +27,13 @@ def grow(tmp_path_factory):
 @pytest.fixture(scope="session")
 def teach(tiny, tmp_path_factory):
     """A new learner on the tiny ViT, after one task for each list of photos."""
-    cache = tmp_path_factory.mktemp("features")
+    cache = FeatureCache(tmp_path_factory.mktemp("features"))
 
     def taught(method, *tasks, calibrate=False, **settings):
         brief = {} if method == "instant" else {"epochs": 2, "batch_size": 8}
-        learner = unic.create(method, **tiny | {"quality": "plain"} | brief | settings)
-        learner.encoder.cache = cache
+        learner = unic.create(
+            method, **tiny | {"quality": "plain", "cache": cache} | brief | settings
+        )
         for photos in tasks:
             learner.learn(unic.Task(photos), calibrate=calibrate)
         return learner

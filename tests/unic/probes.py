@@ -4,9 +4,11 @@ import numpy as np
 import torch
 
 import unic
-from unic.batches import TrainingSet
+from unic.encoder.cache import FeatureCache
+from unic.encoder.reading import Encoder
 from unic.progress import quiet
-from unic.training import Run
+from unic.training.batches import TrainingSet
+from unic.training.loop import Run
 
 
 def scores(learner, photos):
@@ -16,6 +18,11 @@ def scores(learner, photos):
 def accuracy(learner, photos):
     labels = [learner.labels[photo.cultivar] for photo in photos]
     return (scores(learner, photos).argmax(axis=1) == labels).mean()
+
+
+def uncached(learner):
+    """The same model, which has to read every photo again."""
+    return learner.using(Encoder(learner.encoder.pipeline, learner.backbone, FeatureCache()))
 
 
 def snapshot(learner):
@@ -43,7 +50,8 @@ def next_objective(learner, photos):
     new = len(learner.labels) - len(learner.group_of)
     learner.group_of = torch.cat([learner.group_of, torch.full((new,), -1)])
     labels = [learner.labels[photo.cultivar] for photo in photos]
-    data = TrainingSet(learner.encoder, photos, labels, quiet)
+    with learner.encoder.keeping_cutouts() as encoder:
+        data = TrainingSet(encoder, photos, labels, quiet)
     run = Run(epochs=5, batch_size=len(photos), seed=1, progress=quiet)
     return learner.objective(data, run), next(data.epoch(len(photos), seed=0))
 

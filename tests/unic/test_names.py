@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.intake.records import Remarks
-from app.intake.spelling import settle
 from unic.errors import UnicError
+from unic.intake.records import Remarks
+from unic.intake.spelling import settle
 from unic.names import clean_name, name_key, natural_key, stage_key, trim
 
 seeded = settings(derandomize=True, database=None, deadline=None)

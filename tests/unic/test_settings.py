@@ -22,13 +22,13 @@ def test_text_becomes_typed_values():
     [
         ("epochs", "KEY=VALUE"),
         ("epoch=3", "no setting 'epoch'.*epochs"),
-        ("epochs=0", "from 1 to"),
-        ("epochs=2.5", "a whole number"),
-        ("momentum=fast", "a number"),
-        ("momentum=nan", "from 0 to 1"),
-        ("batch_size=auto", "a whole number"),
-        ("deep_keys=perhaps", "one of true"),
-        ("routing=entropy", "one of statistics, keys, none"),
+        ("epochs=0", "epochs should be greater than or equal to 1, not '0'"),
+        ("epochs=2.5", "integer"),
+        ("momentum=fast", "number"),
+        ("momentum=nan", "less than or equal to 1"),
+        ("batch_size=auto", "integer, not 'auto'"),
+        ("deep_keys=perhaps", "boolean"),
+        ("routing=entropy", "'statistics', 'keys' or 'none'"),
     ],
 )
 def test_a_bad_setting_is_refused_with_what_is_allowed(text, message):

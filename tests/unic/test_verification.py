@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.unic.probes import scores
-from unic.evaluation import Case
+from unic.evaluation.holdout import Case
 from unic.verification import verify
 
 A, B = "Generated A", "Generated B"

@@ -2,7 +2,7 @@
 
 import pkgutil
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from unic.benchmark import results, speed
@@ -11,8 +11,7 @@ from unic.benchmark.methods import METHODS, PRESETS
 PROTOCOLS = ("vc", "hc", "unified", "SoyGene-C", "SoyGlobal-C", "SoyAgeing-C", "UniUFG-C")
 
 
-def main(arguments: Sequence[str], program: str, rows: Mapping[str, str] = speed.ROWS) -> None:
-    """`rows` are what `speed` can measure. The app adds its own."""
+def main(arguments: Sequence[str], program: str) -> None:
     parser = ArgumentParser(program, description="Reproduce and compare continual learners.")
     verbs = parser.add_subparsers(required=True, metavar="VERB")
 
@@ -57,14 +56,13 @@ def main(arguments: Sequence[str], program: str, rows: Mapping[str, str] = speed
     add("--validate", action="store_true", help="test on held-out training photos")
     add("--cache", type=Path, help="keep features here between runs")
 
-    command = verb("speed", "speed.command:measure", "Measure speed against its baselines.")
-    command.set_defaults(table=rows)
-    add = command.add_argument
+    add = verb("speed", "speed.running:measure", "Measure speed against baselines.").add_argument
+    rows = speed.ROWS
     add("--rows", nargs="+", choices=rows, default=list(rows), metavar="ROW", help=", ".join(rows))
     add("--scale", type=float, default=1, help="a share of the photos and cultivars, such as 0.1")
     add("--photos", type=Path, help="real photos to find leaves in, in place of generated ones")
 
-    add = verb("gpu", "speed.command:gpu", "Check the CUDA path, and time it.").add_argument
+    add = verb("gpu", "speed.running:gpu", "Check the CUDA path, and time it.").add_argument
     add("--scale", type=float, default=1, help="a share of the photos, such as 0.1")
     add("--on-cpu", action="store_true", help="rehearse the command where there is no GPU")
 

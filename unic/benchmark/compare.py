@@ -11,10 +11,10 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
+from unic.backbone.devices import place
 from unic.benchmark import methods, protocols, results
-from unic.benchmark.datasets import Dataset, split_by_plant
+from unic.benchmark.datasets import Dataset, Splitter
 from unic.benchmark.runner import Experiment, run
-from unic.devices import place
 from unic.progress import terminal
 from unic.settings import assignments
 
@@ -24,9 +24,9 @@ def compare(options: Namespace) -> None:
     dataset = protocols.read_for(options.protocol, options.folder)
     order = protocols.class_order(dataset, options.order)
     own = assignments(options.set)
-    experiments = []
+    experiments, splitter = [], Splitter(own)
     for seed in options.seeds:
-        photos = _photos(dataset, options, seed)
+        photos = _photos(dataset, splitter, options, seed)
         tasks = protocols.sequence(options.protocol, photos, order, options.tasks, options.stages)
         for asked in options.methods:
             name, method = methods.find(asked, options.preset)
@@ -62,14 +62,17 @@ def _join_processes() -> None:
         dist.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
 
 
-def _photos(dataset: Dataset, options: Namespace, seed: int) -> Dataset:
+def _photos(dataset: Dataset, splitter: Splitter, options: Namespace, seed: int) -> Dataset:
     """With `--validate`, the test split is replaced by training photos that are not learned."""
-    if options.photos:
-        dataset, spare = dataset.thinned(options.photos, seed)
-        plants = {photo.plant for photo in dataset.train} - {None}
-        unseen = [photo for photo in spare if photo.plant not in plants]
-        return Dataset(dataset.train, unseen) if options.validate else dataset
-    return split_by_plant(dataset.train, seed) if options.validate else dataset
+    dataset = splitter.tested(dataset)
+    if not options.photos:
+        return splitter.tested(dataset, options.validate, seed)
+    dataset, spare = dataset.thinned(options.photos, seed)
+    return (
+        Dataset(dataset.train, splitter.apart(spare, dataset.train))
+        if options.validate
+        else dataset
+    )
 
 
 def _title(options: Namespace) -> str:

@@ -1,14 +1,19 @@
 """Research folders as training and test photos."""
 
-import csv
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from unic import intake
+from unic.encoder.cache import FeatureCache
 from unic.errors import UnicError
+from unic.evaluation import holdout
+from unic.evaluation.splits import by_cultivar, lot
+from unic.learners.instant import Instant
 from unic.names import natural_key, stage_key
-from unic.photo_files import find_photos
-from unic.splits import by_cultivar, lot
-from unic.task import Photo
+from unic.progress import Progress, quiet
+from unic.task import Photo, Task
 
 
 @dataclass(frozen=True)
@@ -49,67 +54,45 @@ class Dataset:
         return Dataset(kept, self.test), spare
 
 
-def split_by_plant(photos: list[Photo], seed: int) -> Dataset:
-    """Hold out a third of each cultivar's plants, or of its photos where plants are not named."""
-    train, test = [], []
-    for group in by_cultivar(photos).values():
-        plants = sorted({p.plant or p.digest for p in group}, key=lambda p: lot(f"{seed}/{p}"))
-        held = set(plants[: (len(plants) + 1) // 3])
-        train += [photo for photo in group if (photo.plant or photo.digest) not in held]
-        test += [photo for photo in group if (photo.plant or photo.digest) in held]
-    return Dataset(train, test)
-
-
 def read_dataset(folder: Path) -> Dataset:
-    """The UFG layout, alone or in stage folders; `labels.csv`; or `[split/]cultivar/[stage/]`."""
+    """Any layout that an import reads. No photo is opened, and `test` may be empty."""
     if not folder.is_dir():
         raise UnicError(f"{folder} is not a folder.")
-    roots = [path.parents[1] for path in sorted(folder.glob("*/anno/train.txt"))]
-    if (folder / "anno/train.txt").exists():
-        dataset = Dataset(_ufg(folder, "train"), _ufg(folder, "test"))
-    elif roots:
-        train, test = (
-            [photo for root in roots for photo in _ufg(root, split, root.name)]
-            for split in ("train", "test")
-        )
-        dataset = Dataset(train, test)
-    elif (folder / "labels.csv").exists():
-        dataset = _sheet(folder)
-    elif (folder / "train").is_dir():
-        dataset = Dataset(_folders(folder / "train"), _folders(folder / "test"))
-    else:
-        dataset = Dataset(_folders(folder), [])
+    dataset = Dataset([], [])
+    for path, row in intake.claims(folder):
+        photo = Photo(path, str(row.cultivar), row.stage, row.plant, row.trial)
+        (dataset.test if row.split == "test" else dataset.train).append(photo)
     if not dataset.train:
         raise UnicError(f"Found no labelled training photos in {folder}.")
-    return dataset if dataset.test else split_by_plant(dataset.train, seed=0)
-
-
-def _ufg(root: Path, split: str, stage: str | None = None) -> list[Photo]:
-    listing = root / "anno" / f"{split}.txt"
-    try:
-        lines = listing.read_text(encoding="utf-8-sig").splitlines()
-        rows = [line.strip().rsplit(maxsplit=1) for line in lines if line.strip()]
-        return [Photo(root / "images" / name, label, stage) for name, label in rows]
-    except (OSError, ValueError) as error:
-        raise UnicError(f"{listing} must list a file name and a label on each line.") from error
-
-
-def _sheet(folder: Path) -> Dataset:
-    dataset = Dataset([], [])
-    with (folder / "labels.csv").open(encoding="utf-8-sig", newline="") as stream:
-        rows = csv.DictReader(stream, restval="")
-        if not {"file", "cultivar"} <= set(rows.fieldnames or []):
-            raise UnicError(f"{stream.name} needs the columns file and cultivar, with commas.")
-        for row in rows:
-            file, cultivar, stage, plant, trial, split = (
-                row.get(column, "").strip()
-                for column in ("file", "cultivar", "stage", "plant", "trial", "split")
-            )
-            photo = Photo(folder / file, cultivar, stage or None, plant or None, trial or None)
-            (dataset.test if split == "test" else dataset.train).append(photo)
     return dataset
 
 
-def _folders(root: Path) -> list[Photo]:
-    found = [(path, path.relative_to(root).parts[:-1]) for path in find_photos(root)]
-    return [Photo(path, *levels[:2]) for path, levels in found if levels]
+class Splitter:
+    """Holds plants out as the product does, which takes features to see near-duplicates."""
+
+    def __init__(self, settings: Mapping[str, Any], progress: Progress = quiet) -> None:
+        own = {key: settings[key] for key in ("backbone", "image_size") if key in settings}
+        self._settings, self._progress = own | {"quality": "plain"}, progress
+        self._cache = FeatureCache()
+
+    def tested(self, dataset: Dataset, validate: bool = False, seed: int = 0) -> Dataset:
+        """With a third of the training plants as its test, to `validate` or if it has none."""
+        if dataset.test and not validate:
+            return dataset
+        survey = self._survey(dataset.train)
+        held = set(holdout.set_aside(survey, dataset.train, 1 / 3, seed if validate else 0))
+        return Dataset(
+            *([p for p in dataset.train if (p in held) == side] for side in (False, True))
+        )
+
+    def apart(self, photos: list[Photo], learned: list[Photo]) -> list[Photo]:
+        """Those of `photos` that share no plant with the `learned` ones, and repeat none."""
+        survey, taken = self._survey(photos + learned), set(learned)
+        groups = by_cultivar(photos + learned).values()
+        units = [unit for group in groups for unit in holdout.units_of(survey, group)]
+        return [photo for unit in units if taken.isdisjoint(unit.photos) for photo in unit.photos]
+
+    def _survey(self, photos: list[Photo]) -> Instant:
+        survey = Instant.create(self._progress, cache=self._cache, **self._settings)
+        survey.learn(Task(photos), self._progress, calibrate=False)
+        return survey

@@ -9,21 +9,21 @@ from torch import Tensor
 from unic.learners.base import Classroom, Learner
 from unic.learners.heads import LocalHead, linear
 from unic.learners.unic import Unic
-from unic.scoring import Leaves, Prediction
+from unic.scoring.scorer import Leaves, Prediction, Traits
 from unic.task import Photo, Task
 
 
 class NearestMean(Learner):
     """The cosine between the frozen final CLS token and each cultivar's mean of it."""
 
-    needs_pixels = False
+    traits = Traits(reads_pixels=False)
 
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
         return []
 
     def predict(self, leaves: Leaves) -> Prediction:
-        tokens = self.backbone.final_cls(leaves.features.mean(dim=1))
-        means = self.backbone.final_cls(self.frozen.means)
+        tokens = self.final_cls(leaves.features.mean(dim=1))
+        means = self.final_cls(self.frozen.means)
         return Prediction(F.normalize(tokens) @ F.normalize(means).T)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
+from unic.benchmark.plots import line_chart
 from unic.errors import UnicError
-from unic.plots import line_chart
 
 Run = dict[str, Any]
 _COLUMNS = {  # key: heading, decimals

@@ -9,12 +9,14 @@ from statistics import fmean
 
 import numpy as np
 
-import unic
 from unic.benchmark.alterations import ALTERATIONS, BACKGROUNDS, Alteration
-from unic.benchmark.datasets import Dataset, read_dataset, split_by_plant
+from unic.benchmark.datasets import Dataset, Splitter, read_dataset
 from unic.benchmark.results import markdown
-from unic.images import decode
+from unic.encoder.cache import FeatureCache
+from unic.evaluation.holdout import top1
 from unic.learners.base import Learner
+from unic.learners.instant import Instant
+from unic.leaves.decoding import decode
 from unic.progress import Progress, terminal
 from unic.settings import assignments
 from unic.task import Photo, Task
@@ -28,22 +30,18 @@ def measure(options: Namespace) -> None:
 
 def taught(photos: Sequence[Photo], options: Namespace, progress: Progress) -> Learner:
     """`instant` with the command's settings and feature cache, after learning `photos`."""
-    learner = unic.create("instant", progress=progress, **assignments(options.set))
-    learner.encoder.cache = options.cache
+    cache = FeatureCache(options.cache)
+    learner = Instant.create(progress, cache=cache, **assignments(options.set))
     learner.learn(Task(photos), progress)
     return learner
 
 
 def _rows(options: Namespace, progress: Progress) -> Iterator[tuple[str, float, int]]:
     def read(folder: Path) -> Dataset:
-        dataset = read_dataset(folder)
-        return split_by_plant(dataset.train, seed=0) if options.validate else dataset
+        return Splitter(assignments(options.set)).tested(read_dataset(folder), options.validate)
 
     def row(name: str, learner: Learner, photos: list[Photo]) -> tuple[str, float, int]:
-        right = [
-            scored.scores.mean(axis=0).argmax() == learner.labels.get(scored.photo.cultivar)
-            for scored in learner.score(photos, progress)
-        ]
+        right = top1(learner, photos, progress)
         return name, 100 * fmean(right), len(right)
 
     for folder in options.untouched:

@@ -15,11 +15,15 @@ from typing import Any
 
 import torch
 
-from unic import checkpoint, metrics
+from unic import checkpoint
+from unic.backbone.devices import describe, gather, place
 from unic.benchmark.datasets import Dataset
 from unic.benchmark.methods import Method, learner_of
-from unic.devices import describe, gather, place
-from unic.files import staged
+from unic.encoder.cache import FeatureCache
+from unic.evaluation import metrics
+from unic.evaluation.holdout import is_right
+from unic.files.staging import staged
+from unic.learners import load_as
 from unic.learners.base import Learner
 from unic.learners.tuning import TuningLearner
 from unic.progress import Progress, quiet
@@ -54,7 +58,6 @@ def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[s
     if file.exists():
         return json.loads(file.read_bytes())
     learner, record = _resume(experiment, work)
-    learner.encoder.cache = work / "features"
     tasks = experiment.tasks
     lessons = [task.train for task in tasks]
     if experiment.method.joint:
@@ -82,12 +85,16 @@ def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[s
 
 
 def _resume(experiment: Experiment, work: Path) -> tuple[Learner, dict[str, Any]]:
-    cls = learner_of(experiment.method)
+    cls, cache = learner_of(experiment.method), FeatureCache(work / "features")
     if state := max(work.glob("state-*"), default=None):
         model, record = state / "model", json.loads((state / "record.json").read_bytes())
-        return cls.load(model, checkpoint.read_manifest(model)), record
+        return load_as(cls, model, checkpoint.read_manifest(model), cache=cache), record
     seeded = {"seed": experiment.seed} if hasattr(cls.Settings, "seed") else {}
-    return cls.create(**seeded | experiment.settings), {"matrix": [], "seconds": 0, "peak_mb": 0}
+    return cls.create(cache=cache, **seeded | experiment.settings), {
+        "matrix": [],
+        "seconds": 0,
+        "peak_mb": 0,
+    }
 
 
 def _test(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[float, Any]:
@@ -95,7 +102,7 @@ def _test(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[fl
     right, routed = [], []
     for scored in learner.score(photos, progress):
         label = learner.labels.get(scored.photo.cultivar)
-        right.append(100 * int(scored.scores.mean(axis=0).argmax() == label))
+        right.append(100 * is_right(learner, scored))
         routes = scored.routes
         if label is None or not isinstance(learner, TuningLearner):
             continue

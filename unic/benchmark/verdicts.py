@@ -10,15 +10,15 @@ from statistics import fmean
 
 import numpy as np
 
-from unic import evaluation, metrics
 from unic.answers import Answer
-from unic.benchmark.datasets import Dataset, read_dataset, split_by_plant
+from unic.benchmark.datasets import Dataset, Splitter, read_dataset
 from unic.benchmark.results import markdown
 from unic.benchmark.robustness import taught
-from unic.evaluation import Case
+from unic.evaluation import Case, holdout, metrics
+from unic.evaluation.splits import by_cultivar
 from unic.learners.base import Learner
 from unic.progress import Progress, terminal
-from unic.splits import by_cultivar
+from unic.settings import assignments
 from unic.task import Photo
 from unic.verification import verify
 
@@ -27,8 +27,8 @@ Figures = Iterator[tuple[str, str]]
 
 def measure(options: Namespace) -> None:
     datasets = {folder.resolve().name: read_dataset(folder) for folder in options.folders}
-    if options.validate:
-        datasets = {name: split_by_plant(one.train, seed=0) for name, one in datasets.items()}
+    splitter = Splitter(assignments(options.set))
+    datasets = {name: splitter.tested(one, options.validate) for name, one in datasets.items()}
     table: dict[str, dict[str, str]] = {}
     with terminal() as progress, tempfile.TemporaryDirectory() as temporary:
         options.cache = options.cache or Path(temporary)
@@ -51,8 +51,8 @@ def _identifying(learner: Learner, dataset: Dataset, others: list[Photo]) -> Fig
     sure = [answer.verdict == "identified" for answer in answers]
     confidence = np.array([answer.probability for answer in answers])
     yield "Top-1", _share(right)
-    own = evaluation.held_out(learner, dataset.train)
-    reported = [one.scores.argmax() == learner.labels[one.photo.cultivar] for one in own]
+    own = holdout.held_out(learner, dataset.train)
+    reported = [holdout.is_right(learner, one) for one in own]
     yield "Top-1 as reported from the training photos alone", _share(reported)
     yield "Called identified", _share(sure)
     yield "Wrong among those", _share([not ok for ok, s in zip(right, sure, strict=True) if s])

@@ -4,13 +4,15 @@ import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unic.errors import UnicError
+from unic.errors import DamagedModel, UnicError
 from unic.progress import Progress, quiet
 
 if TYPE_CHECKING:
     from torch import nn
 
-    from unic.devices import Device
+    from unic.backbone.devices import Device
+    from unic.checkpoint import Manifest
+    from unic.encoder.cache import FeatureCache
     from unic.learners.base import Learner
 
 DEFAULT = "instant"
@@ -40,6 +42,7 @@ def load(
     backbone: "nn.Module | None" = None,
     progress: Progress = quiet,
     device: "Device" = None,
+    cache: "FeatureCache | None" = None,
 ) -> "Learner":
     """A saved learner, from a folder, a bundle file or `hf://OWNER/NAME[@REVISION]`.
 
@@ -49,4 +52,31 @@ def load(
 
     with checkpoint.opened(source, progress) as folder:
         manifest = checkpoint.read_manifest(folder)
-        return learner_class(manifest.method).load(folder, manifest, backbone, progress, device)
+        method = learner_class(manifest.method)
+        return load_as(
+            method, folder, manifest, backbone, progress=progress, device=device, cache=cache
+        )
+
+
+def load_as(
+    method: "type[Learner]",
+    folder: Path,
+    manifest: "Manifest",
+    module: "nn.Module | None" = None,
+    **options: Any,
+) -> "Learner":
+    """`options` are `create`'s `progress`, `device` and `cache`."""
+    from unic import checkpoint
+    from unic.backbone import weights
+    from unic.checkpoint import saving
+
+    tensors = checkpoint.read_tensors(folder, manifest)
+    if (folder / checkpoint.BACKBONE).is_dir():
+        weights.install(folder / checkpoint.BACKBONE)
+    backbone = manifest.backbone if module is None else module
+    settings = dict(manifest.settings, backbone=backbone, preprocessing=manifest.preprocessing)
+    if reserved := settings.keys() & options.keys():
+        raise DamagedModel(f"{min(reserved)} is no setting")
+    learner = method.create(**options, **settings)
+    saving.restore(learner, manifest, tensors)
+    return learner

@@ -6,9 +6,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unic.batches import Batch
-from unic.devices import send
-from unic.statistics import Statistics
+from unic.backbone.devices import send
+from unic.scoring.statistics import Statistics
+from unic.training.batches import Batch
 
 Logits = Callable[[Tensor, Tensor], Tensor]
 COSINE_SCALE = 20.0

@@ -8,9 +8,9 @@ from typing import Self
 import torch
 
 from unic.errors import UnicError
-from unic.evaluation import learned
+from unic.evaluation.holdout import learned
 from unic.learners.base import Classroom, Learner
-from unic.scoring import Leaves, Prediction
+from unic.scoring.scorer import Leaves, Prediction, Traits
 from unic.task import Photo, Task
 
 
@@ -18,14 +18,13 @@ class Instant(Learner):
     """Not from a paper. Its whole state is the frozen statistics, which only add up sums.
 
     So it cannot forget, any order of tasks gives the same model, and any plant can be taken
-    out again for testing. `unic.statistics` has the arithmetic.
+    out again for testing. `unic.scoring.statistics` has the arithmetic.
     """
 
     name = "instant"
     title = "Instant"
     summary = "Looks at each photo once and never forgets. The best choice for most collections."
-    needs_pixels = False
-    order_matters = False
+    traits = Traits(reads_pixels=False, only_sums=True)
 
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
         return task.photos
@@ -58,11 +57,9 @@ class Instant(Learner):
     def check_mergeable(self, other: Learner) -> None:
         if not isinstance(other, Instant):
             raise UnicError("The models cannot merge: only instant models can.")
-        ours, theirs = (
-            asdict(one.settings) | {"backbone": one.backbone.origin.sha256 or one.settings.backbone}
-            for one in (self, other)
-        )
-        if differing := [f"{k} ({ours[k]} and {theirs[k]})" for k in ours if ours[k] != theirs[k]]:
+        ours, theirs = (asdict(one.settings) | {"backbone": None} for one in (self, other))
+        differing = [f"{k} ({ours[k]} and {theirs[k]})" for k in ours if ours[k] != theirs[k]]
+        if differing := differing or self.encoder.pipeline.differences(other.encoder.pipeline):
             raise UnicError(f"The models cannot merge: they differ in {', '.join(differing)}.")
         if shared := learned(self).keys() & learned(other).keys():
             raise UnicError(

@@ -9,16 +9,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from unic import evaluation, views
-from unic.batches import TrainingSet
+from unic.backbone.vit import Backbone, Output
+from unic.evaluation import holdout
 from unic.learners.base import Classroom, Learner
+from unic.leaves import views
 from unic.progress import Progress, Step
-from unic.scoring import Leaves
+from unic.scoring.scorer import Leaves, Traits
+from unic.scoring.statistics import Statistics
 from unic.settings import Settings, between
-from unic.statistics import Statistics
 from unic.task import Photo, Task
-from unic.training import Run
-from unic.vit import Backbone, Output
+from unic.training.batches import TrainingSet
+from unic.training.loop import Run
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,11 @@ class TuningLearner(Learner):
 
     def __init__(self, settings: Any, backbone: Backbone) -> None:
         super().__init__(settings, backbone)
-        self.keeps_statistics = settings.holdout > 0 or "statistics" in (
-            settings.head,
-            settings.routing,
+        kept = settings.holdout > 0 or "statistics" in (settings.head, settings.routing)
+        self.traits = Traits(keeps_statistics=kept, reads_features=kept or self.reads_frozen())
+        self.tuned = Statistics.empty(
+            self.encoder.feature_size, settings.shrinkage, self.frozen.views
         )
-        self.tuned = Statistics.empty(backbone.feature_size, settings.shrinkage, self.frozen.views)
         self.gaussians = Statistics.empty(backbone.width)  # Of the tuned final CLS token.
         self.group_of = torch.zeros(0, dtype=torch.long)  # Each cultivar's latest group.
         self.homes = torch.zeros(0, 3, dtype=torch.long)  # (lesson, cultivar, group)
@@ -55,6 +56,10 @@ class TuningLearner(Learner):
     @property
     def default_scale(self) -> float:
         return 1.0 if self.settings.head == "linear" else super().default_scale
+
+    def reads_frozen(self) -> bool:
+        """Whether `predict` reads the frozen features for a purpose of the method's own."""
+        return False
 
     @abstractmethod
     def tune(self, data: TrainingSet, run: Run) -> int:
@@ -70,10 +75,10 @@ class TuningLearner(Learner):
 
     @classmethod
     def extra_passes(cls, settings: Any) -> float:
-        return 3.5 * settings.epochs + len(views.TEACHING[settings.quality])
+        return 3.5 * settings.epochs + len(views.SETS[settings.quality].teaching)
 
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
-        held_out = evaluation.set_aside(self, task.photos, self.settings.holdout)
+        held_out = holdout.set_aside(self, task.photos, self.settings.holdout)
         resting = {photo.digest for photo in held_out}
         self.group_of = F.pad(self.group_of, (0, len(self.labels) - len(self.group_of)), value=-1)
         lesson, settings = len(self.lessons), self.settings
@@ -151,7 +156,7 @@ class TuningLearner(Learner):
             waiting.append(self.rows(batch, tuned))
             if done == len(photos) or sum(len(labels) for _, labels in waiting) >= 2048:
                 rows, labels = map(torch.cat, zip(*waiting, strict=True))
-                self.gaussians = self.gaussians.add(self.backbone.final_cls(rows), labels)
+                self.gaussians = self.gaussians.add(self.final_cls(rows), labels)
                 if self.settings.head == "statistics":
                     self.tuned = self.tuned.add(rows, labels)
                 waiting.clear()

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from app import tables
+from app.display import tables
 from app.ui.page import Page, action
 from app.ui.site import Uploads
 from app.workflows import browse, collections, curate, photo_export, studies, trash, undoing

@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
-from app import tables
+from app.display import tables
 from app.ui.page import Page, action
 from app.ui.site import Uploads
 from app.workflows import browse, collections, history, identify, sample
 from app.workflows.identify import Evidence, Identifications
+from unic.files.photos import is_clutter
 from unic.names import natural_key
-from unic.photo_files import is_clutter
 
 ROWS, REMEMBERED = 25, 240
 Column = Literal["photo", "verdict", "cultivar", "probability"]

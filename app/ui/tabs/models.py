@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from app.recipes import Recipe
+from app.records.recipes import Recipe
 from app.ui.page import Page, Question, action
 from app.ui.recipe_form import settings_of
 from app.ui.site import Uploads
@@ -158,8 +158,7 @@ class Models(Page):
     def restore(self, files: Uploads) -> str:
         outcome = restoring.restore(self.home, next(iter(files.values())), self.progress)
         restored = collections.every(self.home)
-        self.visit.pages = {}
-        self.visit.open("models", restored[-1].id if restored else NO_COLLECTION)
+        self.visit.open("models", restored[-1].id if restored else NO_COLLECTION, afresh=True)
         return str(outcome)
 
     @action

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from app import words
-from app.intake import Intake
-from app.recipes import Recipe
+from app.display import words
+from app.records.recipes import Recipe
 from app.ui.page import action
 from app.ui.recipe_form import settings_of
 from app.ui.source import SourcePage
 from app.workflows import browse, collections, outlines, preview, teach
 from unic.errors import UnicError
+from unic.intake import Intake
 
 
 class Teach(SourcePage):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from app import queue
-from app.jobs import TITLES
+from app.jobs import queue
+from app.jobs.work import TITLES
 from app.ui.page import Page, action
 
 

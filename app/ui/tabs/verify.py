@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from app import tables
-from app.intake import Intake
-from app.serving import active_model
+from app.display import tables
+from app.records.serving import active_model
 from app.ui.page import action
 from app.ui.source import SourcePage
 from app.workflows import browse, verify
 from app.workflows.verify import Verification
+from unic.intake import Intake
 
 
 class Verify(SourcePage):

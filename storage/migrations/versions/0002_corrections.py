@@ -29,5 +29,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.String(), primary_key=True),
         sa.Column("name", sa.String(), primary_key=True),
     )
+    for table in ("collections", "versions"):  # A recipe now says which preprocessing it has.
+        op.execute(f"UPDATE {table} SET recipe = json_set(recipe, '$.settings.preprocessing', 1)")
     # The first format's training told of lost files in these words alone.
     op.execute("UPDATE removals SET lost = 1 WHERE description LIKE 'Missing or damaged: %'")

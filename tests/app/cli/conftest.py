@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from app import worker
 from app.cli import main
+from app.jobs import worker
 
 
 @pytest.fixture

@@ -17,7 +17,8 @@ from storage.schema import Cultivar
 from tests.app.station import A, B, D, files_in, write_sheet
 from tests.app.terminal import assignments
 from tests.hub_server import local_hub
-from unic import checkpoint, weights
+from unic import checkpoint
+from unic.backbone import weights
 
 
 def kept(home):
@@ -69,7 +70,7 @@ def test_an_older_backup_over_a_lost_database_deletes_nothing_newer(unic, taught
 
 def test_a_rebuild_without_its_photos_stops_and_changes_nothing(unic, taught):
     taught.home.photos.folder.rename(moved := taught.home.root / "moved")
-    shutil.rmtree(taught.home.features)
+    shutil.rmtree(taught.home.features.folder)
     assert "24 of 24 photos are missing" in unic("train", "--rebuild", fails=True).error
     assert (taught.overview.photos, taught.plan.active.name, taught.plan.needed) == (
         24,
@@ -82,7 +83,7 @@ def test_a_rebuild_without_its_photos_stops_and_changes_nothing(unic, taught):
 
 def test_a_photo_that_was_away_for_a_moment_is_not_emptied_with_the_trash(unic, taught, tmp_path):
     (path := taught.home.photos.path(taught.photos()[0].checksum)).rename(tmp_path / "away")
-    shutil.rmtree(taught.home.features)
+    shutil.rmtree(taught.home.features.folder)
     assert "Left out 1 photo" in unic("train", "--rebuild").out
     (tmp_path / "away").rename(path)
     unic("trash", "--empty", "--yes")
@@ -120,7 +121,7 @@ def test_no_export_lands_on_the_homes_own_files(unic, taught, leaves, tmp_path, 
 )
 def test_damaged_features_are_found_and_computed_again(unic, taught, leaves, harm):
     scores = taught.scores(leaves([0], [20]))
-    [entry] = taught.home.features.glob(f"*/*/{taught.photos()[0].checksum[:20]}.npy")
+    [entry] = taught.home.features.folder.glob(f"*/*/{taught.photos()[0].checksum[:20]}.npy")
     np.save(entry, harm(whole := np.load(entry)))
     assert "PROBLEM Features: 1 cached file" in unic("doctor", fails=True).out
     unic("train", "--rebuild")
@@ -129,7 +130,7 @@ def test_damaged_features_are_found_and_computed_again(unic, taught, leaves, har
 
 
 def test_caches_that_cannot_be_written_fail_no_job(unic, taught, leaves):
-    for cache in (taught.home.features, taught.home.thumbnails.folder):
+    for cache in (taught.home.features.folder, taught.home.thumbnails.folder):
         shutil.rmtree(cache)
         cache.write_text("a file, where a folder should be")
     assert "v2 is right on 32 of 32" in unic("add", leaves([3])).out

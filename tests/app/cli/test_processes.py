@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from app import queue
+from app.jobs import queue
 from tests.app.station import A, B, C, D, E
 from tests.app.terminal import output, start
 

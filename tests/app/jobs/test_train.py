@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from app import queue
-from app.jobs import Work, measure, train
+from app.jobs import measure, queue, train
+from app.jobs.work import Work
 from app.workflows import collections, curate, report, studies, teach, trash, versions
 from storage.schema import Job
 from tests.app.station import A, B, C, D

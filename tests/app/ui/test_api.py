@@ -18,6 +18,12 @@ def client(app):
 def test_only_identify_and_verify_are_offered(client):
     endpoints = client.view_api(return_format="dict")["named_endpoints"]
     assert list(endpoints) == ["/identify", "/verify"]
+    assert [
+        [one["parameter_name"] for one in each["parameters"]] for each in endpoints.values()
+    ] == [
+        ["photos", "collection", "one_plant", "among"],
+        ["files", "collection", "cultivar", "stage"],
+    ]
     assert "verdict" in endpoints["/identify"]["description"]
 
 

@@ -3,7 +3,7 @@ import shutil
 from PIL import Image
 from playwright.sync_api import expect
 
-from app import queue
+from app.jobs import queue
 from app.workflows import collections
 from tests.app.station import A, B, C, D
 

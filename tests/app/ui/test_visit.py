@@ -1,7 +1,7 @@
 """What a visitor's tab does when the collection changes underneath it."""
 
-from app import lineage
 from app.home import Home
+from app.records import lineage
 from app.ui import page
 from app.ui.site import Site
 from app.ui.visit import Visit

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from app import lineage
+from app.records import lineage
 from app.workflows import browse, curate, history, merging, share, trash, undoing, verify, versions
 from storage.schema import Cultivar, Stage
 from tests.app.station import A, B, C, D, write_sheet

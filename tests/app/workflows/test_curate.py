@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from app import tables
+from app.display import tables
 from app.workflows import browse, curate, photo_export, report
 from storage.schema import Cultivar, Stage
 from tests.app.station import AWKWARD, A, B, C, D, write_sheet

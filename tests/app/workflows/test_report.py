@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from openpyxl import load_workbook
 
 from app.workflows import curate, report, report_files
@@ -67,3 +68,8 @@ def test_it_names_the_cultivar_that_a_look_alike_made_worse(taught, leaves, tmp_
     assert {(row[1], row[-1]) for row in list(book["Photos"].values)[1:]} == {
         (photo.checksum, "v2") for photo in taught.photos()
     }
+
+
+def test_wilsons_interval():
+    assert Score(8, 10).interval == pytest.approx((0.490, 0.943), abs=1e-3)
+    assert Score(10, 10).interval == pytest.approx((0.722, 1), abs=1e-3)

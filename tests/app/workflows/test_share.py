@@ -4,13 +4,14 @@ import zipfile
 import pytest
 
 import unic
-from app import lineage
+from app.records import lineage
 from app.workflows import collections, curate, identify, report, share, trash
 from app.workflows.share import Packing
 from storage.schema import Cultivar
 from tests.app.station import AWKWARD, A, B, C, D, files_in
 from tests.hub_server import USER, local_hub
-from unic import UnicError, weights
+from unic import UnicError
+from unic.backbone import weights
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,9 @@ from app.workflows import collections, preview, report, teach
 from storage.errors import StorageError
 from tests.app.station import A, B, C, D, files_in
 from tests.awkward import disguise
-from unic import UnicError, evaluation
-from unic.photo_files import checksum
+from unic import UnicError
+from unic.evaluation import holdout
+from unic.files.photos import checksum
 
 
 def test_new_cultivars_then_a_new_stage_then_more_photos(taught, leaves):
@@ -100,7 +101,7 @@ def test_the_test_split_is_measured_and_never_learned(station, leaves, tmp_path)
     station.teach(tmp_path)
     station.train(rebuild=True)
     learned = {checksum(path)[:20] for path in (tmp_path / "train").rglob("*.jpg")}
-    assert set(evaluation.learned(station.learner)) == learned
+    assert set(holdout.learned(station.learner)) == learned
     assert station.learner.cultivars == [A, B]
     assert (station.overview.photos, station.overview.test_photos) == (22, 6)
     assert report.report(*station.at).by_split["Test split, never learned"].total == 4

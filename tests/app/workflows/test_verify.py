@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from app.records import for_learning
-from app.serving import active_model
+from app.records.boundary import for_learning
+from app.records.serving import active_model
 from app.workflows import curate, verify
 from tests.app.station import A, B, C
 from unic import verification
-from unic.evaluation import Case
+from unic.evaluation.holdout import Case
 
 
 def verified(station, source, **options):

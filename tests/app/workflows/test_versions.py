@@ -1,6 +1,6 @@
 import pytest
 
-from app import lineage
+from app.records import lineage
 from app.workflows import collections, report, versions
 from tests.app.station import A, B, C, D, E
 from unic import UnicError

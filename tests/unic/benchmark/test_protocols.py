@@ -1,12 +1,14 @@
-"""Protocols only read listings, so the folders of the true shape need no images."""
+"""Protocols only read listings, so the folders of the true shape need only empty files."""
 
 from dataclasses import replace
 
 import pytest
 
+from tests.unic.evaluation.test_holdout import retaken
+from tests.unic.intake.builders import folder
 from unic import UnicError
 from unic.benchmark import protocols
-from unic.benchmark.datasets import Dataset, read_dataset, split_by_plant
+from unic.benchmark.datasets import Dataset, Splitter, read_dataset
 
 STAGES = ["R1", "R3", "R4", "R5", "R6"]
 
@@ -17,15 +19,18 @@ def write_ufg(root, cultivars, train, test):
         labels = range(1, cultivars + 1)
         lines = [f"{split} {label}_{n}.png {label}\n" for label in labels for n in range(each)]
         (root / "anno" / f"{split}.txt").write_text("".join(lines))
+        (root / "images").mkdir(exist_ok=True)
+        for line in lines:
+            (root / "images" / line.rsplit(maxsplit=1)[0]).touch()
 
 
 @pytest.fixture(scope="module")
 def ufg(tmp_path_factory):
     root = tmp_path_factory.mktemp("ufg")
-    write_ufg(root / "SoyGene", 1110, 11, 10)
-    write_ufg(root / "SoyGlobal", 1938, 3, 3)
+    write_ufg(root / "SoyGene", 1110, 1, 1)
+    write_ufg(root / "SoyGlobal", 1938, 1, 1)
     for stage in STAGES:
-        write_ufg(root / "SoyAgeing" / stage, 198, 5, 5)
+        write_ufg(root / "SoyAgeing" / stage, 198, 2, 1)
     return root
 
 
@@ -52,7 +57,7 @@ def test_the_vc_protocols(ufg, name, sizes):
 def test_soyageing(ufg):
     tasks = tasks_of("SoyAgeing-C", ufg / "SoyAgeing")
     assert [shape(task) for task in tasks] == [(198, [stage]) for stage in STAGES]
-    assert {(len(task.train), len(task.test)) for task in tasks} == {(990, 990)}
+    assert {(len(task.train), len(task.test)) for task in tasks} == {(396, 198)}
 
 
 def test_uniufg_alternates_two_sets_whose_labels_do_not_collide(ufg):
@@ -72,9 +77,9 @@ def test_a_named_protocol_refuses_a_folder_of_another_shape(ufg, protocol, messa
 
 
 @pytest.fixture
-def staged_set(grow):
+def staged_set(grow, tiny):
     photos = grow(range(4)) + grow(range(4), stage=1)
-    return split_by_plant(photos, seed=0)
+    return Splitter(tiny).tested(Dataset(photos, []))
 
 
 @pytest.mark.parametrize(
@@ -123,10 +128,34 @@ def test_a_class_order_from_a_file_must_name_each_cultivar_once(staged_set, tmp_
 
 def test_a_sheet_gives_stages_plants_and_splits(tmp_path):
     rows = "file,cultivar,stage,plant,split\na.jpg,Ak,R1,p1,train\nb.jpg,Ak,,p2,test\n"
-    (tmp_path / "labels.csv").write_text(rows)
+    folder(tmp_path, "a.jpg", "b.jpg", files={"labels.csv": rows})
     [train], [test] = vars(read_dataset(tmp_path)).values()
     assert (train.path, train.stage, train.plant) == (tmp_path / "a.jpg", "R1", "p1")
     assert (test.cultivar, test.stage, test.plant) == ("Ak", None, "p2")
+
+
+def test_splits_are_read_as_an_import_reads_them(tmp_path):
+    names = [f"{split}/{cultivar}/1.jpg" for split in ("Train", "val", "Test") for cultivar in "AB"]
+    dataset = read_dataset(folder(tmp_path, *names))
+    assert [{p.path.parts[-3] for p in side} for side in vars(dataset).values()] == [
+        {"Train", "val"},
+        {"Test"},
+    ]
+
+
+def test_no_split_parts_near_duplicates(grow, tiny, tmp_path):
+    photos = [replace(photo, plant=None) for photo in grow(range(3))]
+    twins = {photo: retaken(photo, tmp_path) for photo in photos}
+    splitter, everything = Splitter(tiny), Dataset([*photos, *twins.values()], [])
+    test = splitter.tested(everything).test
+    assert (len(test), {twins[photo] for photo in test if photo in twins} <= set(test)) == (
+        12,
+        True,
+    )
+    assert set(splitter.apart(everything.train[1:], photos[:1])) == set(everything.train) - {
+        photos[0],
+        twins[photos[0]],
+    }
 
 
 def test_thinning_draws_by_seed_and_keeps_the_test_photos(grow):

@@ -17,7 +17,7 @@ from unic.benchmark.alterations import ALTERATIONS
 from unic.benchmark.cli import main
 from unic.benchmark.datasets import Dataset
 from unic.benchmark.runner import Experiment, run
-from unic.images import decode
+from unic.leaves.decoding import decode
 from unic.samples import write_leaves
 
 

@@ -19,9 +19,20 @@ def test_the_gpu_command_can_be_rehearsed_on_a_cpu(toy, capsys):
     assert "Training `unic-paper` at the paper's recipe" in table
 
 
+def test_rows_give_figures_and_leave_the_users_home_alone(toy, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("UNIC_HOME", str(tmp_path / "home"))
+    main(["speed", *toy, "--rows", "start", "finding", "training"], "bench")
+    _, _, *rows = [
+        line.split(" | ") for line in capsys.readouterr().out.splitlines() if "|" in line
+    ]
+    assert [row[1].split()[1] for row in rows] == ["s", "s", "ms", *["photos/s"] * 3]
+    assert all(float(row[1].split()[0].replace(",", "")) > 0 for row in rows)
+    assert not (tmp_path / "home").exists()
+
+
 def test_a_check_that_fails_fails_the_command(toy, monkeypatch):
-    monkeypatch.setattr("unic.training._resume", lambda *_: 0)
-    monkeypatch.setattr("unic.benchmark.speed.command.at_the_papers_recipe", lambda _: [])
+    monkeypatch.setattr("unic.training.loop._resume", lambda *_: 0)
+    monkeypatch.setattr("unic.benchmark.speed.running.at_the_papers_recipe", lambda _: [])
     with pytest.raises(unic.UnicError, match="failed: `unic-paper`: steps repeated on resuming"):
         main(["gpu", "--on-cpu", *toy, "--set=compile=off"], "bench")
 

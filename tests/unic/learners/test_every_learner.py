@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import unic
-from tests.unic.probes import accuracy, assert_same_state, cancelling, scores, snapshot
+from tests.unic.probes import accuracy, assert_same_state, cancelling, scores, snapshot, uncached
+from unic.encoder import reading
 from unic.learners import LEARNERS
 
 FORMS = {name: (name, {}) for name in LEARNERS} | {
@@ -41,8 +42,7 @@ def unseen(grow):
 
 
 def test_never_reads_an_earlier_tasks_photos(form, trained, grow, tmp_path):
-    learner = form()
-    learner.encoder.cache = None
+    learner = uncached(form())
     for photos in (grow([0, 1]), grow([2, 3])):
         copies = [
             replace(photo, path=shutil.copyfile(photo.path, tmp_path / f"{i}-{photo.digest}.jpg"))
@@ -54,6 +54,15 @@ def test_never_reads_an_earlier_tasks_photos(form, trained, grow, tmp_path):
     assert_same_state(learner.state(), trained.state())
 
 
+def test_cuts_each_photo_out_once(form, grow, monkeypatch):
+    cut, cut_out = [], reading.cut_out
+    monkeypatch.setattr(
+        reading, "cut_out", lambda path, *a, **k: cut.append(path) or cut_out(path, *a, **k)
+    )
+    uncached(form()).learn(unic.Task(photos := grow(range(2), range(12))))
+    assert sorted(cut) == sorted(photo.path for photo in photos)
+
+
 def test_takes_no_task_or_stage_at_inference(learner, unseen):
     bare = [unic.Photo(photo.path) for photo in unseen]
     misleading = [replace(photo, cultivar=learner.cultivars[0], stage="R9") for photo in unseen]
@@ -62,11 +71,9 @@ def test_takes_no_task_or_stage_at_inference(learner, unseen):
 
 
 def test_a_photos_scores_do_not_depend_on_its_batch(learner, unseen):
-    learner.encoder = copy.copy(learner.encoder)
-    learner.encoder.cache = None
-    alone = np.concatenate([scores(learner, [photo]) for photo in unseen])
-    outnumbered = scores(learner, [*unseen[:3], *unseen[:3], unseen[-1]])[-1]
-    np.testing.assert_allclose(scores(learner, unseen), alone, atol=5e-3)
+    alone = np.concatenate([scores(uncached(learner), [photo]) for photo in unseen])
+    outnumbered = scores(uncached(learner), [*unseen[:3], *unseen[:3], unseen[-1]])[-1]
+    np.testing.assert_allclose(scores(uncached(learner), unseen), alone, atol=5e-3)
     np.testing.assert_allclose(outnumbered, alone[-1], atol=5e-3)
 
 

@@ -10,12 +10,12 @@ from timm.models.vision_transformer import VisionTransformer
 from torch.utils.flop_counter import FlopCounterMode
 
 import unic
-from tests.unic.probes import next_objective, reached, scores
+from tests.unic.probes import next_objective, reached, scores, uncached
 from unic.learners.facet.contexts import Auxiliaries
 from unic.learners.facet.objective import align
 from unic.learners.heads import cosine
 from unic.progress import quiet
-from unic.statistics import Statistics
+from unic.scoring.statistics import Statistics
 
 PAPER = {"routing": "entropy", "head": "linear", "holdout": 0, "alignment_epochs": 1}
 PAPER |= {"width": 16, "contexts": 4, "mixed_precision": False}
@@ -92,7 +92,7 @@ def test_the_snapshot_stays_frozen(trained, grow):
 def test_inference_is_one_pass_without_the_ensemble(teach, grow, ensemble, passes):
     learner = teach("facet", grow([0, 1]), grow([2, 3]), **PAPER, ensemble=ensemble, epochs=1)
     seen = []
-    learner.encoder.cache = None
+    learner = uncached(learner)
     with learner.backbone.register_forward_hook(lambda _, inputs, __: seen.append(len(inputs[0]))):
         learner.identify([photo.path for photo in grow([0], range(20, 23))])
     assert seen == [3] * passes

@@ -6,7 +6,7 @@ from safetensors.torch import load_file, save_file
 
 import unic
 from tests.unic.probes import accuracy, assert_same_state, scores, snapshot
-from unic import evaluation
+from unic.evaluation import holdout
 
 
 def by_name(learner, photos):
@@ -28,7 +28,7 @@ def test_merging_gives_the_model_of_both_stations_photos(teach, grow, tmp_path):
     merged = unic.load(tmp_path)
     assert merged.cultivars == together.cultivars
     assert_same_state(merged.state(), together.state(), tolerance=1e-3)
-    assert evaluation.learned(merged) == evaluation.learned(together)
+    assert holdout.learned(merged) == holdout.learned(together)
     assert [list(pair) for pair in merged.lessons[1].taught] == [[2, "R2"], [1, "R2"]]
 
 

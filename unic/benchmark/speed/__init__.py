@@ -1,7 +1,15 @@
 """Speed, each figure beside its baseline from the same run. docs/performance.md has the results."""
 
 ROWS = {
-    "training": "unic.benchmark.speed.training:on_this_device",
-    "scoring": "unic.benchmark.speed.scoring:at_scale",
+    "start": "commands:starting",
+    "import": "commands:importing",
+    "finding": "library:finding",
+    "add": "commands:adding_small",
+    "add-large": "commands:adding_large",
+    "collection": "commands:learning_many",
+    "app": "browser:in_a_browser",
+    "grow": "commands:adding_a_few",
+    "training": "library:training",
+    "scoring": "library:scoring",
 }
-"""Each names a function that takes a `Bench` and yields `Figure`s."""
+"""Each names a function in this package that takes a `Bench` and yields `Figure`s."""

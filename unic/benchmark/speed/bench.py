@@ -18,6 +18,7 @@ from unic.samples import cultivar_name, draw_leaf
 from unic.task import Photo
 
 DRAWN_SIDE = 548  # 0.3 megapixels
+SMALLEST = {"image_size": 32}  # Its features are as many as at any size, and far quicker.
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,8 @@ def interleaved(works: Iterable[Callable[[], object]], rounds: int) -> list[floa
     return [median(column) for column in zip(*times, strict=True)]
 
 
-def bare_forward(learner: Learner, views: int) -> Callable[[], object]:
-    """timm's own fp32 forward pass over one leaf's views, as ready-made tensors."""
+def bare_pass(learner: Learner, rounds: int) -> float:
+    """The seconds of timm's own fp32 forward pass, for each of four ready-made images."""
     size, backbone = learner.encoder.size, learner.backbone
-    images = torch.rand(views, 3, size, size, device=backbone.device)
-    return torch.no_grad()(lambda: backbone.vit(images).cpu())
+    images = torch.rand(4, 3, size, size, device=backbone.device)
+    return interleaved([torch.no_grad()(lambda: backbone.vit(images).cpu())], rounds)[0] / 4

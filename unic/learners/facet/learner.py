@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unic.batches import TrainingSet
+from unic.backbone.vit import Backbone, Output
 from unic.errors import UnicError
 from unic.learners.base import Classroom
 from unic.learners.facet.adapter import ConditionedAdapter
@@ -20,10 +20,10 @@ from unic.learners.facet.settings import FacetSettings
 from unic.learners.heads import LocalHead, cosine
 from unic.learners.tuning import TuningLearner
 from unic.progress import Step
-from unic.scoring import Leaves, Prediction
+from unic.scoring.scorer import Leaves, Prediction
 from unic.task import Photo, Task
-from unic.training import Run, train
-from unic.vit import Backbone, Output
+from unic.training.batches import TrainingSet
+from unic.training.loop import Run, train
 
 
 class Facet(TuningLearner):
@@ -50,7 +50,9 @@ class Facet(TuningLearner):
         rows = torch.zeros(backbone.depth, 0, backbone.width)
         self.auxiliaries = Auxiliaries(rows, rows, torch.zeros(0, dtype=torch.long))
         self.classifier = torch.zeros(0, backbone.width)
-        self.needs_features = self.keeps_statistics or settings.ensemble
+
+    def reads_frozen(self) -> bool:
+        return self.settings.ensemble
 
     @classmethod
     def extra_passes(cls, settings: Any) -> float:
@@ -150,7 +152,7 @@ class Facet(TuningLearner):
                 return self.statistics_head(features, leaves)
             return torch.mul(*self.tuned.match(features.mean(dim=1)))
         passes = [features, leaves.features] if self.settings.ensemble else [features]
-        cls = self.backbone.final_cls(torch.stack(passes).mean(dim=2))
+        cls = self.final_cls(torch.stack(passes).mean(dim=2))
         logits = cosine(cls, self.classifier)
         if len(passes) == 1:
             return logits[0]

@@ -7,15 +7,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unic.batches import Batch
-from unic.devices import send
+from unic.backbone.devices import send
+from unic.backbone.vit import Backbone
 from unic.learners.facet.contexts import probe
 from unic.learners.facet.settings import FacetSettings
 from unic.learners.heads import LocalHead, cosine
 from unic.progress import Progress, Step
-from unic.statistics import Statistics
-from unic.training import Objective
-from unic.vit import Backbone
+from unic.scoring.statistics import Statistics
+from unic.training.batches import Batch
+from unic.training.loop import Objective
 
 ALIGNMENT_DRAWS = 256  # Features drawn for each cultivar in an epoch, and in one batch.
 

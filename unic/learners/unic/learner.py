@@ -9,16 +9,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from unic.batches import TrainingSet
+from unic.backbone.vit import Backbone, Output
 from unic.learners.heads import LocalHead, linear
 from unic.learners.tuning import TuningLearner
 from unic.learners.unic.objective import PromptObjective
 from unic.learners.unic.pool import Pool, gather, select
 from unic.learners.unic.settings import UnicSettings
-from unic.scoring import Leaves, Prediction
+from unic.scoring.scorer import Leaves, Prediction
 from unic.task import Photo
-from unic.training import Run, train
-from unic.vit import Backbone, Output
+from unic.training.batches import TrainingSet
+from unic.training.loop import Run, train
 
 
 class Unic(TuningLearner):
@@ -42,7 +42,9 @@ class Unic(TuningLearner):
         keys = torch.zeros(0, blocks if settings.deep_keys else 1, settings.prompts, width)
         self.pool = Pool(prompts, prompts, keys, torch.zeros(0, dtype=torch.long))
         self.classifier = torch.zeros(0, width + 1)
-        self.needs_features = self.keeps_statistics or settings.routing == "keys"
+
+    def reads_frozen(self) -> bool:
+        return self.settings.routing == "keys"
 
     def divide(self, photos: Sequence[Photo]) -> list[list[Photo]]:
         """One part for each known group that the task touches, and one for its new cultivars."""
@@ -107,7 +109,7 @@ class Unic(TuningLearner):
     def predict(self, leaves: Leaves) -> Prediction:
         pool, count = self.pool, self.settings.prompts
         if self.settings.routing == "keys":
-            queries = self.backbone.final_cls(leaves.features.mean(dim=1))
+            queries = self.final_cls(leaves.features.mean(dim=1))
             selected = select(queries, pool.keys, pool.owners, len(pool.momentum))
         else:
             shared = torch.zeros(len(leaves.photos), dtype=torch.long)
@@ -122,7 +124,7 @@ class Unic(TuningLearner):
         routes = F.one_hot(selected.flatten(1) // count, len(pool.momentum)).float().mean(dim=1)
         if self.settings.head == "statistics":
             return Prediction(self.statistics_head(features, leaves), routes)
-        cls = self.backbone.final_cls(features.mean(dim=1))
+        cls = self.final_cls(features.mean(dim=1))
         return Prediction(linear(cls, self.classifier), routes)
 
     def state(self) -> dict[str, Tensor]:
@@ -146,5 +148,5 @@ class Unic(TuningLearner):
         if self.settings.routing != "keys":
             return torch.empty(0)
         specimens = self.encoder.specimens(data.photos, self.encoder.identifying)
-        means = [self.backbone.final_cls(one.features.mean(dim=(0, 1))) for one in specimens]
+        means = [self.final_cls(one.features.mean(dim=(0, 1))) for one in specimens]
         return torch.stack(means)[data.owners]

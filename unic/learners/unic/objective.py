@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from unic.batches import Batch
+from unic.backbone.vit import Backbone
 from unic.learners.heads import LocalHead
 from unic.learners.unic.pool import Pool, gather, select, similarity
 from unic.learners.unic.settings import UnicSettings
-from unic.training import Objective
-from unic.vit import Backbone
+from unic.training.batches import Batch
+from unic.training.loop import Objective
 
 
 class PromptObjective(Objective):

@@ -1,0 +1,1 @@
+"""Words, tables, pictures and HTML. Nothing here reads the records."""

@@ -1,0 +1,56 @@
+"""HTML from the templates. Jinja escapes every value, so that users' text stays text."""
+
+from base64 import b64encode
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from app.display import words
+from unic.benchmark.plots import line_chart
+from unic.names import some
+
+
+class Templates:
+    """Those in `folders`, and the ones that pages and saved files share."""
+
+    def __init__(self, *folders: Path) -> None:
+        self._environment = Environment(
+            loader=FileSystemLoader([*folders, Path(__file__).with_name("templates")]),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._environment.filters |= _FILTERS
+        self._environment.globals["chart"] = _chart
+
+    def render(self, template: str, /, **values: Any) -> str:
+        return self._environment.get_template(f"{template}.html").render(**values)
+
+
+def _chart(*given: Any, **named: Any) -> Markup:
+    return Markup(line_chart(*given, **named))  # It escapes its text.
+
+
+def _inline(jpeg: bytes | None) -> str:
+    """Pictures travel inside the page, so no photo needs an address of its own."""
+    return f"data:image/jpeg;base64,{b64encode(jpeg or b'').decode()}"
+
+
+def _local_time(utc: datetime) -> str:
+    return f"{utc.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}"
+
+
+_FILTERS: dict[str, Any] = {
+    "inline": _inline,
+    "time": _local_time,
+    "some": some,
+    "of": words.count,
+    "duration": words.duration,
+    "size": words.size,
+    "percent": words.percent,
+    "chance": words.chance,
+}

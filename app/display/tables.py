@@ -1,0 +1,78 @@
+"""The one table export: xlsx or CSV in which Excel takes every name as text."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from unic.errors import UnicError
+from unic.files.staging import staged
+
+Cell = str | int | float | None
+SUFFIXES = (".xlsx", ".csv")
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# What Excel reads from a CSV as a formula, a number, a date, a time, an error or a truth value.
+_REINTERPRETED = re.compile(
+    rf"[=+\-@#].*|true|false|(?=.*\d)([\d\s.,:/()%$€£e+-]|[ap]m?\b|{_MONTH})+", re.I | re.S
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+def check_name(path: Path, also: Sequence[str] = ()) -> None:
+    if path.suffix.lower() not in (*SUFFIXES, *also):
+        raise UnicError(f"The name “{path.name}” must end in {' or '.join((*SUFFIXES, *also))}.")
+
+
+def write(tables: Sequence[Table], path: Path) -> None:
+    """Several tables become the sheets of a workbook, or follow one another in a CSV."""
+    check_name(path)
+    with staged(path) as draft:
+        (_write_xlsx if path.suffix.lower() == ".xlsx" else _write_csv)(tables, draft)
+
+
+def _write_csv(tables: Sequence[Table], path: Path) -> None:
+    """The BOM tells Excel the encoding. A tab before a value keeps it text, and does not show."""
+
+    def guarded(cell: Cell) -> Cell:
+        return f"\t{cell}" if isinstance(cell, str) and _REINTERPRETED.fullmatch(cell) else cell
+
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
+        for table in tables:
+            rows = [table.header, *table.rows]
+            if len(tables) > 1:  # A title above each, and an empty row below.
+                rows = [[table.title], *rows, []]
+            writer.writerows(map(guarded, row) for row in rows)
+
+
+def _write_xlsx(tables: Sequence[Table], path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.utils import get_column_letter
+
+    def typed(value: Cell) -> object:
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    book = Workbook(write_only=True)
+    for table in tables:
+        sheet = book.create_sheet(table.title)
+        sheet.freeze_panes = "A2"
+        for column in range(len(table.header)):
+            widest = max(len(str(row[column])) for row in (table.header, *table.rows[:100]))
+            sheet.column_dimensions[get_column_letter(column + 1)].width = min(widest + 2, 50)
+        for row in (table.header, *table.rows):
+            sheet.append([typed(value) for value in row])
+    book.save(path)

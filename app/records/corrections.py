@@ -1,0 +1,138 @@
+"""How every correction is made: it can be rehearsed to see what it would do, and undone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Concatenate, Generic, ParamSpec
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.home import Home
+from app.records.names import Names
+from app.records.queries import cultivars_in_use, live
+from storage.schema import Change, Cultivar, Identification, Photo, Stage
+from unic.intake.records import Known, Remarks
+from unic.intake.spelling import settle
+from unic.names import some
+
+Arguments = ParamSpec("Arguments")
+Rows = dict[str, dict[str, Any]]  # By table and id, the values of `LABELS`.
+LABELS: dict[Any, tuple[str, ...]] = {
+    Cultivar: ("name", "key", "alias_of"),
+    Stage: ("name", "key", "alias_of"),
+    Photo: ("cultivar_id", "stage_id", "trial", "plant"),
+    Identification: ("filed_as",),
+}
+
+
+def known_names(session: Session, collection: int) -> Known:
+    """The spellings that new names are compared with."""
+    cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+    in_use = {cultivars[cultivars.present(id)] for id in cultivars_in_use(session, collection)}
+    spellings = {
+        key: name
+        for key, name in cultivars.spellings.items()
+        if name in in_use or cultivars.by_key[key].alias_of
+    }
+    return Known(spellings, stages.spellings)
+
+
+@dataclass
+class Desk:
+    """One collection's records, in the transaction that corrects them."""
+
+    home: Home
+    session: Session
+    collection: int
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def cultivars(self) -> Names[Cultivar]:
+        return Names(self.session, Cultivar, self.collection)
+
+    @cached_property
+    def stages(self) -> Names[Stage]:
+        return Names(self.session, Stage, self.collection)
+
+    def check_spelling(self, cultivars: list[str], stages: list[str]) -> None:
+        """Warn of new names as an import does. Call it before they are recorded."""
+        known, remarks = known_names(self.session, self.collection), Remarks()
+        for kind, names, spellings in (
+            ("cultivar", cultivars, known.cultivars),
+            ("stage", stages, known.stages),
+        ):
+            settled = dict.fromkeys(settle(kind, names, spellings, remarks).values())
+            if new := [name for name in settled if name not in spellings.values()]:
+                self.notes.append(f"This makes a new {kind}: {some(new, 10)}.")
+        self.notes += remarks.notes
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a correction does, in words that fit both before and after."""
+
+    description: str
+    notes: list[str]
+    relabelled: int = 0  # photos, once it is done
+
+    def __str__(self) -> str:
+        return " ".join([self.description, *self.notes])
+
+
+class correction(Generic[Arguments]):
+    """Makes a workflow of a step, which changes the records and says what it has changed."""
+
+    def __init__(self, step: Callable[Concatenate[Desk, Arguments], str]) -> None:
+        self._step, self.__doc__ = step, step.__doc__
+
+    def __call__(
+        self, home: Home, collection: int, *given: Arguments.args, **named: Arguments.kwargs
+    ) -> Effect:
+        with home.db.write() as session:
+            before = _labels(session, collection)
+            effect = self._run(Desk(home, session, collection), *given, **named)
+            if changed := _changed(before, _labels(session, collection)):
+                what = effect.description
+                session.add(Change(collection_id=collection, description=what, before=changed))
+        return replace(effect, relabelled=len(changed.get("photos", {})))
+
+    def rehearse(
+        self, home: Home, collection: int, *given: Arguments.args, **named: Arguments.kwargs
+    ) -> Effect:
+        with home.db.write() as session:
+            effect = self._run(Desk(home, session, collection), *given, **named)
+            session.rollback()
+        return effect
+
+    def _run(self, desk: Desk, *given: Arguments.args, **named: Arguments.kwargs) -> Effect:
+        had = _taught_here(desk)
+        description = self._step(desk, *given, **named)
+        emptied = had - _taught_here(desk)
+        if gone := sorted(desk.cultivars[id] for id in emptied if desk.cultivars.present(id) == id):
+            desk.notes.append(f"No photo of {some(gone, 10)} is left to learn from.")
+        return Effect(description, desk.notes)
+
+
+def _taught_here(desk: Desk) -> set[int]:
+    taught = select(Photo.cultivar_id).where(live(desk.collection), Photo.task_id.is_not(None))
+    return set(desk.session.scalars(taught.distinct()))
+
+
+def _labels(session: Session, collection: int) -> Rows:
+    rows: Rows = {}
+    for table, names in LABELS.items():
+        query = select(table.id, *(getattr(table, name) for name in names))
+        found = session.execute(query.filter_by(collection_id=collection))
+        rows[table.__tablename__] = {str(id): values for id, *values in found}
+    return rows
+
+
+def _changed(before: Rows, after: Rows) -> Rows:
+    changed = {
+        table: {
+            id: before[table].get(id) for id, row in rows.items() if before[table].get(id) != row
+        }
+        for table, rows in after.items()
+    }
+    return {table: rows for table, rows in changed.items() if rows}

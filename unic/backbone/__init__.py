@@ -1,0 +1,1 @@
+"""The frozen networks: their weights, their one forward pass, and the device."""

@@ -1,0 +1,89 @@
+"""One loader for a frozen backbone: by our name, from a folder, by timm's name, or as a module."""
+
+import copy
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+from safetensors import SafetensorError
+from timm.models.vision_transformer import VisionTransformer
+from torch import nn
+
+from unic.backbone import devices, weights
+from unic.backbone.conversion import convert
+from unic.backbone.vit import Backbone
+from unic.backbone.weights import Origin
+from unic.errors import UnicError
+from unic.progress import Progress, quiet
+
+MODULE = "module"
+"""The name under which a model records a backbone that was given as a module."""
+
+
+def origin_of(name: str) -> Origin:
+    """Check a backbone's name, and pin it to exact weights. A folder is installed."""
+    if published := weights.BACKBONES.get(name):
+        return Origin(name, published.revision, published.sha256)
+    if Path(name).is_dir():
+        return Origin(Path(name).resolve().name, sha256=weights.install(Path(name)))
+    if ":" not in name and timm.is_model(name):
+        return Origin(name)
+    raise UnicError(
+        f"There is no backbone {name!r}. Give {', '.join(weights.BACKBONES)}, the name of a timm "
+        "ViT, or a folder with config.json and model.safetensors."
+    )
+
+
+def load_backbone(
+    source: str | Origin | nn.Module,
+    image_size: int,
+    progress: Progress = quiet,
+    device: devices.Device = None,
+) -> Backbone:
+    device = devices.choose(device)
+    if isinstance(source, nn.Module):
+        return _placed(_from_timm(copy.deepcopy(source), image_size, Origin(MODULE)), device)
+    origin = origin_of(source) if isinstance(source, str) else source
+    if origin.name == MODULE:
+        raise UnicError("This model's backbone was given as a module: pass it as `backbone=`.")
+    if origin.sha256:
+        folder = weights.fetch(origin.name, origin.sha256, progress)
+        return _from_folder(folder, image_size, origin, device)
+    try:
+        vit = timm.create_model(origin_of(origin.name).name, pretrained=True, num_classes=0)
+    except (OSError, RuntimeError) as error:
+        raise UnicError(f"timm could not fetch {origin.name}: {error}") from error
+    return _placed(_from_timm(vit, image_size, origin), device)
+
+
+@lru_cache(maxsize=2)  # Frozen, so every model in this process can share it.
+def _from_folder(folder: Path, image_size: int, origin: Origin, device: torch.device) -> Backbone:
+    try:
+        backbone = convert(folder, image_size, origin)
+    except (KeyError, ValueError, RuntimeError, SafetensorError) as error:
+        raise UnicError(
+            f"The backbone in {folder} is damaged, or is no DINOv2 or ViT model: {error}"
+        ) from error
+    return _placed(backbone, device)
+
+
+def _placed(backbone: Backbone, device: torch.device) -> Backbone:
+    """A copy is moved, since a device that has failed may not give back what it was sent."""
+    if device == backbone.device:
+        return backbone
+    try:
+        with devices.TURN:
+            return copy.deepcopy(backbone).to(device)
+    except RuntimeError as error:
+        devices.give_up(device, error)
+        return backbone.cpu()
+
+
+def _from_timm(vit: Any, image_size: int, origin: Origin) -> Backbone:
+    if not isinstance(vit, VisionTransformer) or vit.cls_token is None:
+        raise UnicError("A backbone must be a timm VisionTransformer with a CLS token.")
+    vit.set_input_size(img_size=(image_size, image_size))
+    config = timm.data.resolve_model_data_config(vit)
+    return Backbone(vit, config["mean"], config["std"], origin)

@@ -1,0 +1,107 @@
+"""The `unic` command, run as a user would run it, in homes of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from unic.benchmark.speed.bench import SMALLEST, Bench, Figure, bare_pass, interleaved, seconds
+from unic.errors import UnicError
+from unic.settings import Settings
+
+CULTIVARS, LEAVES = 10, 12  # To a task, and to a cultivar.
+
+
+def start(home: Path, *arguments: object) -> subprocess.Popen[str]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "app", *map(str, arguments)],
+        env=os.environ | {"UNIC_HOME": str(home), "UNIC_PASSWORD": ""},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+
+
+def run(home: Path, *arguments: object) -> float:
+    """How many seconds it took."""
+
+    def finish() -> None:
+        output, _ = (process := start(home, *arguments)).communicate()
+        if process.returncode:
+            raise UnicError(f"A timed command failed:\n{output[-2000:]}")
+
+    return seconds(finish)
+
+
+def add(bench: Bench, home: Path, folder: str, *flags: str, **settings: object) -> float:
+    own = {key: value for key, value in bench.settings.items() if hasattr(Settings, key)}
+    assignments = [f"--set={key}={value}" for key, value in (settings | own).items()]
+    return run(home, "add", bench.folder / folder, *flags, *assignments)
+
+
+def many(bench: Bench) -> tuple[Path, str]:
+    """A home with a large collection, which is made once, and its size in words."""
+    home, cultivars = bench.folder / "home-many", bench.count(200) * CULTIVARS
+    if not home.exists():
+        photos = bench.photos("many", cultivars * LEAVES, LEAVES, megapixels=0.004)
+        rows = [  # Each stage makes a task.
+            f"{photo.path},{photo.cultivar},{number // (LEAVES * CULTIVARS)},{number // 3}"
+            for number, photo in enumerate(photos)
+        ]
+        sheet = "\n".join(["file,cultivar,stage,plant", *rows])
+        (bench.folder / "many" / "labels.csv").write_text(sheet, encoding="utf-8")
+        add(bench, home, "many", **SMALLEST)
+        run(home, "train")  # Waits for the report.
+    return home, f"{cultivars:,} cultivars and {cultivars * LEAVES:,} photos"
+
+
+def starting(bench: Bench) -> Iterator[Figure]:
+    bench.photos("few", 4, each=2)
+    add(bench, home := bench.folder / "home-start", "few", "--no-train")
+    for verb in ("--help", "status"):
+        [time] = interleaved([partial(run, home, verb)], bench.count(5))
+        yield Figure(f"`unic {verb}`", time, "s", most=1)
+
+
+def importing(bench: Bench) -> Iterator[Figure]:
+    count = len(bench.photos("small", bench.count(1000, least=20)))
+    time = add(bench, bench.folder / "home-import", "small", "--no-train")
+    work = f"`unic add --no-train`, {count:,} photos of 0.3 megapixels"
+    yield Figure(work, count / time, "photos/s", f"{time:.1f} s", least=100)
+
+
+def adding(name: str, megapixels: float, most: float, bench: Bench) -> Iterator[Figure]:
+    count = len(bench.photos(name, bench.count(1000, least=2), megapixels=megapixels))
+    bare = partial(bare_pass, bench.learner("instant"), bench.count(25, least=10))
+    before, time, after = bare(), add(bench, bench.folder / f"home-{name}", name), bare()
+    work = f"`unic add`, each of {count:,} photos of {megapixels} megapixels"
+    passes = time / count / ((before + after) / 2)
+    yield Figure(work, passes, "bare passes", f"{time:.0f} s in all", most=most)
+
+
+adding_small = partial(adding, "small", 0.3, 4.6)
+adding_large = partial(adding, "large", 12, 6.4)
+
+
+def learning_many(bench: Bench) -> Iterator[Figure]:
+    home, size = many(bench)
+    time = run(home, "train", "--rebuild") + run(home, "train")
+    yield Figure(f"Learning and measuring {size} from cached features", time, "s")
+    run(home, "export", bundle := bench.folder / "many.unic")
+    yield Figure("The size of that version", bundle.stat().st_size / 1e6, "MB", most=81)
+    [status] = interleaved([partial(run, home, "status")], bench.count(3))
+    yield Figure("`unic status` in that collection", status, "s", most=1)
+
+
+def adding_a_few(bench: Bench) -> Iterator[Figure]:
+    """The last row to use the collection, since it leaves it without its photos."""
+    (home, size), count = many(bench), len(bench.photos("more", 20))
+    shutil.rmtree(home / "photos")
+    time = run(home, "add", bench.folder / "more")
+    run(home, "train")
+    work = f"`unic add`, {count} more photos for {size}"
+    yield Figure(work, time, "s", "to a new active version, with no old photo", most=30)

@@ -1,0 +1,85 @@
+"""The library's own work: finding leaves, gradient steps, and scoring in a large model."""
+
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from statistics import median
+from typing import Any
+
+import torch
+from timm import create_model
+
+from unic.benchmark import methods
+from unic.benchmark.speed.bench import SMALLEST, Bench, Figure, interleaved
+from unic.files.photos import find_photos
+from unic.learners.base import Learner
+from unic.leaves.cutouts import cut_out
+from unic.progress import Step
+from unic.task import Photo, Task
+
+
+def finding(bench: Bench) -> Iterator[Figure]:
+    generated = (photo.path for photo in bench.photos("medium", bench.count(12), 1, megapixels=3))
+    paths = find_photos(bench.real_photos) if bench.real_photos else list(generated)
+    size = bench.learner("instant").encoder.size
+    times = interleaved((partial(cut_out, path, size, True) for path in paths), bench.count(3))
+    detail = f"the median of {len(times)} photos; the slowest {1000 * max(times):.0f} ms"
+    yield Figure("Decoding a photo and cutting out its leaves", 1000 * median(times), "ms", detail)
+
+
+def training(bench: Bench) -> Iterator[Figure]:
+    for name in ("unic-hybrid", "unic-paper", "facet-hybrid"):
+        yield _training(bench, name, bench.count(32, least=8), quality="plain", epochs=3)
+
+
+def at_the_papers_recipe(bench: Bench) -> Iterator[Figure]:
+    """On a ViT-B/16 of random weights, which are as slow as any."""
+    recipe = methods.settings_for(methods.METHODS["unic-paper"], "paper", {})
+    recipe |= {"epochs": 10, "compile": True}
+    if "backbone" not in bench.settings:
+        recipe["backbone"] = create_model("vit_base_patch16_224", num_classes=0)
+    torch.compiler.reset()  # Or what the checks compiled would count towards torch's limit.
+    rate = _training(bench, "unic-paper", bench.count(320, least=8), **recipe)
+    yield replace(rate, work=f"{rate.work} at the paper's recipe", least=800)
+    if torch.cuda.is_available():
+        yield Figure("Its GPU memory", torch.cuda.max_memory_reserved() / 1e9, "GB", most=8)
+
+
+def _training(bench: Bench, name: str, count: int, **recipe: Any) -> Figure:
+    """A second task, so that Unic's ACA pass and FACET's consistency loss both run."""
+    photos = bench.photos(f"training-{count}", 2 * count, each=count // 2)
+
+    def rate(**changes: Any) -> float:
+        learner, epochs = bench.learner(name, **recipe | changes | {"holdout": 0}), []
+
+        def note(step: Step) -> None:
+            epochs.extend([] if step.loss is None else [time.perf_counter()])
+
+        learner.learn(Task(photos[: count : count // 4]), calibrate=False)
+        learner.learn(Task(photos[count:]), note, calibrate=False)
+        return count * (len(epochs) - 1) / (epochs[-1] - epochs[0])  # The first one warms up.
+
+    plain = rate(mixed_precision=False, compile=False)
+    return Figure(f"Training `{name}`", rate(), "photos/s", f"{plain:.1f} in eager fp32")
+
+
+def scoring(bench: Bench) -> Iterator[Figure]:
+    """The images are small, which saves hours and leaves the model's size as it is."""
+    tasks, each = bench.count(200, least=2), 10
+    photos = bench.photos("one-each", tasks * each, each=1, megapixels=0.004)
+    brief = SMALLEST | {"quality": "plain", "epochs": 1, "alignment_epochs": 0}
+
+    def identify(learner: Learner) -> None:
+        next(learner.score([Photo(photos[0].path, checksum=uuid.uuid4().hex)]))  # Never cached.
+
+    for name in ("instant", "unic-hybrid", "unic-paper", "facet-hybrid", "facet-paper"):
+        small, large = bench.learner(name, **brief), bench.learner(name, **brief)
+        for learner, count in ((small, 2), (large, tasks)):
+            for start in range(0, count * each, each):
+                learner.learn(Task(photos[start : start + each]), calibrate=False)
+        few, many = interleaved((partial(identify, one) for one in (small, large)), bench.count(11))
+        work = f"Scoring with `{name}` at {tasks * each:,} cultivars and {tasks} tasks"
+        detail = f"{1000 * many:.0f} ms; {1000 * few:.0f} ms at {2 * each} and 2"
+        yield Figure(work, 1000 * (many - few), "ms more", detail)

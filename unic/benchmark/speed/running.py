@@ -1,0 +1,61 @@
+"""`bench speed` and `bench gpu`: run rows, and print their figures as one table."""
+
+import os
+import pkgutil
+import platform
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
+
+import torch
+
+from unic.backbone.devices import choose, describe
+from unic.benchmark.results import markdown
+from unic.benchmark.speed import ROWS
+from unic.benchmark.speed.bench import Bench, Figure
+from unic.benchmark.speed.checks import checks
+from unic.benchmark.speed.library import at_the_papers_recipe
+from unic.errors import UnicError
+from unic.files.staging import scratch
+from unic.learners import LEARNERS, learner_class
+from unic.settings import assignments
+
+Row = Callable[[Bench], Iterable[Figure]]
+
+
+def measure(options: Namespace) -> None:
+    rows = [row for name, row in ROWS.items() if name in options.rows]
+    _run([pkgutil.resolve_name(f"{__package__}.{row}") for row in rows], options)
+
+
+def gpu(options: Namespace) -> None:
+    """A failed check is an error. A missed speed is not: that depends on the card."""
+    if not (torch.cuda.is_available() or options.on_cpu):
+        raise UnicError("PyTorch finds no CUDA device here. To rehearse without one, add --on-cpu.")
+    checked, _ = _run([checks, at_the_papers_recipe], options)
+    if failed := [figure.work for figure in checked if figure.missed]:
+        raise UnicError(f"These checks failed: {'; '.join(failed)}.")
+
+
+def _run(rows: Sequence[Row], options: Namespace) -> list[list[Figure]]:
+    settings = assignments(options.set)
+    for key in settings:
+        if not any(hasattr(learner_class(method).Settings, key) for method in LEARNERS):
+            raise UnicError(f"No method has a setting {key!r}.")
+    if not 0 < options.scale <= 100:
+        raise UnicError("--scale must be above 0, and at most 100.")
+    results: list[list[Figure]] = []
+    with scratch() as folder:
+        bench = Bench(folder, options.scale, settings, getattr(options, "photos", None))
+        for row in rows:
+            results.append([])
+            for figure in row(bench):
+                print(" | ".join(figure.cells()), file=sys.stderr)
+                results[-1].append(figure)
+    print(
+        f"{describe(choose())}; {os.cpu_count()} cores; {platform.system()} "
+        f"{platform.machine()}; Python {platform.python_version()}; torch {torch.__version__}\n"
+    )
+    cells = (figure.cells() for figures in results for figure in figures)
+    print(markdown(["Work", "Measured", "Target", "Met", "Detail"], cells))
+    return results

@@ -1,0 +1,67 @@
+"""The model card that is saved with every model."""
+
+import re
+
+from unic.checkpoint.manifest import Manifest
+
+_CARD = """\
+---
+library_name: unic
+pipeline_tag: image-classification
+tags: [agriculture, cultivar-identification, continual-learning]
+---
+
+# A Unic model of {count} cultivars
+
+It identifies a cultivar from a photo of a leaf, and can go on learning new cultivars and growth
+stages without its old photos. A leaf photo screens a plant; it never certifies one.
+
+| | |
+|---|---|
+| Method | {method} |
+| Backbone | {backbone} |
+| Learned from | {photos} photos in {tasks} tasks |
+| Growth stages | {stages} |
+| Calibration | {calibration} |
+
+```python
+import unic
+
+learner = unic.load("hf://OWNER/NAME")  # or this folder's path
+print(learner.identify(["leaf.jpg"])[0])
+```
+
+In the terminal: `unic pull OWNER/NAME`, or `unic import FILE`.
+
+## Cultivars
+
+{cultivars}
+
+## Settings
+
+{settings}
+"""
+
+
+def model_card(manifest: Manifest) -> str:
+    fitted = manifest.calibration
+    return _CARD.format(
+        count=len(manifest.cultivars),
+        method=_literal(manifest.method),
+        backbone=_literal(f"{manifest.backbone.name} {manifest.backbone.revision or ''}"),
+        photos=sum(len(lesson.photos) for lesson in manifest.lessons),
+        tasks=len(manifest.lessons),
+        stages=", ".join(map(_literal, manifest.stages)) or "not recorded",
+        calibration=(
+            f"fitted on {fitted.photos} held-out photos of {fitted.cultivars} cultivars"
+            if fitted
+            else "none, so it claims no certainty"
+        ),
+        cultivars=", ".join(map(_literal, manifest.cultivars)),
+        settings="\n".join(f"- `{k}`: {_literal(str(v))}" for k, v in manifest.settings.items()),
+    )
+
+
+def _literal(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text.strip())

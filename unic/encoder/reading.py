@@ -1,0 +1,199 @@
+"""From photos to what learners take: leaves cut out, and their frozen features."""
+
+import copy
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from unic.backbone.devices import exactly, is_out_of_memory
+from unic.backbone.vit import Backbone
+from unic.encoder.batching import ahead, batched, in_turns
+from unic.encoder.cache import FeatureCache
+from unic.encoder.pipeline import Pipeline
+from unic.errors import UnicError, UnreadableImage
+from unic.files.staging import scratch, staged
+from unic.leaves import views
+from unic.leaves.cutouts import Cutouts, cut_out
+from unic.leaves.decoding import check_file
+from unic.task import Photo
+
+OUT_OF_MEMORY = (
+    "The GPU ran out of memory, even with one photo at a time. Close other programs that use it, "
+    "or choose the quick quality, a smaller image_size or the backbone dinov2-small."
+)
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """One photo as far as it was read. Of an unreadable one there is only the `problem`."""
+
+    photo: Photo
+    cutouts: Cutouts | None = None
+    features: Tensor = torch.empty(0)  # (leaves, views, feature size)  # noqa: RUF009
+    problem: str | None = None
+
+    @property
+    def pixels(self) -> Tensor:
+        assert self.cutouts is not None
+        return torch.from_numpy(self.cutouts.pixels)
+
+    @property
+    def leaves(self) -> int:
+        return len(self.features if self.cutouts is None else self.cutouts.pixels)
+
+
+class Encoder:
+    def __init__(self, pipeline: Pipeline, backbone: Backbone, cache: FeatureCache) -> None:
+        self.pipeline, self.backbone, self.cache = pipeline, backbone, cache
+        self.size = pipeline.image_size
+        self.teaching, self.identifying = views.SETS[pipeline.views]
+        self.blocks = {
+            name: slice(place * backbone.width, (place + 1) * backbone.width)
+            for place, name in enumerate(pipeline.blocks)
+        }
+        self.feature_size = len(self.blocks) * backbone.width
+        self._kept: Path | None = None
+        # A CPU is quickest while the tokens stay in its cache, and is then soon cancelled too.
+        # Apple's GPU shares the computer's memory, and swaps where it should refuse.
+        images = {"cuda": 128, "mps": 16}.get(backbone.device.type, 4)
+        self._batch = max(1, images * 224**2 // self.size**2)
+
+    @contextmanager
+    def keeping_cutouts(self) -> Iterator[Self]:
+        """The same encoder, but it cuts no photo out twice."""
+        with scratch() as folder:
+            keeper = copy.copy(self)
+            keeper._kept = folder
+            yield keeper
+
+    def block(self, features: Tensor, name: str) -> Tensor:
+        return features[..., self.blocks[name]]
+
+    def read(
+        self,
+        photos: Iterable[Photo],
+        views: Sequence[views.View] = (),
+        *,
+        pixels: bool = False,
+        strict: bool = True,
+    ) -> Iterator[list[Specimen]]:
+        """Batches of photos with the features of `views`, in order.
+
+        A photo whose features are cached is opened only for its `pixels`. An unreadable one is
+        an error if `strict`.
+        """
+
+        def load(photo: Photo) -> Specimen:
+            try:
+                if not photo.checksum:
+                    check_file(photo.path)  # Before it is read to its end for its digest.
+                features = self._cached(photo, len(views))
+                if len(features) and not pixels:
+                    return Specimen(photo, features=features)
+                return Specimen(photo, self._cut(photo), features)
+            except (UnreadableImage, OSError) as error:
+                if strict:
+                    raise UnicError(f"Cannot read {photo.path}: {error}") from error
+                return Specimen(photo, problem=str(error))
+
+        on_cpu = self.backbone.device.type == "cpu"
+        loaded = in_turns(load, photos) if on_cpu else ahead(load, photos, 2 * self._batch)
+        return (self._complete(batch, views) for batch in batched(loaded, self._batch))
+
+    def specimens(self, photos: Iterable[Photo], views: Sequence[views.View]) -> Iterator[Specimen]:
+        return (specimen for batch in self.read(photos, views) for specimen in batch)
+
+    def is_cached(self, photo: Photo) -> bool:
+        return len(self._cached(photo, len(self.teaching))) > 0
+
+    def by_likeness(self, photos: Sequence[Photo], query: Photo) -> list[Photo]:
+        """`photos`, the nearest to `query` first. Only cached features are used, so it is quick."""
+        target = self._cached(query, 1)
+
+        def distance(photo: Photo) -> float:
+            features = self._cached(photo, 1)
+            if not len(features) or not len(target):
+                return math.inf
+            return float(torch.cdist(features[:, 0], target[:, 0]).min())
+
+        return sorted(photos, key=distance)
+
+    @torch.no_grad()
+    def apply(
+        self,
+        function: Callable[[Tensor, slice], Tensor],
+        pixels: Tensor,
+        chosen: Sequence[views.View],
+    ) -> Tensor:
+        """`function(images, which leaves)` on each view of each leaf: (leaves, views, ...)."""
+
+        def outputs(which: slice) -> Tensor:
+            part = pixels[which].to(self.backbone.device)
+            return torch.stack([function(views.render(part, view), which) for view in chosen], 1)
+
+        return self.in_parts(outputs, len(pixels))
+
+    def in_parts(self, function: Callable[[slice], Tensor], count: int) -> Tensor:
+        """`function` over `count` leaves, as many at a time as the device's memory holds."""
+        results: list[Tensor] = []
+        start = 0
+        while start < count:
+            which = slice(start, start + self._batch)
+            try:
+                with exactly():
+                    results.append(function(which).float().cpu())
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
+                if self._batch == 1:
+                    raise UnicError(OUT_OF_MEMORY) from None
+                self._batch //= 2
+                continue
+            start = which.stop
+        return torch.cat(results)
+
+    def _cut(self, photo: Photo) -> Cutouts:
+        find = self.pipeline.finder != "none"
+        if not self._kept:
+            return cut_out(photo.path, self.size, find)
+        file = self._kept / f"{photo.digest}.npz"
+        with suppress(FileNotFoundError), np.load(file) as kept:
+            return Cutouts(kept["pixels"], [], kept["larger"])
+        cutouts = cut_out(photo.path, self.size, find, larger=True)
+        with staged(file, durable=False) as draft, draft.open("wb") as stream:
+            np.savez(stream, pixels=cutouts.pixels, larger=cutouts.larger)
+        return cutouts
+
+    def _complete(self, batch: list[Specimen], chosen: Sequence[views.View]) -> list[Specimen]:
+        missing = [i for i, one in enumerate(batch) if not one.problem and not len(one.features)]
+        if not chosen or not missing:
+            return batch
+        pixels = torch.cat([batch[i].pixels for i in missing])
+        # Rounded as the cache rounds them, so that no answer depends on what was cached.
+        features = self._frozen(pixels, chosen).half()
+        for i, own in zip(missing, features.split([batch[i].leaves for i in missing]), strict=True):
+            batch[i] = replace(batch[i], features=own.float())
+            self.cache.put(self.pipeline.key, batch[i].photo.digest, own.numpy())
+        return batch
+
+    def _frozen(self, pixels: Tensor, chosen: Sequence[views.View]) -> Tensor:
+        if len(pixels) * len(chosen) > self._batch:
+            return self.apply(lambda x, _: self.backbone(x).features, pixels, chosen)
+        # The views of a single photo are a tenth quicker as one batch.
+        with exactly():
+            images = torch.cat([views.render(pixels.to(self.backbone.device), v) for v in chosen])
+        features = self.in_parts(lambda which: self.backbone(images[which]).features, len(images))
+        return features.unflatten(0, (len(chosen), -1)).transpose(0, 1).contiguous()
+
+    def _cached(self, photo: Photo, count: int) -> Tensor:
+        features = self.cache.get(self.pipeline.key, photo.digest) if count else None
+        if features is None or features.shape[1] < count or features.shape[2] != self.feature_size:
+            return torch.empty(0)
+        return torch.from_numpy(features[:, :count]).float()

@@ -1,0 +1,203 @@
+"""Honest scores for photos that a model has learned: each is judged without its own plant."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from unic.encoder.batching import batched
+from unic.evaluation import splits
+from unic.progress import Progress, Step, quiet
+from unic.scoring.calibration import calibrate
+from unic.scoring.predicting import Scored, predict, score
+from unic.scoring.scorer import Scorer
+from unic.scoring.statistics import Removal
+from unic.task import Photo
+
+SAMPLE = 500
+"""Calibration uses about this many photos, so that its cost does not grow with a collection."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """`photos` to score as if `without`, learned photos of one cultivar, had never been seen."""
+
+    photos: Sequence[Photo]
+    without: Sequence[Photo]
+    whole_plant: bool = True
+
+
+@dataclass(frozen=True)
+class Result:
+    photo: Photo
+    scores: np.ndarray  # (cultivars,): the mean over the photo's leaves
+    whole_plant: bool  # False if leaves of its plant may have been learned, which flatters.
+
+
+def learned(learner: Scorer) -> dict[str, str]:
+    """The digest of each photo that a model has learned, and the cultivar it was learned as."""
+    names = learner.cultivars
+    return {key: names[label] for lesson in learner.lessons for key, label in lesson.photos.items()}
+
+
+def removable(learner: Scorer) -> Callable[[Photo], bool]:
+    """A test of whether a photo, as it is labelled now, can be taken out of a model exactly."""
+    seen = learned(learner)
+    free = {digest: seen[digest] for lesson in learner.lessons for digest in lesson.held_out}
+    return lambda photo: free.get(photo.digest) == photo.cultivar
+
+
+def score_apart(learner: Scorer, cases: Iterable[Case]) -> Iterator[tuple[Case, list[Scored]]]:
+    """The cases that can be scored, with their scores.
+
+    A case is passed over if its photos took part in gradient steps, or are all that the model
+    knows of their cultivar.
+    """
+    encoder, free = learner.encoder, removable(learner)
+    for chunk in batched(cases, 16):
+        ready, removals = [], []
+        for case in chunk:
+            if not case.without:
+                yield case, list(score(learner, case.photos))
+            if not all(map(free, case.without)) or len(splits.by_cultivar(case.without)) != 1:
+                continue
+            label = learner.labels[case.without[0].cultivar]
+            own = encoder.specimens(case.without, encoder.teaching)
+            rows = torch.cat([specimen.features.flatten(0, 1) for specimen in own])
+            if len(rows) < learner.frozen.counts[label]:
+                read = encoder.read(
+                    case.photos, encoder.identifying, pixels=learner.traits.reads_pixels
+                )
+                specimens = [specimen for batch in read for specimen in batch]
+                queries = torch.cat([specimen.features.mean(dim=1) for specimen in specimens])
+                ready.append((case, specimens))
+                removals.append(Removal(label, rows, queries))
+        matches = learner.frozen.match_without(removals) if removals else []
+        for (case, specimens), match in zip(ready, matches, strict=True):
+            yield case, predict(learner, specimens, match)
+
+
+def held_out(
+    learner: Scorer,
+    photos: Sequence[Photo],
+    progress: Progress = quiet,
+    limit: int | None = None,
+) -> Iterator[Result]:
+    """Results for as many of `photos` as can be held out, or for a fixed sample near `limit`."""
+    seen, free = learned(learner), removable(learner)
+    groups = splits.by_cultivar(photo for photo in photos if photo.digest in seen)
+    available = sum(map(free, photos))
+    total = min(available, limit or available)
+    quota = total if total == available else max(total // len(groups), 5)
+
+    def cases() -> Iterator[Case]:
+        taken = 0
+        for group in sorted(groups.values(), key=lambda some: min(p.digest for p in some)):
+            if taken >= total or not any(map(free, group)):
+                continue
+            enough = taken + quota
+            for unit in sorted(units_of(learner, group), key=lambda unit: unit.lot()):
+                if taken < enough and all(map(free, unit.photos)):
+                    progress(Step("Testing itself", min(taken, total), total))
+                    taken += len(unit.photos)
+                    yield Case(unit.photos, unit.photos, unit.whole_plant)
+
+    return _results(learner, cases())
+
+
+def unseen(
+    learner: Scorer, photos: Sequence[Photo], older: Sequence[Photo], progress: Progress = quiet
+) -> Iterator[Result]:
+    """Results for labelled photos that were never learned, of cultivars that were.
+
+    Those of the `older` photos that share a plant with one, or nearly duplicate it, are taken out.
+    """
+    seen = learned(learner)
+    photos = [p for p in photos if p.cultivar in learner.labels and p.digest not in seen]
+    relatives = splits.by_cultivar(photo for photo in older if photo.digest in seen)
+
+    def cases() -> Iterator[Case]:
+        done = 0
+        for cultivar, group in splits.by_cultivar(photos).items():
+            if not learner.traits.keeps_statistics:
+                yield Case(group, [], whole_plant=False)
+                continue
+
+            def tick(done: int = done) -> None:
+                progress(Step("Testing on unseen photos", done, len(photos)))
+
+            for unit in units_of(learner, group + relatives.get(cultivar, []), tick):
+                if new := [photo for photo in unit.photos if photo.digest not in seen]:
+                    tick()
+                    old = [photo for photo in unit.photos if photo.digest in seen]
+                    yield Case(new, old, unit.whole_plant)
+            done += len(group)
+
+    return _results(learner, cases())
+
+
+def _results(learner: Scorer, cases: Iterable[Case]) -> Iterator[Result]:
+    for case, scored in score_apart(learner, cases):
+        for one in scored:
+            yield Result(one.photo, one.scores.mean(axis=0), case.whole_plant)
+
+
+def set_aside(
+    learner: Scorer, photos: Sequence[Photo], share: float, seed: int | None = None
+) -> list[Photo]:
+    """About `share` of each cultivar's plants, and never all of them.
+
+    Without a `seed`, a plant's own lot decides, so that it is set aside in every task or in none.
+    With one, each cultivar gives as nearly `share` as it can.
+    """
+    drawn = []
+    for group in splits.by_cultivar(photos).values() if share else []:
+        units = sorted(units_of(learner, group), key=lambda unit: unit.lot(seed))
+        by_lot = sum(unit.lot(seed) < share for unit in units)
+        count = by_lot if seed is None else round(share * len(units))
+        drawn += [photo for unit in units[: min(count, len(units) - 1)] for photo in unit.photos]
+    return drawn
+
+
+def top1(learner: Scorer, photos: Sequence[Photo], progress: Progress = quiet) -> list[bool]:
+    """For each labelled photo, whether the best score is its own cultivar's."""
+    return [is_right(learner, scored) for scored in score(learner, photos, progress)]
+
+
+def is_right(learner: Scorer, one: Scored | Result) -> bool:
+    best = int(np.atleast_2d(one.scores).mean(axis=0).argmax())
+    return best == learner.labels.get(one.photo.cultivar)
+
+
+def units_of(
+    learner: Scorer, photos: Sequence[Photo], tick: Callable[[], None] = lambda: None
+) -> list[splits.Unit]:
+    """One cultivar's photos in the groups that no split may part."""
+    return splits.units(photos, signatures(learner, photos, tick))
+
+
+def signatures(
+    learner: Scorer, photos: Sequence[Photo], tick: Callable[[], None] = lambda: None
+) -> torch.Tensor:
+    """One row a photo, scaled so that distances compare with `splits.NEAR_DUPLICATE`."""
+    rows = torch.empty(len(photos), learner.encoder.feature_size)
+    for i, specimen in enumerate(learner.encoder.specimens(photos, learner.encoder.identifying)):
+        tick()
+        rows[i] = specimen.features.mean(dim=(0, 1))
+    return rows.sub_(rows.mean(dim=0)).div_(learner.frozen.spread * rows.shape[1] ** 0.5)
+
+
+def recalibrate(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> list[Result]:
+    """Calibrate on a sample of `photos`, and return its results.
+
+    A fit on some of the cultivars replaces an earlier one only if it covers as many.
+    """
+    results = list(held_out(learner, photos, progress, SAMPLE))
+    covered = len({photo.cultivar for photo in photos} & set(learner.labels))
+    earlier = learner.calibration
+    if results and (not earlier or covered >= earlier.cultivars):
+        scores = np.stack([result.scores for result in results])
+        labels = np.array([learner.labels[result.photo.cultivar] for result in results])
+        learner.calibration = calibrate(scores, labels, covered) or earlier
+    return results

@@ -1,0 +1,86 @@
+"""From claimed labels to entries: cleaned, spelled as the collection does, each photo once."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from unic.errors import UnicError
+from unic.intake.probing import Fingerprint
+from unic.intake.records import Entry, Known, Options, Remarks, Row
+from unic.intake.spelling import settle
+from unic.names import clean_name, name_key, some
+
+
+def make_entries(
+    rows: list[Row],
+    files: Mapping[str, Path],
+    usable: Mapping[str, Fingerprint],
+    options: Options,
+    known: Known,
+    remarks: Remarks,
+) -> list[Entry]:
+    entries = []
+    for row in rows:
+        if row.file is None or row.file not in usable:
+            continue
+        try:
+            entries.append(_entry(row.file, files[row.file], usable[row.file], row, options))
+        except UnicError as error:
+            remarks.leave_out(row.file, str(error))
+    for label in ("cultivar", "stage", "trial"):
+        _note_overruled(label, getattr(options, label), rows, remarks)
+    return _without_repeats(_respelled(entries, known, remarks), remarks)
+
+
+def _entry(name: str, path: Path, fingerprint: Fingerprint, row: Row, options: Options) -> Entry:
+    if not (cultivar := options.cultivar or row.cultivar):
+        raise UnicError(f"row {row.number} gives it no cultivar")
+    stage, plant, trial = (
+        clean_name(text) if text else None
+        for text in (options.stage or row.stage, row.plant, options.trial or row.trial)
+    )
+    return Entry(
+        name, path, *fingerprint, clean_name(cultivar), stage, plant, trial, row.split or "train"
+    )
+
+
+def _note_overruled(label: str, given: str | None, rows: list[Row], remarks: Remarks) -> None:
+    if not given:
+        return
+    claimed = dict.fromkeys(getattr(row, label) for row in rows)
+    if others := [name for name in claimed if name and name_key(name) != name_key(given)]:
+        remarks.notes.append(f"The {label} that you gave, “{given}”, replaces {some(others)}.")
+
+
+def _respelled(entries: list[Entry], known: Known, remarks: Remarks) -> list[Entry]:
+    cultivars = settle("cultivar", (e.cultivar for e in entries), known.cultivars, remarks)
+    stages = settle("stage", (e.stage for e in entries if e.stage), known.stages, remarks)
+    return [
+        replace(e, cultivar=cultivars[e.cultivar], stage=e.stage and stages[e.stage])
+        for e in entries
+    ]
+
+
+def _without_repeats(entries: list[Entry], remarks: Remarks) -> list[Entry]:
+    """Keep the first copy of each photo. A photo that is learned cannot also serve as a test."""
+    kept: dict[str, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: entry.split == "test"):
+        kept.setdefault(entry.checksum, entry)
+
+    conflicts = []
+    for entry in entries:
+        first = kept[entry.checksum]
+        if entry is first:
+            continue
+        reason = f"the same photo as {first.name}"
+        if entry.cultivar != first.cultivar:
+            reason = f"conflict: {reason}, which is labelled “{first.cultivar}”"
+            conflicts.append(
+                f"Conflict: one photo is both “{first.cultivar}” ({first.name}) and "
+                f"“{entry.cultivar}” ({entry.name}). It is kept as “{first.cultivar}”."
+            )
+        elif entry.split != first.split:
+            reason += ", which is learned and so cannot be a test photo"
+        remarks.leave_out(entry.name, reason)
+    remarks.note_each(conflicts)
+    return [entry for entry in entries if kept[entry.checksum] is entry]

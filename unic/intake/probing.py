@@ -1,0 +1,50 @@
+"""Proving that photos can be decoded, and fingerprinting them."""
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from unic.errors import UnreadableImage
+from unic.files.photos import checksum
+from unic.intake.records import Remarks
+from unic.leaves.decoding import decode
+from unic.progress import Progress, Step
+
+_BATCH = 64  # bounds the work that is queued, and so the wait after a cancellation
+_COVER = 32  # a JPEG is read to its end at any scale, and fastest at the smallest
+
+
+class Fingerprint(NamedTuple):
+    checksum: str
+    size: int
+
+
+def probe(
+    photos: Mapping[str, Path], remarks: Remarks, progress: Progress
+) -> dict[str, Fingerprint]:
+    """The fingerprints of the usable photos, in the order given. The others are left out."""
+    names = list(photos)
+    usable = {}
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        for start in range(0, len(names), _BATCH):
+            batch = names[start : start + _BATCH]
+            outcomes = pool.map(_probe, [photos[name] for name in batch])
+            for name, outcome in zip(batch, outcomes, strict=True):
+                if isinstance(outcome, Fingerprint):
+                    usable[name] = outcome
+                else:
+                    remarks.leave_out(name, outcome)
+            progress(Step("Checking photos", start + len(batch), len(names)))
+    return usable
+
+
+def _probe(path: Path) -> Fingerprint | str:
+    try:
+        decode(path, _COVER)
+        return Fingerprint(checksum(path), path.stat().st_size)
+    except UnreadableImage as error:
+        return str(error)
+    except OSError:
+        return "the file could not be read"

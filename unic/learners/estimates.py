@@ -1,0 +1,43 @@
+"""Roughly how long learning will take on this computer, before anything is downloaded."""
+
+import time
+from functools import cache
+
+import torch
+
+from unic.backbone import devices
+from unic.backbone.weights import BACKBONES
+from unic.learners.base import Learner
+from unic.leaves import views
+from unic.settings import Settings
+
+START_SECONDS = 10
+EFFICIENCY = 0.7  # Of a whole ViT, against its matrix products alone.
+PHOTO_SECONDS = 0.03  # Decoding, and finding the leaves.
+
+
+def learning_seconds(
+    method: type[Learner], settings: Settings, photos: int, cached: int = 0
+) -> float:
+    """For `photos`, of which `cached` already have their frozen features."""
+    assert settings.quality and settings.image_size
+    shape = BACKBONES.get(settings.backbone, BACKBONES["dinov2-small"])
+    tokens = (settings.image_size // shape.patch) ** 2 + 1
+    operations = 12 * tokens * (24 * shape.width**2 + 4 * tokens * shape.width)
+    passes: float = (photos - cached) * len(views.SETS[settings.quality].teaching)
+    passes += photos * method.extra_passes(settings)
+    computing = passes * operations / (EFFICIENCY * _operations_a_second())
+    return START_SECONDS + computing + (photos - cached) * PHOTO_SECONDS
+
+
+@cache
+def _operations_a_second() -> float:
+    device = devices.choose()
+    size = 768 if device.type == "cpu" else 4096
+    with devices.exactly():
+        matrix, times = torch.ones(size, size, device=device), []
+        for _ in range(5):
+            start = time.perf_counter()
+            (matrix @ matrix)[0, 0].item()
+            times.append(time.perf_counter() - start)
+    return 2 * size**3 / min(times)

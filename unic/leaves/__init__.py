@@ -1,0 +1,1 @@
+"""From a photo to its leaves, cut out and aligned."""

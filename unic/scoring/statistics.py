@@ -1,0 +1,221 @@
+"""A classifier that cannot forget: per-cultivar means under one pooled covariance."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+FEW_LEAVES = 1.5  # of a cultivar, on average
+MANY_CULTIVARS = 20
+
+
+@dataclass(frozen=True)
+class Removal:
+    """Learned `rows` of one cultivar to take out, and `queries` to score without them."""
+
+    label: int
+    rows: Tensor  # (m, size)
+    queries: Tensor  # (n, size)
+
+
+class Match(NamedTuple):
+    cosines: Tensor  # (n, cultivars): between each whitened query and each whitened mean
+    familiarity: Tensor  # (n, 1): 1, or less for a query far from everything that was learned
+
+
+class _Downdate(NamedTuple):
+    v: Tensor  # (rank, size): in whitened space, the new Σ's inverse is I + VᵀV
+    lifted: Tensor  # (n + 1, size + rank): the queries at unit length, then the new centre
+    own: Match  # with the cultivar that the rows were taken from
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """Sums over feature rows. Any order or grouping of the same rows gives the same sums."""
+
+    counts: Tensor  # (cultivars,)
+    means: Tensor  # (cultivars, size)
+    scatter: Tensor  # (size, size): within cultivars, pooled
+    shrinkage: float = 0.3
+    views: int = 1  # the rows that one leaf gives
+
+    @classmethod
+    def empty(cls, size: int, shrinkage: float = 0.3, views: int = 1) -> Self:
+        return cls(torch.zeros(0), torch.zeros(0, size), torch.zeros(()), shrinkage, views)
+
+    def add(self, rows: Tensor, labels: Tensor) -> Self:
+        present, local, counts = labels.unique(return_inverse=True, return_counts=True)
+        means = rows.new_zeros(len(present), rows.shape[1]).index_add(0, local, rows)
+        means /= counts[:, None]
+        residuals = rows - means[local]
+        other = Statistics(counts.float(), means, residuals.T @ residuals)
+        return self.merge(other, present)
+
+    def merge(self, other: "Statistics", labels: Tensor | None = None) -> Self:
+        """Chan's parallel formula. `labels` says which of our cultivars each of `other`'s is."""
+        if not len(other.counts):
+            return self
+        labels = torch.arange(len(other.counts)) if labels is None else labels
+        new = max(0, int(labels.max()) + 1 - len(self.counts))
+        counts, means = F.pad(self.counts, (0, new)), F.pad(self.means, (0, 0, 0, new))
+        share = other.counts / (counts[labels] + other.counts).clamp(min=1)
+        shift = other.means - means[labels]
+        weight = counts[labels] * share
+        between = (shift * weight.sqrt()[:, None])[weight > 0]
+        means[labels] += shift * share[:, None]
+        counts[labels] += other.counts
+        scatter = (self.scatter + other.scatter).addmm_(between.T, between)
+        return replace(self, counts=counts, means=means, scatter=scatter)
+
+    def pooled(self, labels: Tensor) -> Self:
+        """With cultivar i as `labels[i]`, which several may share."""
+        counts = torch.zeros(int(labels.max()) + 1).index_add(0, labels, self.counts)
+        sums = self.means * self.counts[:, None]
+        means = sums.new_zeros(len(counts), sums.shape[1]).index_add(0, labels, sums)
+        means /= counts[:, None]
+        between = (self.means - means[labels]) * self.counts.sqrt()[:, None]
+        scatter = self.scatter.addmm(between.T, between)
+        return replace(self, counts=counts, means=means, scatter=scatter)
+
+    def match(self, queries: Tensor) -> Match:
+        (means, squares), whitened = self._whitened_means, self._whiten(queries)
+        cosines = F.normalize(whitened) @ means.T / squares.sqrt().clamp(min=1e-6)
+        return Match(cosines, self._familiarity(whitened))
+
+    def prepare(self) -> None:
+        """Do now the seconds of work that the first `match` would."""
+        if len(self.counts):
+            self.match(self.means[:1])
+
+    def match_without(self, removals: Sequence[Removal]) -> list[Match]:
+        """For each removal, the match with a model that never saw its rows.
+
+        Taking m rows out moves one mean and the centre, and changes Σ by rank m + 1, so
+        Woodbury's identity gives the scores without a new factorisation. Only the features' scale,
+        which knows no labels, still includes the rows. Each cultivar must keep at least one row.
+        """
+        rows = self._whiten_each([removal.rows for removal in removals])
+        queries = self._whiten_each([removal.queries for removal in removals])
+        downdates = list(map(self._downdated, (one.label for one in removals), rows, queries))
+        # One product for all removals, since each would read every cultivar's mean from memory.
+        means, squares = self._whitened_means
+        size = means.shape[1]
+        along_v = _products([one.v for one in downdates], means)
+        plain = _products([one.lifted[:, :size] for one in downdates], means)
+        results = []
+        for removal, (_, lifted, own), along, dots in zip(
+            removals, downdates, along_v, plain, strict=True
+        ):
+            # Products under the new Σ. The last row is the new centre's, the others the queries'.
+            dots = dots + lifted[:, size:] @ along
+            unit_queries, centre = lifted[:-1], lifted[-1]
+            mean_squares = squares + along.square().sum(dim=0)
+            lengths = (mean_squares - 2 * dots[-1] + centre @ centre).sqrt()
+            cosines = (dots[:-1] - unit_queries @ centre[:, None]) / lengths.clamp(min=1e-6)
+            cosines[:, removal.label] = own.cosines[:, 0]
+            results.append(Match(cosines, own.familiarity))
+        return results
+
+    def sample(self, labels: Tensor, generator: torch.Generator) -> Tensor:
+        """One draw from each label's Gaussian."""
+        noise = torch.randn(len(labels), self.means.shape[1], generator=generator)
+        return self.means[labels] + noise @ self._root.T
+
+    @cached_property
+    def spread(self) -> Tensor:
+        """Each feature's deviation within a cultivar."""
+        return (self.scatter.diagonal() / self.counts.sum()).sqrt().clamp(min=1e-6)
+
+    @cached_property
+    def borrows(self) -> bool:
+        """Whether Σ takes in the scatter between cultivars too.
+
+        With one leaf of each, the scatter within shows only how views differ. How leaves differ
+        can then be seen only between cultivars, if there are enough of them.
+        """
+        few = bool(self.counts.mean() < FEW_LEAVES * self.views)
+        return few and len(self.counts) >= MANY_CULTIVARS
+
+    def state(self, prefix: str) -> dict[str, Tensor]:
+        if not len(self.counts):
+            return {}
+        triangle = self.scatter[_upper(len(self.scatter))]
+        parts = {"counts": self.counts, "means": self.means, "scatter": triangle}
+        return {f"{prefix}.{name}": tensor for name, tensor in parts.items()}
+
+    def restored(self, prefix: str, state: Mapping[str, Tensor]) -> Self:
+        if f"{prefix}.counts" not in state:
+            return self
+        size = self.means.shape[1]
+        upper = torch.zeros(size, size).masked_scatter_(_upper(size), state[f"{prefix}.scatter"])
+        counts = state[f"{prefix}.counts"]
+        means = state[f"{prefix}.means"].view(len(counts), size)
+        return replace(self, counts=counts, means=means, scatter=upper + upper.triu(1).T)
+
+    @cached_property
+    def _whitening(self) -> tuple[Tensor, Tensor, Tensor]:
+        """The overall mean and deviation, and the Cholesky factor of the standardised Σ."""
+        total = self.counts.sum()
+        centre = self.counts @ self.means / total
+        between = (self.means - centre).mul_(self.counts.sqrt()[:, None])
+        squares = self.scatter.diagonal() + between.square().sum(dim=0)
+        deviation = (squares / total).sqrt().clamp(min=1e-6)
+        scatter = self.scatter.addmm(between.T, between) if self.borrows else self.scatter
+        covariance = (scatter / (deviation * total)).div_(deviation[:, None])
+        covariance.diagonal().add_(self.shrinkage)
+        return centre, deviation, torch.linalg.cholesky(covariance)
+
+    def _whiten(self, rows: Tensor) -> Tensor:
+        centre, deviation, factor = self._whitening
+        return torch.linalg.solve_triangular(factor, ((rows - centre) / deviation).T, upper=False).T
+
+    def _whiten_each(self, parts: Sequence[Tensor]) -> Sequence[Tensor]:
+        return self._whiten(torch.cat(list(parts))).split([len(part) for part in parts])
+
+    @cached_property
+    def _whitened_means(self) -> tuple[Tensor, Tensor]:
+        means = self._whiten(self.means).contiguous()
+        return means, means.square().sum(dim=1)
+
+    def _downdated(self, label: int, rows: Tensor, queries: Tensor) -> _Downdate:
+        means, _ = self._whitened_means
+        count, total, removed = self.counts[label], self.counts.sum(), len(rows)
+        middle = rows.mean(dim=0, keepdim=True)
+        mean = (count * means[label] - removed * middle) / (count - removed)
+        centre = -removed * middle / (total - removed)
+        # Chan's formula backwards, about the point from which Σ measures these rows.
+        among, origin = (total, centre) if self.borrows else (count, mean)
+        shift = (removed * (among - removed) / among).sqrt() * (middle - origin)
+        # In whitened space Σ was I, and is now I - UᵀU. Its inverse is I + VᵀV.
+        u = torch.cat([rows - middle, shift]).double() / total.sqrt()
+        values, vectors = torch.linalg.eigh(u @ u.T)
+        v = (vectors.T @ u / (1 - values).clamp(min=1e-6).sqrt()[:, None]).float()
+
+        def lift(x: Tensor) -> Tensor:
+            """Vectors whose plain products are those of `x` under the new Σ."""
+            return torch.cat([x, x @ v.T], dim=1)
+
+        lifted, own = lift(queries - centre), F.normalize(lift(mean - centre))
+        unit, familiarity = F.normalize(lifted), self._familiarity(lifted)
+        return _Downdate(v, torch.cat([unit, lift(centre)]), Match(unit @ own.T, familiarity))
+
+    def _familiarity(self, whitened: Tensor) -> Tensor:
+        """A leaf like those learned is at most about one deviation away along each axis."""
+        return (self.means.shape[1] ** 0.5 / whitened.norm(dim=1, keepdim=True)).clamp(max=1)
+
+    @cached_property
+    def _root(self) -> Tensor:
+        covariance = self.scatter.double() / self.counts.sum()
+        return torch.linalg.cholesky(covariance + 1e-4 * torch.eye(len(covariance))).float()
+
+
+def _products(parts: Sequence[Tensor], means: Tensor) -> Sequence[Tensor]:
+    return (torch.cat(list(parts)) @ means.T).split([len(part) for part in parts])
+
+
+def _upper(size: int) -> Tensor:
+    return torch.ones(size, size, dtype=torch.bool).triu_()
