@@ -15,7 +15,7 @@ from unic.encoder.cache import FeatureCache
 from unic.errors import UnicError
 from unic.files.staging import rename
 
-_FOLDERS = ("photos", "versions", "features", "thumbnails", "training")
+_FOLDERS = ("photos", "versions", "features", "outlines", "thumbnails", "training")
 _FILES = (
     *("unic.db*", "unic.log", "unic-format-*", "*.lock", "app-address.txt"),
     *("before-restore-*", "set-aside-*"),
@@ -33,7 +33,7 @@ class Home:
         self.db = Database(self.root / "unic.db")
         self.photos = PhotoStore(self.root / "photos", rename)
         self.thumbnails = Thumbnails(self.root / "thumbnails", self.photos)
-        self.features = FeatureCache(self.root / "features")
+        self.features = FeatureCache(self.root / "features", self.root / "outlines")
         self.versions = VersionStore(self.root / "versions", self.features)
         self.training = self.root / "training"
         self.log = self.root / "unic.log"

@@ -7,7 +7,8 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from unic import checkpoint
-from unic.checkpoint import BACKBONE, REFERENCES, TENSORS, Manifest
+from unic.backbone.weights import FILES
+from unic.checkpoint import BACKBONE, NETWORKS, REFERENCES, TENSORS, Manifest
 from unic.files.staging import staged
 
 
@@ -16,20 +17,21 @@ def assemble(
     target: Path,
     manifest: Manifest,
     references: Mapping[int, Sequence[bytes]],
-    backbone: Path | None = None,
+    networks: Mapping[str, Path] = {},
 ) -> None:
     """Write the model in `source` to `target`, described by `manifest`.
 
-    `references` holds JPEG thumbnails by each cultivar's position in the manifest.
+    `references` holds JPEG thumbnails by each cultivar's position in the manifest. `networks`
+    holds the folders of pretrained weights to send along, by name, the backbone first.
     """
     with staged(target) as draft:
         draft.mkdir()
         shutil.copyfile(source / TENSORS, draft / TENSORS)
         _write_references(draft, references)
-        if backbone:
-            (draft / BACKBONE).mkdir()
-            for name in ("config.json", "model.safetensors"):
-                shutil.copyfile(backbone / name, draft / BACKBONE / name)
+        for place, (network, folder) in enumerate(networks.items()):
+            (copy := draft / NETWORKS / network if place else draft / BACKBONE).mkdir(parents=True)
+            for name in FILES:
+                shutil.copyfile(folder / name, copy / name)
         checkpoint.write_manifest(draft, manifest)
 
 
@@ -60,7 +62,8 @@ def references_in(folder: Path, manifest: Manifest) -> dict[int, list[bytes]]:
 
 def contents(folder: Path) -> dict[str, int]:
     """Each file's name and size."""
-    return {p.relative_to(folder).as_posix(): p.stat().st_size for p in sorted(folder.rglob("*.*"))}
+    files = sorted(filter(Path.is_file, folder.rglob("*")))
+    return {file.relative_to(folder).as_posix(): file.stat().st_size for file in files}
 
 
 def pack(folder: Path, bundle: Path) -> None:

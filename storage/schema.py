@@ -16,6 +16,7 @@ Created = Annotated[datetime, mapped_column(default=now)]
 Flag = Annotated[bool, mapped_column(default=False)]
 Count = Annotated[int, mapped_column(default=0)]
 Owner = Annotated[int, mapped_column(ForeignKey("collections.id", ondelete="CASCADE"), index=True)]
+Chosen = Annotated[dict[str, Any] | None, mapped_column(JSON(none_as_null=True))]  # by the user
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}  # Model files and job results hold ids.
 
 
@@ -148,6 +149,7 @@ class Photo(Base):
     split: Mapped[str]  # "train", or "test", which belongs to no task and is never learned.
     task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"), index=True)
     removal_id: Mapped[int | None] = mapped_column(ForeignKey("removals.id"))
+    outlines: Mapped[Chosen]
 
 
 class Version(Base):
@@ -230,4 +232,5 @@ class Identification(Base):
     cultivar_id: Mapped[int] = mapped_column(ForeignKey("cultivars.id"))
     probability: Mapped[float]
     filed_as: Mapped[int | None] = mapped_column(ForeignKey("cultivars.id"))
+    outlines: Mapped[Chosen]
     created: Mapped[Created]

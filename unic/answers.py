@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    import numpy as np
+from unic.outlines import Outlines, Polygon
 
 Verdict = Literal["identified", "uncertain", "unknown", "unreadable"]
+Problem = Literal["no_leaf", "cut_off", "too_small", "blurred", "overexposed"]
+
+ADVICE: dict[Problem, str] = {
+    "no_leaf": "No leaf was found. Put one whole leaf in the middle of the frame, or tap it.",
+    "cut_off": "The frame cuts the leaf off. Step back until all of its margin shows.",
+    "too_small": "The leaf is too small in the photo. Come closer, or send the original file.",
+    "blurred": "The leaf is blurred. Hold it still, and tap it on the screen to focus.",
+    "overexposed": "The leaf is badly over-exposed. Shade it, or turn the flash off.",
+}
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,18 @@ class Answer:
     leaves: Sequence["Answer"] = ()  # Each leaf's own answer; none if a photo was used whole.
     notes: Sequence[str] = ()
     reason: str | None = None  # Why the file is unreadable.
-    outlines: Sequence["np.ndarray"] = field(default=(), repr=False, compare=False)
+    problems: Sequence[Problem] = ()  # Why the photo cannot give a good answer.
+    found: Outlines = field(default_factory=Outlines, repr=False, compare=False)
     cutouts: Sequence[bytes] = field(default=(), repr=False, compare=False)  # As seen, in JPEG.
+
+    @property
+    def outlines(self) -> list[Polygon]:
+        return self.found.polygons
+
+    @property
+    def advice(self) -> list[str]:
+        """Each problem, and what to do about it."""
+        return [ADVICE[problem] for problem in self.problems]
 
     @property
     def cultivar(self) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 from unic.errors import UnicError
 
-PREPROCESSING = 1
+PREPROCESSING = 2
 """The newest way from a photo to its features. Every earlier one stays, for its models."""
 
 

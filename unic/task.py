@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -10,6 +10,7 @@ from typing import Self
 from unic.errors import UnicError, UnreadableImage
 from unic.files.photos import checksum, find_photos
 from unic.names import name_key
+from unic.outlines import Outlines
 
 PlantKey = tuple[str, str, str]
 
@@ -37,6 +38,7 @@ class Photo:
     plant: str | None = None
     trial: str | None = None
     checksum: str | None = None  # Given when it is already known, so that the file is not read.
+    outlines: Outlines | None = field(default=None, compare=False)  # In place of finding them.
 
     @cached_property
     def digest(self) -> str:
@@ -93,9 +95,10 @@ class Lesson:
     taught: list[tuple[int, str | None]]  # (cultivar, stage)
     photos: dict[str, int]  # Each with its cultivar.
     held_out: list[str]  # Those of `photos` that nothing but the frozen statistics has seen.
+    variants: dict[str, str] = field(default_factory=dict)  # How it read some: `Outliner.variant`.
 
     def relabelled(self, labels: Sequence[int]) -> "Lesson":
         """With cultivar i as `labels[i]`."""
         taught = dict.fromkeys((labels[label], stage) for label, stage in self.taught)
         photos = {digest: labels[label] for digest, label in self.photos.items()}
-        return Lesson(list(taught), photos, self.held_out)
+        return replace(self, taught=list(taught), photos=photos)

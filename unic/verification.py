@@ -6,12 +6,17 @@ from typing import Literal
 
 import numpy as np
 
+from unic.answers import ADVICE, Problem
 from unic.evaluation import holdout
 from unic.evaluation.holdout import Case
+from unic.leaves.cutouts import searched
+from unic.leaves.decoding import longer_side
+from unic.leaves.problems import problems
 from unic.progress import Progress, Step, quiet
 from unic.scoring.judge import UNCALIBRATED, Judge
 from unic.scoring.predicting import score
 from unic.scoring.scorer import Scorer
+from unic.task import Photo
 
 Outcome = Literal["does not match", "cannot tell", "cultivar not in the model", "matches"]
 OUTCOMES: tuple[Outcome, ...] = (
@@ -45,19 +50,31 @@ def verify(learner: Scorer, plants: Sequence[Case], progress: Progress = quiet) 
     findings = []
     for plant in plants:
         scored = apart.get(id(plant)) or list(score(learner, plant.photos, progress))
+        faults = [_problems(learner, one.photo) for one in scored]
+        good = [one for one, poor in zip(scored, faults, strict=True) if not poor]
         removed = {photo.digest for photo in plant.without}
         known = {photo.digest for photo in plant.photos} & seen.keys()
         label = learner.labels.get(plant.photos[0].cultivar)
         stages = {photo.stage for photo in plant.photos} - {None}
         outcome, looks_like, probability, reason = _judge(
             judge,
-            np.concatenate([one.scores for one in scored]).mean(axis=0),
+            np.concatenate([one.scores for one in good or scored]).mean(axis=0),
             label,
             stage_taught=all((label, stage) in taught for stage in stages),
         )
+        if not good and label is not None:
+            outcome, looks_like, reason = "cannot tell", None, ADVICE[faults[0][0]]
         independent = id(plant) in apart and known <= removed
         findings.append(Finding(outcome, looks_like, probability, reason, independent))
     return findings
+
+
+def _problems(learner: Scorer, photo: Photo) -> list[Problem]:
+    outliner = learner.encoder.outliner
+    if not outliner.segments or not photo.path.exists():  # Its features may be all that is left.
+        return []
+    size, side = learner.encoder.size, longer_side(photo.path)
+    return problems(searched(photo.path), outliner.outlines(photo), size, side)
 
 
 def _judge(

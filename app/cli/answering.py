@@ -172,6 +172,8 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
 def _words(answer: Answer) -> str:
     if answer.probability is None:
         return str(answer.reason)
+    if answer.problems:
+        return f"{' '.join(answer.advice)} The best guess is {answer.cultivar}."
     if answer.verdict == "unknown":
         return f"not one of yours; the nearest is {answer.cultivar}"
     shown = answer.candidates[: len(answer.shortlist) or 1]

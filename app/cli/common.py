@@ -85,7 +85,8 @@ def left_out_lines(left_out: "Sequence[LeftOut]") -> Iterator[str]:
 
 
 def print_json(value: Any) -> None:
-    show(json.dumps(value, ensure_ascii=False, indent=1))
+    text = json.dumps(value, ensure_ascii=False, indent=1)
+    show(re.sub(r"\[\n +([\d.e-]+),\n +([\d.e-]+)\n +\]", r"[\1, \2]", text))  # A point to a line.
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

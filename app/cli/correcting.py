@@ -33,10 +33,14 @@ def check(as_json: common.Json = False, collection: common.Collection = None) ->
         for one in found.suspects
     ]
     twins = [[photo.name for photo, _ in pair] for pair in found.twins]
+    outlines = [photo.name for photo in found.outlines]
     if as_json:
-        print_json({"suspects": suspects, "near_duplicates": twins, "warning": found.warning})
+        listed = {"doubtful_outlines": outlines, "suspects": suspects, "near_duplicates": twins}
+        print_json(listed | {"warning": found.warning})
         return
-    show(job.outcome)
+    show(
+        job.outcome, *(f"Doubtful outline, which the app can correct: {name}" for name in outlines)
+    )
     for one in found.suspects:
         files = ", ".join(photo.name for photo in one.photos)
         show(f"Labelled {one.labelled}, but looks like {one.looks_like}: {files}")

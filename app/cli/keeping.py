@@ -117,11 +117,17 @@ def doctor(
 
 
 @verbs.command()
-def backbone(folder: Path) -> None:
-    """Install a backbone from a folder, on a computer that is never online."""
+def backbone(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
+    """Install pretrained weights from a folder, or with none fetch all for a trip offline."""
+    from app.workflows import networks
     from unic.backbone import weights
 
-    show(f"Installed the backbone with SHA-256 {weights.install(folder)}.")
+    if folder:
+        show(f"Installed the backbone with SHA-256 {weights.install(folder)}.")
+        return
+    with terminal() as progress:
+        outcome = networks.fetch(open_home(), progress)
+    show(outcome)
 
 
 @verbs.command(

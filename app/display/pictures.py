@@ -8,11 +8,12 @@ from PIL import ImageDraw
 
 from unic.errors import UnreadableImage
 from unic.leaves.decoding import decode, jpeg
+from unic.outlines import Polygon
 
 SIDE = 240
 
 
-def picture(path: Path, side: int = SIDE, outlines: Sequence[np.ndarray] = ()) -> bytes | None:
+def picture(path: Path, side: int = SIDE, outlines: Sequence[Polygon] = ()) -> bytes | None:
     """The photo as a JPEG, with its leaves outlined. None if it cannot be read."""
     try:
         image = decode(path, cover=side * 3 // 4)

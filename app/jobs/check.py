@@ -31,7 +31,9 @@ def run(work: Work) -> Finish:
     twins = datacheck.near_duplicates(learner, photos, progress)
     whole = readable(work, photos)
     borders = datacheck.telltale_borders(whole, progress) if whole else None
+    doubtful = [photo.checksum for photo in photos if learner.encoder.outliner.needs_a_look(photo)]
     work.result = {
+        "outlines": doubtful,
         "suspects": [
             {
                 "photos": [photo.checksum for photo in suspect.photos],
@@ -46,6 +48,7 @@ def run(work: Work) -> Finish:
     }
     return lambda _: (
         f"Checked {words.count(len(photos), 'photo')}: "
+        f"{words.count(len(doubtful), 'doubtful outline')}, "
         f"{words.count(len(suspects), 'likely wrong label')} and "
         f"{words.count(len(twins), 'near-duplicate')}."
     )

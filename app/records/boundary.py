@@ -14,6 +14,7 @@ from app.home import Home
 from app.records.names import Names
 from storage.schema import Cultivar, Photo, Stage
 from unic.errors import UnicError
+from unic.outlines import Outlines
 from unic.task import Lesson
 
 if TYPE_CHECKING:
@@ -33,7 +34,10 @@ def id_of(alias: str) -> int:
 def for_learning(home: Home, row: Photo) -> unic.Photo:
     stage = None if row.stage_id is None else alias(row.stage_id)
     path = home.photos.path(row.checksum)
-    return unic.Photo(path, alias(row.cultivar_id), stage, row.plant, row.trial, row.checksum)
+    labels = alias(row.cultivar_id), stage, row.plant, row.trial
+    return unic.Photo(
+        path, *labels, row.checksum, Outlines(**row.outlines) if row.outlines else None
+    )
 
 
 def taught(cultivars: list[str], lessons: Iterable[Lesson]) -> dict[int, list[int | None]]:

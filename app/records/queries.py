@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from storage.schema import Collection, Photo, Removal, Task, Version
+from storage.schema import Collection, Identification, Photo, Removal, Task, Version
 from unic.errors import UnicError
+from unic.outlines import Outlines
 from unic.task import PlantKey, plant_key
 
 Owned = TypeVar("Owned")
@@ -67,6 +68,17 @@ def photos_where(session: Session, *conditions: ColumnElement[bool]) -> list[Pho
     return list(session.scalars(select(Photo).where(*conditions).order_by(Photo.id)))
 
 
+def chosen_outlines(session: Session, collection: int) -> dict[str, Outlines]:
+    """What the user last chose for each photo, in the collection or the history, by checksum."""
+    chosen: dict[str, Any] = {}
+    for table in (Identification, Photo):
+        query = select(table.checksum, table.outlines).filter_by(collection_id=collection)
+        chosen |= dict(
+            session.execute(query.where(table.outlines.is_not(None)).order_by(table.id)).all()
+        )
+    return {checksum: Outlines(**value) for checksum, value in chosen.items() if value}
+
+
 def plant_of(row: Photo) -> PlantKey | None:
     return plant_key(row.trial, row.cultivar_id, row.plant)
 
@@ -81,8 +93,12 @@ def touch(session: Session, collection: int, tasks: Iterable[int | None]) -> Non
     if None in changed and (version := active_version(session, collection)):
         version.measured = False
     for id in changed - {None}:
-        query = select(*columns).filter_by(task_id=id, removal_id=None).order_by(Photo.checksum)
-        rows = [tuple(row) for row in session.execute(query)]
+        query = select(*columns, Photo.outlines).filter_by(task_id=id, removal_id=None)
+        # What the first format lacked counts only where it is set, so its digests still hold.
+        rows = [
+            (*row[: len(columns)], *filter(None, row[len(columns) :]))
+            for row in session.execute(query.order_by(Photo.checksum))
+        ]
         digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
         session.get_one(Task, id).digest = digest if rows else ""
 

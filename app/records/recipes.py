@@ -57,7 +57,7 @@ class Recipe:
         return Pipeline.of(Settings(**self.survey().settings), Origin(**self.backbone))
 
     def create(self, progress: Progress, cache: FeatureCache | None = None) -> "Learner":
-        settings = dict(self.settings, backbone=Origin(**self.backbone))
+        settings: dict[str, Any] = dict(self.settings, backbone=Origin(**self.backbone))
         return learner_class(self.method).create(progress, cache=cache, **settings)
 
     def seconds(self, photos: int, cached: int = 0) -> float:

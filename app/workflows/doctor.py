@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from app.display import words
 from app.home import Home
 from app.records import damage, sweeping
-from app.workflows import backup, collections
+from app.workflows import backup, collections, networks
 from storage.schema import Photo, Version
 from unic.files.photos import checksum
 from unic.files.staging import rename
@@ -113,10 +113,14 @@ def _caches(home: Home, progress: Progress) -> Iterator[Check]:
 def _backbones(home: Home) -> Iterator[Check]:
     from unic.backbone import weights
 
-    used = (one.recipe["backbone"] for one in collections.every(home))
-    for name, sha256 in sorted({(one["name"], one["sha256"]) for one in used if one["sha256"]}):
-        if not (folder := weights.find(name, sha256)):
-            remedy = "Train once while online, or install its folder with `unic backbone FOLDER`."
+    for name, sha256 in ((origin.name, origin.sha256) for origin in networks.needed(home)):
+        folder = weights.find(name, sha256)
+        if not folder and name == weights.SEGMENTER:  # Scans and sheets never need it.
+            yield Check(
+                "Backbone", f"{name}, for leaves on the plant, is fetched when it is needed"
+            )
+        elif not folder:
+            remedy = "Run `unic backbone` while online, or install its folder with that command."
             yield Check("Backbone", f"{name} is not on this computer", remedy)
         elif checksum(folder / "model.safetensors") != sha256:
             damaged = (folder / "model.safetensors").resolve()

@@ -1,20 +1,27 @@
 """Naming the cultivar in photos, and showing why."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
 
 from app.display.pictures import picture
 from app.display.tables import Table
 from app.home import Home
 from app.records import sweeping
 from app.records.names import Names
+from app.records.queries import chosen_outlines
 from app.records.serving import Model, active_model
+from app.workflows.outlines import choose
 from storage.schema import Cultivar, Identification
+from storage.schema import Photo as StoredPhoto
 from unic.answers import Answer
 from unic.errors import UnicError
 from unic.files.photos import MAX_BYTES, checksum, find_photos
+from unic.outlines import Outlines
 from unic.progress import Progress, quiet
 from unic.task import Photo
 
@@ -34,6 +41,7 @@ class Identifications:
     model: str
     each: list[Identified]
     together: Answer | None  # If the photos are of one plant.
+    among: Collection[str] = ()
 
     def as_json(self) -> list[dict[str, Any]]:
         plant = {"plant": _describe(self.together)} if self.together else {}
@@ -52,7 +60,7 @@ class Identifications:
             (
                 *(name, answer.verdict, answer.cultivar, answer.probability),
                 *("; ".join(answer.shortlist), len(answer.leaves)),
-                *(answer.reason or " ".join(answer.notes), self.model, checksum),
+                *(answer.reason or " ".join([*answer.advice, *answer.notes]), self.model, checksum),
             )
             for name, answer, checksum in answers
         ]
@@ -93,17 +101,48 @@ def identify(
     if not files:
         raise UnicError("Give at least one photo.")
     model = active_model(home, collection)
-    if among:
-        with home.db.read() as session:
-            names = Names(session, Cultivar, collection)
-        among = [name if name in model.ids else names[names.require(name)] for name in among]
-    photos = [Photo(path, checksum=_checksum(path)) for _, path in files]
+    with home.db.read() as session:
+        among, chosen = _candidates(session, model, among), chosen_outlines(session, collection)
+    checksums = [_checksum(path) for _, path in files]
+    photos = [
+        Photo(path, checksum=checksum, outlines=chosen.get(checksum or ""))
+        for (_, path), checksum in zip(files, checksums, strict=True)
+    ]
     each, together = answers(model.learner, photos, among, progress)
     results = [
         Identified(name, photo, answer, _remember(model, name, photo, answer, keep))
         for (name, _), photo, answer in zip(files, photos, each, strict=True)
     ]
-    return Identifications(model.version.name, results, together if one_plant else None)
+    return Identifications(model.version.name, results, together if one_plant else None, among)
+
+
+def outline(
+    home: Home, collection: int, found: Identifications, row: int, outlines: Outlines | None
+) -> Identifications:
+    """The same answers, but with the user's outlines on one photo. They are kept with it."""
+    from unic.scoring.answering import answers
+
+    model, each = active_model(home, collection), list(found.each)
+    if model.version.name != found.model:
+        raise UnicError("Another version has become active. Identify the photo again.")
+    photo = replace(each[row].photo, outlines=outlines)
+    others = [one.photo for one in each if found.together and one is not each[row]]
+    [answer, *_], together = answers(model.learner, [photo, *others], found.among, quiet)
+    each[row] = replace(each[row], photo=photo, answer=answer)
+    with home.db.write() as session:
+        same = {"collection_id": collection, "checksum": photo.checksum}
+        session.execute(
+            update(Identification)
+            .filter_by(**same)
+            .values(outlines=outlines and outlines.as_json())
+        )
+        session.execute(
+            update(Identification).filter_by(id=each[row].id).values(_verdict(model, answer))
+        )
+        stored = session.scalar(select(StoredPhoto.id).filter_by(**same))
+    if stored:
+        choose(home, collection, stored, outlines)
+    return replace(found, each=each, together=found.together and together)
 
 
 def evidence(home: Home, collection: int, photo: Photo, answer: Answer) -> Evidence:
@@ -115,6 +154,19 @@ def evidence(home: Home, collection: int, photo: Photo, answer: Answer) -> Evide
         list(answer.cutouts),
         {one.cultivar: model.references(one.cultivar, photo) for one in answer.candidates[:SHOWN]},
     )
+
+
+def _candidates(session: Session, model: Model, among: Collection[str]) -> list[str]:
+    if set(among) <= model.ids.keys():
+        return list(among)
+    names = Names(session, Cultivar, model.version.collection_id)
+    return [name if name in model.ids else names[names.require(name)] for name in among]
+
+
+def _verdict(model: Model, answer: Answer) -> dict[str, Any]:
+    """The history's columns."""
+    best = model.ids[str(answer.cultivar)]
+    return {"verdict": answer.verdict, "cultivar_id": best, "probability": answer.probability}
 
 
 def _printable(name: str) -> str:
@@ -139,9 +191,7 @@ def _remember(model: Model, name: str, photo: Photo, answer: Answer, keep: bool)
         checksum=photo.checksum,
         path=None if keep else _printable(str(photo.path.resolve())),
         version=model.version.name,
-        verdict=answer.verdict,
-        cultivar_id=model.ids[answer.cultivar],
-        probability=answer.probability,
+        **_verdict(model, answer),
     )
     sweeping.expect_photos(model.home, [photo.checksum] if keep else [])
     with model.home.db.write() as session:
@@ -166,4 +216,6 @@ def _describe(answer: Answer) -> dict[str, Any]:
             for leaf in answer.leaves
         ],
         "notes": list(answer.notes),
+        "problems": list(answer.problems),
+        "outlines": answer.outlines,
     } | ({"reason": answer.reason} if answer.reason else {})

@@ -1,7 +1,9 @@
 """A collection's photos and labels as a folder that `unic add` reads back."""
 
+import json
 import shutil
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from app.display import tables
 from app.display.tables import Table
@@ -12,7 +14,9 @@ from storage.schema import Cultivar, Photo, Stage
 from unic.errors import UnicError
 from unic.files.photos import PHOTO_SUFFIXES
 from unic.files.staging import staged
+from unic.intake.paths import OUTLINES
 from unic.progress import Progress, Step, quiet
+from unic.task import digest_of
 
 _HEADER = ["file", "cultivar", "stage", "plant", "trial", "split", "checksum", "original"]
 
@@ -46,7 +50,16 @@ def export(home: Home, collection: int, folder: Path, progress: Progress = quiet
             progress(Step("Copying photos", done, len(photos)))
             shutil.copyfile(home.photos.path(photo.checksum), draft / _file(photo))
         tables.write([sheet], draft / "labels.csv")
+        if outlines := _outlines(home, photos):
+            (draft / OUTLINES).write_text(json.dumps(outlines))
     return len(photos)
+
+
+def _outlines(home: Home, photos: list[Photo]) -> dict[str, Any]:
+    """The user's, and the segmenter's, so that another computer cuts out the same leaves."""
+    found = {photo.checksum: home.features.outlines(digest_of(photo.checksum)) for photo in photos}
+    chosen = {photo.checksum: photo.outlines for photo in photos if photo.outlines}
+    return {checksum: one.as_json() for checksum, one in found.items() if one} | chosen
 
 
 def _file(photo: Photo) -> str:

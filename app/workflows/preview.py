@@ -65,9 +65,13 @@ class Preview:
 
     @property
     def samples(self) -> list[Entry]:
-        """A few photos, from as many cultivars as possible."""
-        firsts = {(entry.cultivar, entry.stage): entry for entry in reversed(self.entries)}
-        return list(dict.fromkeys([*reversed(firsts.values()), *self.entries[:8]]))[:8]
+        """The new photos, one of each cultivar and stage in turn."""
+        turns: Counter[tuple[str, str | None]] = Counter()
+        places = {}
+        for entry in self.entries:
+            turns[entry.cultivar, entry.stage] += 1
+            places[entry] = turns[entry.cultivar, entry.stage]
+        return sorted(self.entries, key=places.__getitem__)
 
 
 def read(

@@ -24,7 +24,7 @@ from unic.progress import Progress, quiet
 
 WORKER_SECONDS = 5  # For a job that was just cancelled to end.
 _MEMBER = re.compile(
-    r"unic\.db|photos/\w\w/\w{64}|features(/\w[\w.-]*)+"
+    r"unic\.db|photos/\w\w/\w{64}|(features|outlines)(/\w[\w.-]*)+"
     r"|versions/\w+/(references/)?\w[\w.-]*"
 )
 

@@ -55,10 +55,10 @@ def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
         references[labels[id]] = references[labels[id]] or [path.read_bytes() for path in paths]
     with home.db.read() as session:
         named = boundary.outgoing(session, collection, manifest)
-    origin = manifest.backbone
-    backbone = weights.fetch(origin.name, origin.sha256) if packing.backbone else None
+    needed = Recipe(**version.recipe).pipeline.networks if packing.backbone else []
+    networks = {origin.name: weights.fetch(origin.name, origin.sha256) for origin in needed}
     with scratch() as folder:
-        bundles.assemble(source, folder / "model", named, references, backbone)
+        bundles.assemble(source, folder / "model", named, references, networks)
         yield folder / "model"
 
 

@@ -1,7 +1,7 @@
 """The data check and the comparison of methods: starting them, and reading what they found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlalchemy import select
 
@@ -12,6 +12,7 @@ from app.records.queries import live, photos_where
 from storage.schema import Cultivar, Job, Photo
 from unic.errors import UnicError
 from unic.learners import learner_class
+from unic.outlines import Outlines
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Findings:
     suspects: list[Suspect]  # The likeliest mistakes first.
     twins: list[list[tuple[Photo, str]]]  # Pairs, each photo with its cultivar.
     warning: str | None
+    outlines: list[Photo] = field(default_factory=list)  # Doubtful, and not yet corrected.
 
 
 def start_check(home: Home, collection: int) -> int:
@@ -77,7 +79,11 @@ def findings(home: Home, job: Job) -> Findings:
         "{:.0%}. The model may be learning the background or the light. Photograph every cultivar "
         "with the same set-up."
     ).format(*job.result["borders"])
-    return Findings(suspects, twins, warning)
+    doubtful = filter(None, map(photos.get, job.result.get("outlines", [])))
+    unsettled = [
+        row for row in doubtful if not row.outlines or Outlines(**row.outlines).needs_a_look
+    ]
+    return Findings(suspects, twins, warning, unsettled)
 
 
 def _require_photos(home: Home, collection: int) -> None:

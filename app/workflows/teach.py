@@ -20,7 +20,7 @@ from app.records import sweeping
 from app.records.damage import require_records
 from app.records.names import Names
 from app.records.plan import Plan, make_plan
-from app.records.queries import active_version, touch
+from app.records.queries import active_version, chosen_outlines, touch
 from app.records.recipes import Recipe
 from app.workflows import collections, trash
 from app.workflows.preview import NO_COLLECTION, Preview, compare
@@ -83,6 +83,7 @@ def record(
     cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
     trashed = select(Photo.checksum, Photo.id).filter_by(collection_id=collection)
     old = dict(session.execute(trashed.where(Photo.removal_id.is_not(None))).all())
+    chosen = chosen_outlines(session, collection)
     for id in (old[entry.checksum] for entry in entries if entry.checksum in old):
         session.execute(delete(Photo).filter_by(id=id))
     rows = [
@@ -96,8 +97,10 @@ def record(
             "plant": entry.plant,
             "split": entry.split,
             "task_id": task,
+            "outlines": outlines and outlines.as_json(),
         }
         for entry in entries
+        for outlines in [entry.outlines or chosen.get(entry.checksum)]
     ]
     if rows:
         session.execute(insert(Photo), rows)

@@ -10,7 +10,7 @@ from app.display.tables import Table
 from app.home import Home
 from app.records.boundary import alias, for_learning
 from app.records.names import Names
-from app.records.queries import live, photos_where
+from app.records.queries import chosen_outlines, live, photos_where
 from app.records.serving import Model, active_model
 from storage.schema import Photo as StoredPhoto
 from storage.schema import Stage
@@ -112,6 +112,7 @@ def _cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
 
     collection, seen = model.version.collection_id, learned(model.learner)
     with model.home.db.read() as session:
+        chosen = chosen_outlines(session, collection)
         stages = Names(session, Stage, collection)
         rows = photos_where(session, live(collection), StoredPhoto.task_id.is_not(None))
     known = [for_learning(model.home, row) for row in rows]
@@ -134,7 +135,16 @@ def _cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
         possible = [first.trial] if first.trial else trials
         plants += [plant_key(trial, first.cultivar, first.plant) for trial in possible]
         own += [photo for plant in filter(None, plants) for photo in by_plant.get(plant, [])]
-        photos = [Photo(e.path, e.cultivar, stage_of(e), checksum=e.checksum) for e in entries]
+        photos = [
+            Photo(
+                e.path,
+                e.cultivar,
+                stage_of(e),
+                checksum=e.checksum,
+                outlines=e.outlines or chosen.get(e.checksum),
+            )
+            for e in entries
+        ]
         return Case(photos, list(dict.fromkeys(own)))
 
     return [case(entries) for entries in groups]

@@ -1,7 +1,10 @@
 import pytest
 
 import unic
+from unic.backbone.devices import CPU
 from unic.encoder.cache import FeatureCache
+from unic.leaves.finder.segmenter import supply
+from unic.progress import quiet
 from unic.samples import cultivar_name, write_leaves
 
 
@@ -39,3 +42,8 @@ def teach(tiny, tmp_path_factory):
         return learner
 
     return taught
+
+
+@pytest.fixture(scope="session")
+def segmenter():
+    return supply(CPU).get(quiet)

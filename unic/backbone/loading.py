@@ -24,8 +24,8 @@ MODULE = "module"
 
 def origin_of(name: str) -> Origin:
     """Check a backbone's name, and pin it to exact weights. A folder is installed."""
-    if published := weights.BACKBONES.get(name):
-        return Origin(name, published.revision, published.sha256)
+    if name in weights.BACKBONES:
+        return weights.pinned(name)
     if Path(name).is_dir():
         return Origin(Path(name).resolve().name, sha256=weights.install(Path(name)))
     if ":" not in name and timm.is_model(name):

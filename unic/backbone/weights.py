@@ -33,8 +33,8 @@ class Published:
     repository: str
     revision: str
     sha256: str
-    width: int
-    patch: int
+    width: int = 0  # These two are a ViT's.
+    patch: int = 0
 
 
 BACKBONES = {
@@ -61,6 +61,27 @@ BACKBONES = {
     ),
 }
 
+SEGMENTER = "sam2.1-hiera-tiny"
+OTHERS = {
+    SEGMENTER: Published(
+        "facebook/sam2.1-hiera-tiny",
+        "de431c4043854a71d8101e17995dfe596bf101a5",
+        "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7",
+    ),
+}
+
+DEFAULTS = ("dinov2-small", *OTHERS)  # What a new collection may need.
+
+
+def published_as(name: str) -> Published | None:
+    return BACKBONES.get(name) or OTHERS.get(name)
+
+
+def pinned(name: str) -> Origin:
+    published = published_as(name)
+    assert published
+    return Origin(name, published.revision, published.sha256)
+
 
 def install(folder: Path) -> str:
     """Keep a copy of a backbone's folder, so that it is never downloaded. Returns its SHA-256."""
@@ -79,7 +100,7 @@ def find(name: str, sha256: str | None = None) -> Path | None:
     """The folder of a backbone that is already on this computer."""
     from huggingface_hub import try_to_load_from_cache
 
-    published = BACKBONES.get(name)
+    published = published_as(name)
     if published and not sha256:
         sha256 = published.sha256
     if sha256 and _installed(sha256).exists():
@@ -98,10 +119,11 @@ def fetch(name: str, sha256: str | None = None, progress: Progress = quiet) -> P
     if folder := find(name, sha256):
         return folder
     advice = "install its folder with `unic backbone FOLDER`, or import a bundle that includes it."
-    if name not in BACKBONES or sha256 not in (None, BACKBONES[name].sha256):
+    published = published_as(name)
+    if not published or sha256 not in (None, published.sha256):
         raise UnicError(f"The backbone {name} is not on this computer: {advice}")
     try:
-        return hub.download(BACKBONES[name].repository, BACKBONES[name].revision, FILES, progress)
+        return hub.download(published.repository, published.revision, FILES, progress)
     except UnicError as error:
         error.args = (f"{error} On a computer that is never online, {advice}",)
         raise

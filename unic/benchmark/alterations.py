@@ -17,12 +17,12 @@ def _turn(photo: Image.Image, rng: np.random.Generator) -> Image.Image:
 
 
 def _relight(photo: Image.Image, rng: np.random.Generator, gains: Colour) -> Image.Image:
-    return _image(np.asarray(photo) * gains)
+    return as_image(np.asarray(photo) * gains)
 
 
 def _move_away(photo: Image.Image, rng: np.random.Generator) -> Image.Image:
     """Scale the leaf until its bounding box covers a fifth of the frame, and put it in a corner."""
-    leaf = photo.crop(_lift(photo).getbbox())
+    leaf = photo.crop(lift(photo).getbbox())
     frame = np.array(photo.size)
     size = np.array(leaf.size) * min(
         np.sqrt(frame.prod() / 5 / np.prod(leaf.size)), *frame / leaf.size
@@ -42,7 +42,7 @@ def _lay_on(
         cells = Image.fromarray(rng.standard_normal((rows, columns), np.float32))
         return np.asarray(cells.resize(photo.size, BICUBIC))[..., None]
 
-    mask, step = _lift(photo), max(photo.size) / 60
+    mask, step = lift(photo), max(photo.size) / 60
     dx, dy = step * rng.uniform(0.5, 1.5, 2) * rng.choice([-1, 1], 2)
     shadow = mask.rotate(0, translate=(dx, dy)).filter(ImageFilter.GaussianBlur(step / 2))
     light = (1 + 0.06 * noise(2, 2)) * (1 - 0.45 * np.asarray(shadow)[..., None] / 255)
@@ -50,17 +50,17 @@ def _lay_on(
     rings = np.sin(np.linspace(0, 90, photo.height)[:, None, None] + 2 * noise(3, 8))
     surface = colour * (1 + grain * (rings + 0.6 * noise(8, 200)) * (0.8, 1.0, 1.3))
     sensor = rng.normal(0, 3, surface.shape)
-    return Image.composite(photo, _image(surface * light + sensor), mask)
+    return Image.composite(photo, as_image(surface * light + sensor), mask)
 
 
-def _lift(photo: Image.Image) -> Image.Image:
+def lift(photo: Image.Image) -> Image.Image:
     """The leaf's mask, by a plain threshold: the finder must not set its own examination."""
     red, green, blue = photo.split()
     darkest = ImageChops.darker(ImageChops.darker(red, green), blue)
     return darkest.point(np.interp(range(256), [110, 170], [255, 0]).astype(int).tolist())
 
 
-def _image(levels: np.ndarray) -> Image.Image:
+def as_image(levels: np.ndarray) -> Image.Image:
     return Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))
 
 

@@ -20,7 +20,8 @@ from unic.progress import Progress, quiet
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Describe the files in `folder`, with their checksums and a model card."""
-    names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*.*")))
+    files = sorted(filter(Path.is_file, folder.rglob("*")))
+    names = (path.relative_to(folder).as_posix() for path in files)
     checksums = {name: checksum(folder / name) for name in names if name not in (MANIFEST, CARD)}
     text = dataclasses.replace(manifest, checksums=checksums).as_json()
     (folder / MANIFEST).write_text(text, encoding="utf-8")

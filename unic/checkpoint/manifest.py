@@ -19,10 +19,10 @@ from unic.task import Lesson
 FORMAT = 2
 MANIFEST, TENSORS, CARD = "unic.json", "model.safetensors", "README.md"
 NEXT = "unic.next.json"
-BACKBONE, REFERENCES = "backbone", "references"
+BACKBONE, NETWORKS, REFERENCES = "backbone", "networks", "references"
 MEMBER = re.compile(
     r"unic\.json|README\.md|(backbone/)?model\.safetensors|backbone/config\.json"
-    r"|references/\d+-\d+\.jpg"
+    r"|networks/\w[\w.-]*/(model\.safetensors|config\.json)|references/\d+-\d+\.jpg"
 )
 
 

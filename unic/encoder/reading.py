@@ -2,13 +2,13 @@
 
 import copy
 import math
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -16,12 +16,14 @@ from unic.backbone.devices import exactly, is_out_of_memory
 from unic.backbone.vit import Backbone
 from unic.encoder.batching import ahead, batched, in_turns
 from unic.encoder.cache import FeatureCache
+from unic.encoder.outlining import LACKING, Outliner
 from unic.encoder.pipeline import Pipeline
 from unic.errors import UnicError, UnreadableImage
 from unic.files.staging import scratch, staged
 from unic.leaves import views
 from unic.leaves.cutouts import Cutouts, cut_out
 from unic.leaves.decoding import check_file
+from unic.progress import Progress, quiet
 from unic.task import Photo
 
 OUT_OF_MEMORY = (
@@ -59,6 +61,7 @@ class Encoder:
             for place, name in enumerate(pipeline.blocks)
         }
         self.feature_size = len(self.blocks) * backbone.width
+        self.outliner = Outliner(pipeline, cache, backbone.device)
         self._kept: Path | None = None
         # A CPU is quickest while the tokens stay in its cache, and is then soon cancelled too.
         # Apple's GPU shares the computer's memory, and swaps where it should refuse.
@@ -82,12 +85,13 @@ class Encoder:
         views: Sequence[views.View] = (),
         *,
         pixels: bool = False,
-        strict: bool = True,
+        to_show: bool = False,
+        progress: Progress = quiet,
     ) -> Iterator[list[Specimen]]:
         """Batches of photos with the features of `views`, in order.
 
-        A photo whose features are cached is opened only for its `pixels`. An unreadable one is
-        an error if `strict`.
+        A photo whose features are cached is opened only for its `pixels`. Photos `to_show` are
+        examined for problems too, and an unreadable one is no error. `progress` hears of downloads.
         """
 
         def load(photo: Photo) -> Specimen:
@@ -95,11 +99,15 @@ class Encoder:
                 if not photo.checksum:
                     check_file(photo.path)  # Before it is read to its end for its digest.
                 features = self._cached(photo, len(views))
-                if len(features) and not pixels:
+                if len(features) and not (pixels or to_show):
                     return Specimen(photo, features=features)
-                return Specimen(photo, self._cut(photo), features)
+                variant = self.outliner.variant(photo)
+                cutouts = self._cut(photo, to_show, progress)
+                if variant != self.outliner.variant(photo):  # The segmenter has just arrived.
+                    features = self._cached(photo, len(views))
+                return Specimen(photo, cutouts, features)
             except (UnreadableImage, OSError) as error:
-                if strict:
+                if not to_show:
                     raise UnicError(f"Cannot read {photo.path}: {error}") from error
                 return Specimen(photo, problem=str(error))
 
@@ -107,8 +115,10 @@ class Encoder:
         loaded = in_turns(load, photos) if on_cpu else ahead(load, photos, 2 * self._batch)
         return (self._complete(batch, views) for batch in batched(loaded, self._batch))
 
-    def specimens(self, photos: Iterable[Photo], views: Sequence[views.View]) -> Iterator[Specimen]:
-        return (specimen for batch in self.read(photos, views) for specimen in batch)
+    def specimens(
+        self, photos: Iterable[Photo], views: Sequence[views.View], progress: Progress = quiet
+    ) -> Iterator[Specimen]:
+        return (one for batch in self.read(photos, views, progress=progress) for one in batch)
 
     def is_cached(self, photo: Photo) -> bool:
         return len(self._cached(photo, len(self.teaching))) > 0
@@ -159,16 +169,16 @@ class Encoder:
             start = which.stop
         return torch.cat(results)
 
-    def _cut(self, photo: Photo) -> Cutouts:
-        find = self.pipeline.finder != "none"
+    def _cut(self, photo: Photo, to_show: bool, progress: Progress) -> Cutouts:
+        find = self.outliner.finder(photo, progress)
         if not self._kept:
-            return cut_out(photo.path, self.size, find)
-        file = self._kept / f"{photo.digest}.npz"
-        with suppress(FileNotFoundError), np.load(file) as kept:
-            return Cutouts(kept["pixels"], [], kept["larger"])
+            return cut_out(photo.path, self.size, find, examine=to_show and self.outliner.segments)
+        file = self._kept / photo.digest  # in a private folder, so a pickle is safe
+        with suppress(FileNotFoundError):
+            return pickle.loads(file.read_bytes())
         cutouts = cut_out(photo.path, self.size, find, larger=True)
-        with staged(file, durable=False) as draft, draft.open("wb") as stream:
-            np.savez(stream, pixels=cutouts.pixels, larger=cutouts.larger)
+        with staged(file, durable=False) as draft:
+            draft.write_bytes(pickle.dumps(cutouts))
         return cutouts
 
     def _complete(self, batch: list[Specimen], chosen: Sequence[views.View]) -> list[Specimen]:
@@ -180,7 +190,10 @@ class Encoder:
         features = self._frozen(pixels, chosen).half()
         for i, own in zip(missing, features.split([batch[i].leaves for i in missing]), strict=True):
             batch[i] = replace(batch[i], features=own.float())
-            self.cache.put(self.pipeline.key, batch[i].photo.digest, own.numpy())
+            photo, cutouts = batch[i].photo, batch[i].cutouts
+            lacked = cutouts and cutouts.outlines.lacked_segmenter
+            variant = LACKING if lacked else self.outliner.variant(photo)
+            self.cache.put(self.pipeline.key, photo.digest, variant, own.numpy())
         return batch
 
     def _frozen(self, pixels: Tensor, chosen: Sequence[views.View]) -> Tensor:
@@ -193,7 +206,8 @@ class Encoder:
         return features.unflatten(0, (len(chosen), -1)).transpose(0, 1).contiguous()
 
     def _cached(self, photo: Photo, count: int) -> Tensor:
-        features = self.cache.get(self.pipeline.key, photo.digest) if count else None
+        key = self.pipeline.key, photo.digest, self.outliner.variant(photo)
+        features = self.cache.get(*key) if count else None
         if features is None or features.shape[1] < count or features.shape[2] != self.feature_size:
             return torch.empty(0)
         return torch.from_numpy(features[:, :count]).float()

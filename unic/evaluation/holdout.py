@@ -42,10 +42,16 @@ def learned(learner: Scorer) -> dict[str, str]:
 
 
 def removable(learner: Scorer) -> Callable[[Photo], bool]:
-    """A test of whether a photo, as it is labelled now, can be taken out of a model exactly."""
+    """A test of whether a photo, as it is labelled and outlined now, can be taken out exactly."""
     seen = learned(learner)
     free = {digest: seen[digest] for lesson in learner.lessons for digest in lesson.held_out}
-    return lambda photo: free.get(photo.digest) == photo.cultivar
+    read_as = {key: how for lesson in learner.lessons for key, how in lesson.variants.items()}
+
+    def test(photo: Photo) -> bool:
+        unchanged = read_as.get(photo.digest, "") == learner.encoder.outliner.variant(photo)
+        return unchanged and free.get(photo.digest) == photo.cultivar
+
+    return test
 
 
 def score_apart(learner: Scorer, cases: Iterable[Case]) -> Iterator[tuple[Case, list[Scored]]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from unic.files.photos import is_clutter
-from unic.intake.paths import OUTSIDE, is_photo, is_sheet, leads_outside, portable, suffix
+from unic.intake.paths import OUTLINES, OUTSIDE, is_photo, is_sheet, leads_outside, portable, suffix
 from unic.intake.records import Remarks
 from unic.names import natural_key
 
@@ -31,7 +31,7 @@ class Listing:
             pass
         elif name in self.files:
             remarks.leave_out(name, "another file has the same path")
-        elif is_photo(name) or is_sheet(name):
+        elif is_photo(name) or is_sheet(name) or path.name == OUTLINES:
             return name
         elif suffix(name) == ".zip":
             remarks.leave_out(name, "a ZIP among other files; add it by itself")

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from unic.files.photos import may_be_photo
 
+OUTLINES = "unic-outlines.json"  # A photo export has them there, by checksum.
 OUTSIDE = "its path leads outside the folder it came with"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 OTHER_WORKBOOK_SUFFIXES = (".xls", ".ods", ".numbers")

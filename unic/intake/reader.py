@@ -1,5 +1,6 @@
 """The steps of reading a source, in order."""
 
+import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,12 +10,14 @@ from unic.errors import UnicError
 from unic.intake.entries import make_entries
 from unic.intake.folder_layout import label_by_folders
 from unic.intake.listing import Listing
+from unic.intake.paths import OUTLINES, portable
 from unic.intake.probing import probe
-from unic.intake.records import Intake, Known, Labelling, Options, Remarks, Row
+from unic.intake.records import Entry, Intake, Known, Labelling, Options, Remarks, Row
 from unic.intake.sheet_layout import label_by_sheet
 from unic.intake.sources import list_folder, list_source
 from unic.intake.ufg_layout import label_by_ufg
 from unic.names import clean_name, some, trim
+from unic.outlines import Outlines
 from unic.progress import Progress, quiet
 
 _NO_OPTIONS, _NOTHING_KNOWN = Options(), Known()
@@ -46,6 +49,7 @@ def read(
     labelling = labelling or label_by_folders(list(usable), listing.folder, options, known, remarks)
 
     entries = make_entries(labelling.rows, listing.files, usable, options, known, remarks)
+    entries = _with_outlines(entries, listing)
     if not entries:
         raise _nothing_usable(listing.name, remarks)
     if options.swap and not labelling.swappable:
@@ -82,6 +86,19 @@ def _label_by_lists(
     listing: Listing, options: Options, known: Known, remarks: Remarks
 ) -> Labelling | None:
     return label_by_ufg(listing, known, remarks) or label_by_sheet(listing, options, known, remarks)
+
+
+def _with_outlines(entries: list[Entry], listing: Listing) -> list[Entry]:
+    kept: dict[str, Outlines] = {}
+    for name, file in listing.files.items():
+        if portable(name).name == OUTLINES and file.is_file():
+            try:
+                kept |= {
+                    key: Outlines.parse(one) for key, one in json.loads(file.read_bytes()).items()
+                }
+            except (ValueError, AttributeError, RecursionError) as error:
+                raise UnicError(f"“{name}” is damaged. Export it again, or take it out.") from error
+    return [replace(entry, outlines=kept.get(entry.checksum)) for entry in entries]
 
 
 def _cleaned(options: Options) -> Options:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from unic.outlines import Outlines
+
 Split = Literal["train", "test"]
 SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training", "val", "valid", "validation"), "train"),
@@ -47,6 +49,7 @@ class Entry:
     plant: str | None
     trial: str | None
     split: Split
+    outlines: Outlines | None = field(default=None, compare=False)  # If they are not to be found.
 
 
 @dataclass(frozen=True)

@@ -71,10 +71,12 @@ def load_as(
     from unic.checkpoint import saving
 
     tensors = checkpoint.read_tensors(folder, manifest)
-    if (folder / checkpoint.BACKBONE).is_dir():
-        weights.install(folder / checkpoint.BACKBONE)
+    for network in (folder / checkpoint.BACKBONE, *folder.glob(f"{checkpoint.NETWORKS}/*")):
+        if network.is_dir():
+            weights.install(network)
     backbone = manifest.backbone if module is None else module
-    settings = dict(manifest.settings, backbone=backbone, preprocessing=manifest.preprocessing)
+    settings = dict(manifest.settings)
+    settings.update(backbone=backbone, preprocessing=manifest.preprocessing)
     if reserved := settings.keys() & options.keys():
         raise DamagedModel(f"{min(reserved)} is no setting")
     learner = method.create(**options, **settings)

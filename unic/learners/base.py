@@ -26,6 +26,7 @@ from unic.encoder.pipeline import FINAL_CLS, Pipeline
 from unic.encoder.reading import Encoder, Specimen
 from unic.errors import UnicError
 from unic.evaluation import holdout
+from unic.outlines import Point
 from unic.progress import Progress, Step, quiet
 from unic.scoring.answering import identify
 from unic.scoring.calibration import Calibration
@@ -185,12 +186,19 @@ class Learner(ABC):
         *,
         among: Collection[str] | None = None,
         one_plant: bool = False,
+        point: Point | None = None,
         progress: Progress = quiet,
     ) -> list[Answer]:
-        """An answer for each photo, or with `one_plant` a single answer for all of them."""
+        """An answer for each photo, or with `one_plant` a single answer for all of them.
+
+        With a `point`, x and y as fractions of the upright photo, the leaf is the one under it.
+        """
         if isinstance(paths, str | Path):
             paths = [paths]
-        return identify(self, [Photo(Path(path)) for path in paths], among, one_plant, progress)
+        photos = [Photo(Path(path)) for path in paths]
+        if point is not None:
+            photos = [self.encoder.outliner.at(photo, point, progress) for photo in photos]
+        return identify(self, photos, among, one_plant, progress)
 
     def save(self, folder: str | Path) -> None:
         saving.save(self, Path(folder))
@@ -211,7 +219,9 @@ class Learner(ABC):
         held_out = self.fit(task, room)
         taught = dict.fromkeys((self.labels[p.cultivar], p.stage) for p in task.photos)
         photos = {photo.digest: self.labels[photo.cultivar] for photo in task.photos}
-        lesson = Lesson(list(taught), photos, [photo.digest for photo in held_out])
+        variants = {photo.digest: self.encoder.outliner.variant(photo) for photo in task.photos}
+        variants = {digest: variant for digest, variant in variants.items() if variant}
+        lesson = Lesson(list(taught), photos, [photo.digest for photo in held_out], variants)
         self.lessons = [*self.lessons, lesson]
 
     def _add_frozen(self, photos: Sequence[Photo], progress: Progress) -> None:
@@ -219,7 +229,9 @@ class Learner(ABC):
         mine = photos[rank::processes]
 
         def specimens() -> Iterator[Specimen]:
-            for done, specimen in enumerate(self.encoder.specimens(mine, self.encoder.teaching)):
+            for done, specimen in enumerate(
+                self.encoder.specimens(mine, self.encoder.teaching, progress)
+            ):
                 progress(Step("Reading leaves", done, len(mine)))
                 yield dataclasses.replace(specimen, cutouts=None)
 

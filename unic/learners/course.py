@@ -56,6 +56,8 @@ def _score_first(learner: Learner, photos: list[Photo], progress: Progress) -> t
     if (
         learner.traits.keeps_statistics
     ):  # Learning needs every view next, and scoring finds them cached.
-        for done, _ in enumerate(learner.encoder.specimens(photos, learner.encoder.teaching)):
+        for done, _ in enumerate(
+            learner.encoder.specimens(photos, learner.encoder.teaching, progress)
+        ):
             progress(Step("Reading leaves", done, len(photos)))
     return sum(holdout.top1(learner, photos, progress)), len(photos)

@@ -1,6 +1,7 @@
 """Cut the leaves out of a photo, each aligned and filling a square."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -8,9 +9,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from unic.leaves.decoding import decode, jpeg
-from unic.leaves.finder import WORKING_SIDE, Leaf, find_leaves
+from unic.answers import Problem
+from unic.leaves.decoding import decode, jpeg, longer_side
+from unic.leaves.finder.finding import Found
 from unic.leaves.matting import disc, matte
+from unic.leaves.polygons import WORKING_SIDE
+from unic.leaves.problems import problems
+from unic.outlines import Outlines
 
 SEARCH_COVER = WORKING_SIDE * 3 // 4  # the shorter side of a 4:3 photo that is searched
 MARGIN = 1.06  # leaves room for the teeth, which are trimmed from the blade with the stalk
@@ -18,12 +23,16 @@ OVERSIZE = 440 / 384  # the Unic paper's training crops 384 pixels at random fro
 EXPOSURE = 90  # the mean level, out of 255, that every leaf is brought to
 
 
+Find = Callable[[Image.Image], Found]  # on the photo as `searched` gives it
+
+
 @dataclass(frozen=True)
 class Cutouts:
     """A photo's leaves. With no outlines, the one "leaf" is the whole photo."""
 
     pixels: np.ndarray  # (leaves, size, size, 4) uint8 RGBA; alpha is the leaf's mask
-    outlines: list[np.ndarray]  # each (points, 2): x, y as fractions of the upright photo
+    outlines: Outlines
+    problems: Sequence[Problem] = ()
     larger: np.ndarray = field(default_factory=lambda: np.empty(0))  # to crop from in training
 
     def jpegs(self) -> list[bytes]:
@@ -33,26 +42,36 @@ class Cutouts:
         return [jpeg(Image.composite(leaf.convert("RGB"), white, leaf)) for leaf in leaves]
 
 
-def cut_out(path: Path, size: int, find: bool, larger: bool = False) -> Cutouts:
-    """Cut out each leaf, or take the whole photo when `find` is off or no leaf separates."""
-    leaves = find_leaves(photo := decode(path, cover=SEARCH_COVER)) if find else []
-    images = _cut_all(path, photo, leaves, size) if leaves else [decode(path, cover=size)]
+def searched(path: Path) -> Image.Image:
+    return decode(path, cover=SEARCH_COVER)
+
+
+def cut_out(
+    path: Path, size: int, find: Find | None, *, larger: bool = False, examine: bool = False
+) -> Cutouts:
+    """Cut out each leaf, or take the whole photo without `find` or when it finds none."""
+    found = find(photo := searched(path)) if find else Found(Outlines(), [])
+    masks = found.masks
+    images = _cut_all(path, photo, masks, size) if masks else [decode(path, cover=size)]
 
     def squares(side: int) -> np.ndarray:
         resized = (image.resize((side, side), Image.Resampling.BICUBIC) for image in images)
         return np.stack([np.asarray(image.convert("RGBA")) for image in resized])
 
-    cutouts = Cutouts(squares(size), [leaf.outline for leaf in leaves])
+    poor = problems(photo, found.outlines, size, longer_side(path)) if find and examine else ()
+    cutouts = Cutouts(squares(size), found.outlines, poor)
     return replace(cutouts, larger=squares(round(size * OVERSIZE))) if larger else cutouts
 
 
-def _cut_all(path: Path, photo: Image.Image, leaves: list[Leaf], size: int) -> list[Image.Image]:
+def _cut_all(
+    path: Path, photo: Image.Image, masks: list[np.ndarray], size: int
+) -> list[Image.Image]:
     """`photo` is the reduced one that was searched. It is read again if that lacks detail."""
-    frames = [_frame(leaf.mask) for leaf in leaves]
+    frames = list(map(_frame, masks))
     narrowest = min(np.linalg.norm(frame[:, :2], axis=0).min() for frame in frames)
-    cover = math.ceil(size * min(leaves[0].mask.shape) / narrowest)
+    cover = math.ceil(size * min(masks[0].shape) / narrowest)
     source = np.asarray(photo if cover <= min(photo.size) else decode(path, cover=cover))
-    return [_cut(source, leaf.mask, frame) for leaf, frame in zip(leaves, frames, strict=True)]
+    return [_cut(source, mask, frame) for mask, frame in zip(masks, frames, strict=True)]
 
 
 def _frame(mask: np.ndarray) -> np.ndarray:

@@ -68,6 +68,12 @@ def decode(path: Path, cover: int | None = None) -> Image.Image:
         raise UnreadableImage("the image is truncated or damaged") from error
 
 
+def longer_side(path: Path) -> int:
+    """In the file's own pixels, of a photo that `decode` has read."""
+    with path.open("rb") as file:
+        return max(Image.open(file, formats=_FORMATS).size)
+
+
 def check_file(path: Path) -> None:
     if not path.is_file():
         raise UnreadableImage("not a file" if path.exists() else "no such file")

@@ -9,8 +9,8 @@ DOUBT = 20**2  # the squared distance below which two colours cannot be told apa
 def matte(colour: np.ndarray, rough: np.ndarray, band: int) -> np.ndarray:
     """The leaf as uint8 RGBA. Its true edge is within `band` pixels of the `rough` mask's."""
     inside, reach = cv2.erode(rough, disc(band)), cv2.dilate(rough, disc((band + 1) // 2))
-    leaf = _nearby(colour, inside + 0.01 * rough, 2 * band)
-    surface = _nearby(colour, 1 - reach + 0.01 * (1 - rough), 2 * band)
+    leaf = nearby(colour, inside + 0.01 * rough, 2 * band)
+    surface = nearby(colour, 1 - reach + 0.01 * (1 - rough), 2 * band)
     # Each edge pixel is a blend of the two. Where they are alike, the rough mask decides.
     gap, total = leaf - surface, np.ones((1, 3))
     share = cv2.transform((colour - surface) * gap, total) + DOUBT * rough
@@ -29,12 +29,12 @@ def disc(radius: int) -> np.ndarray:
 def _without_bleed(colour: np.ndarray, mask: np.ndarray, depth: int) -> np.ndarray:
     """Give the margin the hue from further in: JPEG smears hue further than it does brightness."""
     deep = cv2.erode(mask, disc(depth))
-    core = _nearby(colour, deep + 0.001 * mask, 2 * depth)
+    core = nearby(colour, deep + 0.001 * mask, 2 * depth)
     own, cores = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) + 1 for image in (colour, core))
     return cv2.blendLinear(colour, core * (own / cores)[..., None], deep, 1 - deep)
 
 
-def _nearby(colour: np.ndarray, weights: np.ndarray, radius: int) -> np.ndarray:
+def nearby(colour: np.ndarray, weights: np.ndarray, radius: int) -> np.ndarray:
     """The weighted mean colour around each pixel."""
     weights, window = weights + 1e-5, (2 * radius + 1,) * 2
     totals = cv2.blur(colour * cv2.merge([weights] * 3), window)

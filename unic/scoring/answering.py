@@ -5,13 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from unic.answers import Answer
+from unic.answers import Answer, Problem
+from unic.encoder.outlining import NO_SEGMENTER
+from unic.leaves.cutouts import Cutouts
 from unic.progress import Progress
 from unic.scoring.predicting import score
 from unic.scoring.scorer import Scorer
 from unic.task import Photo
 
 WHOLE_PHOTO = "No leaf stood out from the background, so the whole photo was used."
+AS_CHOSEN = "The whole photo was used."
+DOUBTFUL = "The outline is doubtful. Check that it is around the leaf that you meant."
 
 
 def identify(
@@ -38,19 +42,46 @@ def answers(
     """Each photo's answer, and the one that they give together if they show a single plant."""
     judge = model.judge
     allowed = judge.allowed(among)
-    each, leaves = [], []
+    each: list[Answer] = []
+    good: list[np.ndarray] = []
+    poor: list[np.ndarray] = []
     for scored in score(model, photos, progress, to_show=True):
-        if not scored.cutouts:
+        if not (cutouts := scored.cutouts):
             each.append(Answer("unreadable", reason=scored.problem))
             continue
         answer = judge.combine(scored.scores, allowed)
-        answer = replace(answer, outlines=scored.cutouts.outlines, cutouts=scored.cutouts.jpegs())
-        if not answer.outlines:
-            searched = model.encoder.pipeline.finder != "none"
-            notes = [*answer.notes, WHOLE_PHOTO] if searched else answer.notes
-            answer = replace(answer, leaves=(), notes=notes)
-        each.append(answer)
-        leaves.append(scored.scores)
-    if not leaves:
+        each.append(_with_its_photo(answer, cutouts, model.encoder.pipeline.finder != "none"))
+        (poor if cutouts.problems else good).append(scored.scores)
+    if not good and not poor:
         return each, Answer("unreadable", reason="None of the photos could be read.")
-    return each, judge.combine(np.concatenate(leaves), allowed)
+    together = judge.combine(np.concatenate(good or poor), allowed)
+    if good and poor:
+        note = f"Poor photos are left out: {len(poor)} of {len(good) + len(poor)}."
+        return each, replace(together, notes=[*together.notes, note])
+    return each, _doubted(together, [*dict.fromkeys(p for one in each for p in one.problems)])
+
+
+def _with_its_photo(answer: Answer, cutouts: Cutouts, searched: bool) -> Answer:
+    found, notes = cutouts.outlines, list(answer.notes)
+    if found.lacked_segmenter:
+        notes.insert(0, NO_SEGMENTER)
+    elif found.doubtful and found.polygons:
+        notes.append(DOUBTFUL)
+    if searched and not found.polygons:
+        notes.append(AS_CHOSEN if found.source in ("whole", "user") else WHOLE_PHOTO)
+    leaves = answer.leaves if found.polygons else ()
+    answer = replace(answer, leaves=leaves, notes=notes, found=found, cutouts=cutouts.jpegs())
+    return _doubted(answer, cutouts.problems)
+
+
+def _doubted(answer: Answer, problems: Sequence[Problem]) -> Answer:
+    """A poor photo proves nothing, for a cultivar or against all of them."""
+    if not problems:
+        return answer
+    return replace(
+        answer,
+        verdict="uncertain",
+        shortlist=answer.shortlist or [one.cultivar for one in answer.candidates[:2]],
+        leaves=[_doubted(leaf, problems) for leaf in answer.leaves],
+        problems=problems,
+    )

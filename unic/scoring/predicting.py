@@ -34,9 +34,11 @@ def score(
     if not model.lessons:
         raise UnicError("This learner has learned nothing yet. Give it a task first.")
     views = model.encoder.identifying if model.traits.reads_features else ()
-    pixels = model.traits.reads_pixels or to_show
+    pixels = model.traits.reads_pixels
     done = 0
-    for batch in model.encoder.read(photos, views, pixels=pixels, strict=not to_show):
+    for batch in model.encoder.read(
+        photos, views, pixels=pixels, to_show=to_show, progress=progress
+    ):
         progress(Step("Scoring leaves", done, len(photos)))
         done += len(batch)
         readable = [specimen for specimen in batch if not specimen.problem]

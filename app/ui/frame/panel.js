@@ -4,13 +4,27 @@ const PHOTO_LIMIT = 500e6;
 const BATCH = 50;
 const busy = (words) => { document.body.dataset.busy = words; };
 
+const points = new WeakMap(); // Where each outlined photo was tapped, or its cross stands.
+const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+function aim(photo, x, y) {
+  [x, y] = [x, y].map((share) => Math.min(1, Math.max(0, share)));
+  points.set(photo, { x, y });
+  Object.assign(photo.querySelector(".cross").style, { left: `${100 * x}%`, top: `${100 * y}%` });
+}
+
+function nudge(photo, [right, down]) {
+  const { x, y } = points.get(photo) ?? { x: 0.5, y: 0.5 };
+  aim(photo, x + right / 20, y + down / 20);
+}
+
 function fieldsOf(control) {
   const fields = {};
   for (const [name, value] of control.form ? new FormData(control.form) : []) {
     if (name.endsWith("[]")) (fields[name.slice(0, -2)] ??= []).push(value);
     else fields[name] = value;
   }
-  return { ...fields, ...JSON.parse(control.dataset.fields ?? "{}") };
+  return { ...fields, ...points.get(control), ...JSON.parse(control.dataset.fields ?? "{}") };
 }
 
 // Gradio's own upload would lose the folders, and takes at most 1,000 files.
@@ -65,10 +79,18 @@ element.addEventListener("click", (event) => {
   const button = event.target.closest("button[data-action]");
   if (!button) return;
   event.preventDefault();
+  if (button.matches(".tap") && event.detail) {
+    const box = button.querySelector("img").getBoundingClientRect();
+    aim(button, (event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height);
+  } else if (button.matches(".tap")) nudge(button, [0, 0]);
   if (button.formNoValidate || (button.form?.reportValidity() ?? true)) act(button);
 });
 element.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") element.querySelector("[data-action=decline]")?.click();
+  if (event.key === "Escape") element.querySelector(".veil .row > button:last-child:not(.link)")?.click();
+  if (event.target.matches(".tap") && STEPS[event.key]) {
+    event.preventDefault();
+    nudge(event.target, STEPS[event.key]);
+  }
   // Enter presses the button beside a field, where the browser would take the form's first.
   const beside = event.target.closest(".row > .field")?.parentElement.querySelector("button");
   if (event.key !== "Enter" || event.isComposing || !beside) return;
@@ -107,8 +129,9 @@ watch("value", () => {
   for (const fold of element.querySelectorAll("details")) fold.open ||= unfolded.has(fold.id);
   const turn = element.querySelector("[data-successes]")?.dataset.successes;
   if (turn !== successes) element.querySelectorAll("form").forEach((form) => form.reset());
-  const question = element.querySelector("#question");
+  const question = element.querySelector(".veil");
   if (question && !question.contains(document.activeElement)) question.querySelector("button").focus();
+  for (const photo of element.querySelectorAll(".tap")) nudge(photo, [0, 0]);
   const fresh = element.querySelector("[data-subject]");
   if (fresh && fresh.dataset.subject !== subject) fresh.scrollIntoView({ block: "nearest" });
   [successes, subject] = [turn, fresh?.dataset.subject];

@@ -5,17 +5,30 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+import unic
 from app.display import tables
-from app.ui.page import Page, action
+from app.ui.outlining import OutlinePage
+from app.ui.page import action
 from app.ui.site import Uploads
-from app.workflows import browse, collections, curate, photo_export, studies, trash, undoing
+from app.workflows import (
+    browse,
+    collections,
+    curate,
+    outlines,
+    photo_export,
+    studies,
+    trash,
+    undoing,
+)
 from app.workflows.preview import NO_COLLECTION
 from storage.schema import Cultivar, Stage
+from unic.outlines import Outlines
 
 
-class Collection(Page):
+class Collection(OutlinePage):
     query = ""
     cultivar = ""
+    opened = 0  # The photo that is shown large.
 
     def content(self) -> dict[str, Any]:
         home, id = self.home, self.id
@@ -34,12 +47,27 @@ class Collection(Page):
             "tasks": self.paged("tasks", list(enumerate(overview.tasks, 1))[::-1], 10),
             "check": check,
             "findings": findings,
+            "doubtful": self.paged("doubtful", findings.outlines if findings else [], 4),
             "suspects": self.paged("suspects", findings.suspects if findings else [], 5),
             "twins": self.paged("twins", findings.twins if findings else [], 6),
             "changes": undoing.changes(home, id),
             "old_names": self.paged("old_names", old_names, 15),
             "trash": trash.contents(home, id),
         }
+
+    def shown_photo(self, photo: int) -> unic.Photo:
+        return outlines.stored(self.home, self.id, photo)
+
+    def keep_outlines(self, photo: int, chosen: Outlines | None) -> None:
+        outlines.choose(self.home, self.id, photo, chosen)
+        self.opened = photo  # It may be about to leave the list that it was tapped in.
+
+    @action
+    def open_photo(self, photo: int) -> None:
+        if photo:
+            self.outliner.outlines(shown := self.shown_photo(photo), self.progress)
+            self.outliner.expect_tap(shown, self.progress)
+        self.opened = photo
 
     @action
     def search(self, query: str) -> None:

@@ -4,19 +4,23 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
+import unic
 from app.display import tables
-from app.ui.page import Page, action
+from app.records.recipes import Recipe
+from app.ui.outlining import OutlinePage
+from app.ui.page import action
 from app.ui.site import Uploads
 from app.workflows import browse, collections, history, identify, sample
 from app.workflows.identify import Evidence, Identifications
 from unic.files.photos import is_clutter
 from unic.names import natural_key
+from unic.outlines import Outlines
 
 ROWS, REMEMBERED = 25, 240
 Column = Literal["photo", "verdict", "cultivar", "probability"]
 
 
-class Identify(Page):
+class Identify(OutlinePage):
     needs = "model"
     files: tuple[tuple[str, Path], ...] = ()
     among: tuple[str, ...] = ()
@@ -38,6 +42,21 @@ class Identify(Page):
             "past": self.paged("past", past, 8),
             "thumbnail": partial(history.thumbnail, self.home),
         }
+
+    @property
+    def recipe(self) -> Recipe:
+        """That of the version that answers, which a change of settings does not touch."""
+        plan = browse.plan(self.home, self.id)
+        return Recipe(**plan.active.recipe) if plan.active else plan.recipe
+
+    def shown_photo(self, photo: int) -> unic.Photo:
+        assert self.found
+        return self.found.each[photo].photo
+
+    def keep_outlines(self, photo: int, chosen: Outlines | None) -> None:
+        assert self.found
+        self.found = identify.outline(self.home, self.id, self.found, photo, chosen)
+        self.choose(photo)
 
     def _sorted(self) -> list[tuple[int, identify.Identified]]:
         keys: dict[str, Any] = {
@@ -76,6 +95,8 @@ class Identify(Page):
         assert self.found
         one, self.chosen = self.found.each[row], row
         self.evidence = identify.evidence(self.home, self.id, one.photo, one.answer)
+        if self.evidence.photo:
+            self.outliner.expect_tap(one.photo)
 
     @action
     def sort(self, by: Column) -> None:

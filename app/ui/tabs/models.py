@@ -11,7 +11,17 @@ from app.records.recipes import Recipe
 from app.ui.page import Page, Question, action
 from app.ui.recipe_form import settings_of
 from app.ui.site import Uploads
-from app.workflows import backup, browse, collections, doctor, merging, restoring, share, versions
+from app.workflows import (
+    backup,
+    browse,
+    collections,
+    doctor,
+    merging,
+    networks,
+    restoring,
+    share,
+    versions,
+)
 from app.workflows.preview import NO_COLLECTION
 from app.workflows.share import Packing
 from unic.errors import Cancelled, UnicError
@@ -170,3 +180,7 @@ class Models(Page):
         outcome = doctor.mend(self.home, self.progress)
         self.examine()
         return outcome
+
+    @action
+    def fetch_networks(self) -> str:
+        return networks.fetch(self.home, self.progress)

@@ -1,18 +1,22 @@
 """Teach: choose photos, look at the preview, add them."""
 
+from dataclasses import replace
 from typing import Any
 
+import unic
 from app.display import words
 from app.records.recipes import Recipe
+from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.recipe_form import settings_of
 from app.ui.source import SourcePage
 from app.workflows import browse, collections, outlines, preview, teach
 from unic.errors import UnicError
 from unic.intake import Intake
+from unic.outlines import Outlines
 
 
-class Teach(SourcePage):
+class Teach(SourcePage, OutlinePage):
     needs = None
     new_recipe: Recipe | None = None
     new_name = ""
@@ -25,8 +29,18 @@ class Teach(SourcePage):
 
     def received(self, found: Intake) -> None:
         samples = preview.preview(self.home, self.id, found).samples
-        self.samples = outlines.outline(samples, self.recipe)
+        self.samples = outlines.doubtful_first(self.outliner, samples, self.progress)
         super().received(found)
+
+    def shown_photo(self, photo: int) -> unic.Photo:
+        return outlines.photo_of(self.samples[photo])
+
+    def keep_outlines(self, photo: int, chosen: Outlines | None) -> None:
+        """They are stored with the photo when it is added."""
+        assert self.found
+        self.samples[photo] = new = replace(self.samples[photo], outlines=chosen)
+        entries = [new if entry == new else entry for entry in self.found.entries]
+        self.found = replace(self.found, entries=entries)
 
     def content(self) -> dict[str, Any]:
         names = {"names": browse.names(self.home, self.id)}
@@ -35,6 +49,7 @@ class Teach(SourcePage):
         shown, recipe = preview.preview(self.home, self.id, self.found), self.recipe
         return names | {
             "preview": shown,
+            "samples": self.paged("samples", list(enumerate(self.samples)), 8),
             "counts": self.paged("counts", list(shown.counts.items()), 15),
             "left_out": self.paged("left_out", shown.left_out, 20),
             "recipe": recipe,

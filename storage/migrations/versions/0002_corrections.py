@@ -1,4 +1,4 @@
-"""Corrections that can be undone, and the files that may be swept."""
+"""Corrections that can be undone, chosen outlines, and the files that may be swept."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,6 +9,8 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.add_column("removals", sa.Column("lost", sa.Boolean(), server_default="0", nullable=False))
+    for table in ("photos", "identifications"):
+        op.add_column(table, sa.Column("outlines", sa.JSON()))
     op.create_table(
         "changes",
         sa.Column("id", sa.Integer(), primary_key=True),

@@ -4,6 +4,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from unic.benchmark.alterations import ALTERATIONS
 from unic.leaves.cutouts import cut_out
+from unic.leaves.finder.finding import on_a_surface
 from unic.samples import draw_leaf
 
 SIZE = 64
@@ -13,7 +14,7 @@ SIZE = 64
 def cut(tmp_path):
     def cut(image, find=True):
         image.save(tmp_path / "photo.png", compress_level=1)
-        return cut_out(tmp_path / "photo.png", SIZE, find)
+        return cut_out(tmp_path / "photo.png", SIZE, on_a_surface if find else None)
 
     return cut
 
@@ -37,7 +38,7 @@ def on_white(pixels):
 def test_without_the_finder_the_whole_photo_is_stretched(cut):
     image = draw_leaf(0).resize((120, 90))
     cutouts = cut(image, find=False)
-    assert cutouts.outlines == []
+    assert cutouts.outlines.polygons == []
     assert cutouts.pixels.dtype == np.uint8
     expected = image.resize((SIZE, SIZE), Image.Resampling.BICUBIC).convert("RGBA")
     np.testing.assert_array_equal(cutouts.pixels, [np.asarray(expected)])
@@ -46,7 +47,7 @@ def test_without_the_finder_the_whole_photo_is_stretched(cut):
 def test_a_close_up_is_used_whole(cut):
     close_up = draw_leaf(5, size=640).crop((280, 240, 360, 320))
     cutouts = cut(close_up)
-    assert cutouts.outlines == []
+    assert cutouts.outlines.polygons == []
     np.testing.assert_array_equal(cutouts.pixels, cut(close_up, find=False).pixels)
 
 
@@ -71,7 +72,7 @@ def test_each_leaf_keeps_its_hue_and_leaves_its_neighbour_out(cut):
     ImageDraw.Draw(image).ellipse((40, 40, 320, 320), (130, 35, 40))
     ImageDraw.Draw(image).ellipse((285, 265, 385, 350), (70, 110, 45))
     cutouts = cut(image)
-    assert len(cutouts.outlines) == 2
+    assert len(cutouts.outlines.polygons) == 2
     for pixels, strongest in zip(cutouts.pixels, (0, 1), strict=True):
         assert (pixels[pixels[..., 3] > 127, :3].argmax(axis=1) == strongest).all()
 
@@ -80,7 +81,7 @@ def test_a_smooth_margin_gets_no_teeth_from_the_coarse_search(tmp_path):
     image = Image.new("RGB", (4000, 1200), "white")
     ImageDraw.Draw(image).ellipse((300, 300, 3700, 900), (25, 40, 15))
     image.reduce(4).save(tmp_path / "photo.png")
-    (pixels,) = cut_out(tmp_path / "photo.png", 448, find=True).pixels
+    (pixels,) = cut_out(tmp_path / "photo.png", 448, on_a_surface).pixels
     widths, rows = pixels[60:-60, :, 3].sum(axis=1) / 255, np.linspace(-1, 1, 328)
     smooth = np.sqrt(np.polyval(np.polyfit(rows, widths**2, 2), rows))
     assert (widths - smooth).std() < 1
@@ -90,7 +91,7 @@ def test_the_surface_does_not_tint_the_margin(tmp_path):
     ALTERATIONS["On a blue background with a shadow"](egg(0.7), np.random.default_rng(0)).save(
         tmp_path / "photo.jpg"
     )
-    (pixels,) = cut_out(tmp_path / "photo.jpg", 224, find=True).pixels
+    (pixels,) = cut_out(tmp_path / "photo.jpg", 224, on_a_surface).pixels
     blueness, alpha = pixels[..., 2] / pixels[..., 1].clip(1), pixels[..., 3]
     margin = (alpha > 64) & (alpha < 255)
     assert blueness[margin].mean() - np.median(blueness[alpha == 255]) < 0.03
@@ -114,6 +115,6 @@ def test_outlines_are_fractions_of_the_upright_photo(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6  # to be shown turned a quarter clockwise
     ImageOps.expand(egg(), (0, 0, 0, 360), "white").save(tmp_path / "photo.jpg", exif=exif)
-    (outline,) = cut_out(tmp_path / "photo.jpg", SIZE, find=True).outlines
-    assert outline[:, 0].mean() == pytest.approx(0.75, abs=0.01)
+    (outline,) = np.array(cut_out(tmp_path / "photo.jpg", SIZE, on_a_surface).outlines.polygons)
+    assert (outline[:, 0].min() + outline[:, 0].max()) / 2 == pytest.approx(0.75, abs=0.01)
     assert outline[:, 1].max() == pytest.approx(400 / 480, abs=0.02)

@@ -23,8 +23,9 @@ from unic.task import Photo, Task
 def finding(bench: Bench) -> Iterator[Figure]:
     generated = (photo.path for photo in bench.photos("medium", bench.count(12), 1, megapixels=3))
     paths = find_photos(bench.real_photos) if bench.real_photos else list(generated)
-    size = bench.learner("instant").encoder.size
-    times = interleaved((partial(cut_out, path, size, True) for path in paths), bench.count(3))
+    encoder = bench.learner("instant").encoder
+    cuts = [partial(cut_out, p, encoder.size, encoder.outliner.finder(Photo(p))) for p in paths]
+    times = interleaved(cuts, bench.count(3))
     detail = f"the median of {len(times)} photos; the slowest {1000 * max(times):.0f} ms"
     yield Figure("Decoding a photo and cutting out its leaves", 1000 * median(times), "ms", detail)
 

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from unic.benchmark.alterations import ALTERATIONS, BACKGROUNDS
 from unic.leaves.decoding import decode
-from unic.leaves.finder import find_leaves
+from unic.leaves.finder.surface import find_leaves
 
 GREEN, RED, YELLOW = (70, 110, 45), (130, 35, 40), (205, 185, 60)
 WHITE, BLACK, BROWN, BLUE = (245, 245, 240), (15, 15, 15), (115, 80, 50), (45, 85, 165)

@@ -1,4 +1,7 @@
-"""Find the leaves in a photo: whatever stands out from the surface and looks like a leaf."""
+"""The plain-surface finder: whatever stands out from the surface and looks like a leaf.
+
+Models of the first preprocessing depend on its exact results.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,11 +10,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-WORKING_SIDE = 448  # the longer side at which a photo is searched
+from unic.leaves.colours import BLACK
+from unic.leaves.polygons import WORKING_SIDE
+
 SHADE = 0.25  # what a change of brightness counts for, beside a change of colour
 FAINTEST, CLEAR = 0.05, 0.14  # contrasts: never a leaf below the first, always above the second
 DEEPEST = 0.45  # the contrast of the deepest shadow, with about a third of the light
-BLACK = 24  # added to levels before their logarithm, because the lowest are mostly noise
 GRID = np.s_[1::5, 1::5]  # enough pixels for any statistic
 SMALLEST = 0.002  # of the frame
 SMALLEST_BESIDE = 0.08  # of the largest leaf
@@ -48,7 +52,7 @@ def find_leaves(image: Image.Image) -> list[Leaf]:
 def _search(pixels: np.ndarray, field: np.ndarray, nested: bool = False) -> Iterator[Leaf]:
     """What may be leaves inside `field`, a mask whose rim shows the surface that they lie on."""
     rim = field > _shrink(field, 1 + min(field.shape) // 40)
-    if not rim[GRID].any() or _is_green(surface := _commonest(pixels[GRID][rim[GRID]])):
+    if not rim[GRID].any() or is_green(surface := _commonest(pixels[GRID][rim[GRID]])):
         return  # a canopy, or a close-up
     offsets = _offsets(pixels, surface, field, rim)
     contrast = _length(offsets) * field
@@ -61,8 +65,8 @@ def _search(pixels: np.ndarray, field: np.ndarray, nested: bool = False) -> Iter
             cv2.fillPoly(part, [hole for hole in holes if _is_thin(hole)], (1,))
             outline = (contour[:, 0] + 0.5) / part.shape[::-1]
             colour, area = np.array(cv2.mean(pixels, part)[:3]), cv2.countNonZero(part)
-            straight = _is_straight_sided(contour)
-            if _is_surround(part, outline) or (straight and not _is_green(colour)):
+            straight = is_straight_sided(contour)
+            if _is_surround(part, outline) or (straight and not is_green(colour)):
                 if not nested and area > 0.15 * part.size:  # perhaps paper on a table
                     sheet = cv2.fillPoly(np.zeros_like(part), [contour], (1,))
                     yield from _search(pixels, _shrink(sheet, 3), nested=True)
@@ -163,7 +167,7 @@ def _is_surround(part: np.ndarray, outline: np.ndarray) -> bool:
     return bool(cut.mean() > 0.3 or (cut.any() and not _shrink(part, len(part) // 40).any()))
 
 
-def _is_straight_sided(contour: np.ndarray) -> bool:
+def is_straight_sided(contour: np.ndarray) -> bool:
     """Whether this is shaped like a ruler, a tag or paper, perhaps aslant or cut by the frame."""
     hull = cv2.convexHull(contour)
     area, hull_area = cv2.contourArea(contour), cv2.contourArea(hull)
@@ -174,7 +178,7 @@ def _is_straight_sided(contour: np.ndarray) -> bool:
     return area > 0.92 * short * long or (area > 0.97 * hull_area and len(corners) <= 6)
 
 
-def _is_green(colour: np.ndarray) -> bool:
+def is_green(colour: np.ndarray) -> bool:
     """A leaf's green, as opposed to the bluer one of tape and cutting mats."""
     red, green, blue = colour
     return bool(green > 1.05 * red and green > 1.3 * blue + 5 and blue < 1.15 * red + 5)

@@ -1,0 +1,33 @@
+"""Generated photos on which the finder needs help."""
+
+import numpy as np
+from PIL import Image
+
+from unic.benchmark.scenes import SCENES
+from unic.samples import GROUND, draw_leaf
+
+LEFT, RIGHT = (0.25, 0.5), (0.75, 0.5)
+
+
+def two_leaves(path, left=0, right=1, leaf=20):
+    """A sheet with a leaf of each cultivar, at `LEFT` and `RIGHT`."""
+    sheet = Image.new("RGB", (280, 140), GROUND)
+    for place, cultivar in enumerate((left, right)):
+        sheet.paste(draw_leaf(cultivar, leaf=leaf, size=128), (6 + 140 * place, 6))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    sheet.save(path, quality=92)
+    return path
+
+
+def on_a_mat(path, cultivar=5):
+    """Only the segmenter finds this leaf."""
+    scene = SCENES["On a green cutting mat with a grid"](
+        [draw_leaf(cultivar)], np.random.default_rng(0)
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scene.photo.save(path, quality=92)
+    return path
+
+
+def side_of(polygons):
+    return [LEFT if np.mean(polygon, axis=0)[0] < 0.5 else RIGHT for polygon in polygons]
