@@ -150,6 +150,7 @@ class Photo(Base):
     task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"), index=True)
     removal_id: Mapped[int | None] = mapped_column(ForeignKey("removals.id"))
     outlines: Mapped[Chosen]
+    scale: Mapped[float | None]  # Pixels a centimetre.
 
 
 class Version(Base):

@@ -37,7 +37,8 @@ def suspects(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> li
     def suspect(results: list[holdout.Result]) -> list[Suspect]:
         scores = np.mean([result.scores for result in results], axis=0)
         best, label = int(scores.argmax()), learner.labels[results[0].photo.cultivar]
-        probability = float(judge.probabilities(scores)[best])
+        signs = np.stack([result.signs for result in results])
+        probability = float(judge.under(signs).probabilities(scores)[best])
         if best == label or probability < CONFIDENT:
             return []
         lead = float(scores[best] - scores[label]) * len(results) ** 0.5

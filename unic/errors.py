@@ -16,5 +16,9 @@ class DamagedModel(UnicError):
         super().__init__(f"This model is damaged: {cause}. Get a new copy of it.")
 
 
+class UnlikeConditions(UserWarning):
+    """New cultivars are about to be learned from photos that are unlike the earlier ones."""
+
+
 class Cancelled(UnicError):
     """Raised by a progress callback to stop the work that called it."""

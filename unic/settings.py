@@ -4,12 +4,13 @@ import dataclasses
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Final, Literal, Self
 
 from unic.errors import UnicError
 
 PREPROCESSING = 2
 """The newest way from a photo to its features. Every earlier one stays, for its models."""
+COMPANION: Final = "convnext-tiny"
 
 
 def between(low: float, high: float, *, default: Any) -> Any:
@@ -27,6 +28,10 @@ class Settings:
     find_leaves: bool | None = None
     shrinkage: float = between(0.001, 100, default=0.3)
     preprocessing: int | None = between(1, PREPROCESSING, default=None)
+    features: Literal["experts", "depths"] | None = None
+    companion: Literal["convnext-tiny", "none"] | None = None  # The experts' second network.
+
+    takes_experts: ClassVar[bool] = False
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:
@@ -46,13 +51,30 @@ class Settings:
     def resolve(self, gpu: bool) -> Self:
         """Fill in what was left open, to suit the device."""
         quality = self.quality or ("thorough" if gpu else "quick")
+        preprocessing = self.preprocessing or PREPROCESSING
+        possible = self.takes_experts and preprocessing > 1 and quality != "plain"
+        features = self.features or ("experts" if possible else "depths")
+        if features == "experts" and not possible:
+            raise UnicError(
+                "features=experts takes the method instant, preprocessing 2, and a quality other "
+                "than plain."
+            )
+        usual = self.backbone == Settings.backbone
+        companion = self.companion or (COMPANION if usual else "none")
         return dataclasses.replace(
             self,
-            preprocessing=self.preprocessing or PREPROCESSING,
+            preprocessing=preprocessing,
+            features=features,
+            companion=companion if features == "experts" else "none",
             quality=quality,
             image_size=self.image_size or (448 if quality == "thorough" else 224),
             find_leaves=quality != "plain" if self.find_leaves is None else self.find_leaves,
         )
+
+
+@dataclass(frozen=True)
+class InstantSettings(Settings):
+    takes_experts = True
 
 
 def assignments(texts: list[str] | None) -> dict[str, str]:

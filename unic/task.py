@@ -1,7 +1,8 @@
 """What a learner is given: photos, and tasks of them."""
 
+import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -39,6 +40,7 @@ class Photo:
     trial: str | None = None
     checksum: str | None = None  # Given when it is already known, so that the file is not read.
     outlines: Outlines | None = field(default=None, compare=False)  # In place of finding them.
+    scale: float | None = None  # Pixels a centimetre, if the leaf's size is to count.
 
     @cached_property
     def digest(self) -> str:
@@ -61,17 +63,22 @@ class Task:
         for photo in self.photos:
             if not photo.cultivar:
                 raise UnicError(f"{photo.path} has no cultivar, so it cannot be learned.")
+            if photo.scale is not None and not 0 < photo.scale < math.inf:
+                raise UnicError(f"{photo.path} has the scale {photo.scale}, which is none.")
 
     @property
     def cultivars(self) -> list[str]:
         return list(dict.fromkeys(photo.cultivar for photo in self.photos))
 
     @classmethod
-    def from_folder(cls, folder: str | Path, stage: str | None = None) -> Self:
+    def from_folder(
+        cls, folder: str | Path, stage: str | None = None, scale: str | float | None = None
+    ) -> Self:
         """Read `<cultivar>/<photo>`. An unreadable file is named in a warning and skipped."""
         from unic.leaves.decoding import decode
+        from unic.leaves.scales import Scale
 
-        photos = []
+        photos, stated = [], Scale.parse(scale)
         for path in find_photos(Path(folder)):
             cultivar, *below = path.relative_to(folder).parts
             try:
@@ -82,7 +89,7 @@ class Task:
             if not below:
                 warnings.warn(f"Skipped {str(path)!r}: it is in no cultivar's folder", stacklevel=2)
                 continue
-            photos.append(Photo(path, cultivar, stage))
+            photos.append(Photo(path, cultivar, stage, scale=stated.of(path)))
         if not photos:
             raise UnicError(f"Found no photos in {folder}. Lay it out as <cultivar>/<photo>.")
         return cls(photos)
@@ -95,10 +102,15 @@ class Lesson:
     taught: list[tuple[int, str | None]]  # (cultivar, stage)
     photos: dict[str, int]  # Each with its cultivar.
     held_out: list[str]  # Those of `photos` that nothing but the frozen statistics has seen.
-    variants: dict[str, str] = field(default_factory=dict)  # How it read some: `Outliner.variant`.
+    variants: dict[str, str] = field(default_factory=dict)  # How it read some: `Encoder.variant`.
 
     def relabelled(self, labels: Sequence[int]) -> "Lesson":
         """With cultivar i as `labels[i]`."""
         taught = dict.fromkeys((labels[label], stage) for label, stage in self.taught)
         photos = {digest: labels[label] for digest, label in self.photos.items()}
         return replace(self, taught=list(taught), photos=photos)
+
+
+def own_trial(digests: Iterable[str]) -> str:
+    """The trial that a task counts as, for those of its photos that name none."""
+    return f"the task of {min(digests)}"

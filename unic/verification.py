@@ -13,8 +13,8 @@ from unic.leaves.cutouts import searched
 from unic.leaves.decoding import longer_side
 from unic.leaves.problems import problems
 from unic.progress import Progress, Step, quiet
-from unic.scoring.judge import UNCALIBRATED, Judge
-from unic.scoring.predicting import score
+from unic.scoring.judge import UNCALIBRATED, UNLIKE, Judge
+from unic.scoring.predicting import joined, score
 from unic.scoring.scorer import Scorer
 from unic.task import Photo
 
@@ -56,9 +56,10 @@ def verify(learner: Scorer, plants: Sequence[Case], progress: Progress = quiet) 
         known = {photo.digest for photo in plant.photos} & seen.keys()
         label = learner.labels.get(plant.photos[0].cultivar)
         stages = {photo.stage for photo in plant.photos} - {None}
+        scores, signs = joined(good or scored)
         outcome, looks_like, probability, reason = _judge(
-            judge,
-            np.concatenate([one.scores for one in good or scored]).mean(axis=0),
+            judge.under(signs),
+            scores.mean(axis=0),
             label,
             stage_taught=all((label, stage) in taught for stage in stages),
         )
@@ -81,14 +82,16 @@ def _judge(
     judge: Judge, scores: np.ndarray, claimed: int | None, stage_taught: bool
 ) -> tuple[Outcome, str | None, float | None, str]:
     """Tests the claimed cultivar's own probability: not coming first is no mismatch."""
-    fitted, best = judge.calibration, int(scores.argmax())
-    stranger = fitted is not None and scores[best] < fitted.unknown_below
+    fitted, best = judge.thresholds, int(scores.argmax())
+    stranger = judge.is_stranger(scores[best])
     like = None if stranger else judge.cultivars[best]
     if claimed is None:
         return "cultivar not in the model", like, None, "Teach the model this cultivar first."
     probability = float(judge.probabilities(scores)[claimed])
     if not fitted:
         return "cannot tell", like, probability, UNCALIBRATED
+    if judge.is_weak(scores[best]) and not stranger:
+        return "cannot tell", like, probability, UNLIKE
     if best != claimed and probability < fitted.mismatch_below:
         if stage_taught:
             return "does not match", like, probability, f"Looks like {like or 'no known cultivar'}."

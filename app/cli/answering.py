@@ -33,6 +33,7 @@ def identify(
     paths: Annotated[list[Path], typer.Argument(help="Photos, or folders to search through.")],
     one_plant: Annotated[bool, typer.Option("--one-plant", help="Combine the photos.")] = False,
     among: Annotated[list[str] | None, typer.Option(help="A candidate; repeatable.")] = None,
+    scale: common.Scale = None,
     as_json: common.Json = False,
     out: Out = None,
     collection: common.Collection = None,
@@ -47,7 +48,9 @@ def identify(
         home.check_export(out)
     with terminal() as progress:
         files = identifying.search(paths)
-        found = identifying.identify(home, id, files, among or (), one_plant, progress=progress)
+        found = identifying.identify(
+            home, id, files, among or (), one_plant, scale=scale, progress=progress
+        )
     _save(found, out)
     if as_json:
         print_json(found.as_json())
@@ -65,6 +68,7 @@ def verify(
     cultivar: common.Cultivar = None,
     trial: common.Trial = None,
     swap: common.Swap = False,
+    scale: common.Scale = None,
     as_json: common.Json = False,
     out: Out = None,
     collection: common.Collection = None,
@@ -75,7 +79,7 @@ def verify(
     from app.workflows import verify as verifying
     from unic.intake import Options
 
-    (home, id), options = open_collection(collection), Options(cultivar, stage, trial, swap)
+    (home, id), options = open_collection(collection), Options(cultivar, stage, trial, swap, scale)
     if out:
         tables.check_name(out, also=[".json"])
         home.check_export(out)
@@ -143,6 +147,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
         "method": plan.recipe.method,
         "model": plan.active and plan.active.name,
         "out_of_date": plan.out_of_date,
+        "can_upgrade": bool(plan.upgrade),
         "photos": found.photos,
         "test_photos": found.test_photos,
         "cultivars": [cultivar.name for cultivar in found.cultivars],
@@ -167,6 +172,8 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
         show("No worker is running, so it was interrupted: run `unic train` to go on.")
     if plan.needed and not jobs:
         show(f"The model is {'out of date' if plan.out_of_date else 'behind'}: run `unic train`.")
+    if plan.upgrade:
+        show(f"{words.UPGRADE} `unic configure --upgrade` says how long that takes, and asks.")
 
 
 def _words(answer: Answer) -> str:

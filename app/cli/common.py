@@ -35,6 +35,9 @@ Source = Annotated[Path, typer.Argument(help="A folder, a ZIP, a label sheet or 
 Stage = Annotated[str | None, typer.Option(help="The growth stage of all these photos.")]
 Cultivar = Annotated[str | None, typer.Option(help="The cultivar of all these photos.")]
 Trial = Annotated[str | None, typer.Option(help="Their season and site.")]
+Scale = Annotated[
+    str | None, typer.Option(help="Lets size count: 300dpi, 28.4px/cm, or file for a scan's own.")
+]
 Swap = Annotated[bool, typer.Option("--swap", help="Swap the cultivar and stage folder levels.")]
 Version = Annotated[str | None, typer.Option(help="Such as v3; by default the active one.")]
 

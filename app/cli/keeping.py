@@ -8,6 +8,7 @@ import typer
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_table, show
 from app.display import words
+from unic.errors import UnicError
 from unic.progress import terminal
 
 verbs = typer.Typer()
@@ -128,6 +129,18 @@ def backbone(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
     with terminal() as progress:
         outcome = networks.fetch(open_home(), progress)
     show(outcome)
+
+
+@verbs.command()
+def sheet(file: Annotated[Path, typer.Argument()] = Path("unic-sheet.pdf")) -> None:
+    """Write the A4 sheet whose markers give a photo its scale, perspective and white."""
+    from unic.leaves import markers
+
+    if file.suffix.lower() != ".pdf":
+        raise UnicError(f"The sheet is a PDF: end its name with .pdf, not “{file.name}”.")
+    open_home().check_export(file)
+    markers.write_page(file)
+    show(f"Wrote {file}. Print it at 100%, and lay the leaves between its markers.")
 
 
 @verbs.command(

@@ -43,6 +43,7 @@ def add(
     cultivar: common.Cultivar = None,
     trial: common.Trial = None,
     swap: common.Swap = False,
+    scale: common.Scale = None,
     method: common.Method = None,
     settings: common.Assignments = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the preview.")] = False,
@@ -53,10 +54,11 @@ def add(
     from app.workflows import preview, teach
     from unic.intake import Options
 
-    home, options = open_home(), Options(cultivar, stage, trial, swap)
+    home, options = open_home(), Options(cultivar, stage, trial, swap, scale)
     target = teach.target(home, collection, method, assignments(settings))
     with scratch() as folder, terminal() as progress:
         found = preview.read(home, target.id, path, folder, options, progress)
+        found = preview.with_conditions(home, target.id, found, progress)
         if dry_run:
             id, shown = target.id, preview.preview(home, target.id, found)
         else:
@@ -85,13 +87,15 @@ def train(
 def configure(
     method: common.Method = None,
     settings: common.Assignments = None,
+    upgrade: Annotated[bool, typer.Option("--upgrade", help="See as new collections do.")] = False,
     yes: common.Yes = False,
     collection: common.Collection = None,
 ) -> None:
     """Show the method and settings, or change them and rebuild the model."""
-    from app.workflows import collections
+    from app.workflows import browse, collections
 
     (home, id), values = open_collection(collection), assignments(settings)
+    values = browse.plan(home, id).recipe.upgrade | values if upgrade else values
     recipe, seconds = collections.propose(home, id, method, values)
     print_table(["method", recipe.method], recipe.settings.items())
     if seconds is not None:

@@ -1,5 +1,7 @@
 """Numbers as people say them."""
 
+UPGRADE = "A rebuild can give this model the way of seeing leaves that new collections have."
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -22,7 +22,7 @@ def condense(learner: Learner, results: Iterable[holdout.Result]) -> dict[str, d
         rows[str(result.photo.checksum)] = {
             "cultivar_id": id_of(result.photo.cultivar),
             "predicted_id": id_of(judge.cultivars[best]),
-            "probability": float(judge.probabilities(scores)[best]),
+            "probability": float(judge.under(result.signs).probabilities(scores)[best]),
             "rank": 1 if best == truth else int((scores >= scores[truth]).sum()),
             "whole_plant": result.whole_plant,
         }

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +19,13 @@ from app.records import boundary, lineage, sweeping
 from app.records.boundary import for_learning
 from app.records.names import Names
 from app.records.plan import Plan, make_plan
-from app.records.queries import active_version, discard, live, photos_where
+from app.records.queries import active_version, collection_row, discard, live, photos_where
 from app.records.serving import whole
 from app.records.timeline import timeline
 from storage.schema import Cultivar, Job, Photo, Result, Task, Version
-from unic.backbone import devices
+from unic.backbone import devices, weights
 from unic.evaluation import holdout
+from unic.learners import networks
 from unic.learners.base import Learner
 from unic.learners.course import teach
 from unic.names import some
@@ -35,7 +36,7 @@ MOST_LOST = 0.1  # Of the photos. More than that is no accident to single files.
 
 
 def run(work: Work) -> Finish:
-    home = work.home
+    home, lacks = work.home, _do_without_companion(work)
     with home.db.write() as session:
         plan = make_plan(session, work.collection, work.job.arguments["rebuild"])
         session.get_one(Job, work.job.id).result = {"plan": plan.key}
@@ -78,7 +79,7 @@ def run(work: Work) -> Finish:
             task.before_right, task.before_total = counts
         outcome = trained.record(session)
         shutil.rmtree(checkpoints, ignore_errors=True)
-        return " ".join([outcome, *devices.faults.values()])
+        return " ".join([outcome, *lacks, *devices.faults.values()])
 
     return finish
 
@@ -147,6 +148,24 @@ class _Trained:
             f"and {active.name} {both + lost} times. Its new tasks are set aside. Run the data "
             "check, or make it active yourself."
         )
+
+
+def _do_without_companion(work: Work) -> list[str]:
+    """A collection can start offline with one network. Returns what to tell the user then."""
+    with work.home.db.read() as session:
+        plan = make_plan(session, work.collection)
+    recipe, asked = plan.recipe, "companion" in plan.recipe.chosen
+    had = plan.active and plan.active.recipe["settings"]["companion"] != "none"
+    if recipe == recipe.alone() or asked or had or networks.can_have_companion(work.progress()):
+        return []
+    weights.fetch(
+        recipe.backbone["name"], progress=work.progress()
+    )  # To lack this too is an error.
+    with work.home.db.write() as session:
+        collection_row(session, work.collection).recipe = asdict(recipe.alone())
+    return [
+        f"{networks.LACKS_COMPANION} Then take the upgrade that Models and `unic status` offer."
+    ]
 
 
 def _starting_point(work: Work, plan: Plan, cultivars: Names[Cultivar]) -> Learner:

@@ -35,9 +35,8 @@ def for_learning(home: Home, row: Photo) -> unic.Photo:
     stage = None if row.stage_id is None else alias(row.stage_id)
     path = home.photos.path(row.checksum)
     labels = alias(row.cultivar_id), stage, row.plant, row.trial
-    return unic.Photo(
-        path, *labels, row.checksum, Outlines(**row.outlines) if row.outlines else None
-    )
+    outlines = Outlines(**row.outlines) if row.outlines else None
+    return unic.Photo(path, *labels, row.checksum, outlines, row.scale)
 
 
 def taught(cultivars: list[str], lessons: Iterable[Lesson]) -> dict[int, list[int | None]]:

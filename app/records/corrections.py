@@ -21,7 +21,7 @@ Rows = dict[str, dict[str, Any]]  # By table and id, the values of `LABELS`.
 LABELS: dict[Any, tuple[str, ...]] = {
     Cultivar: ("name", "key", "alias_of"),
     Stage: ("name", "key", "alias_of"),
-    Photo: ("cultivar_id", "stage_id", "trial", "plant", "outlines"),
+    Photo: ("cultivar_id", "stage_id", "trial", "plant", "outlines", "scale"),
     Identification: ("filed_as",),
 }
 

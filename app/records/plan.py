@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -32,6 +33,11 @@ class Plan:
     @property
     def needed(self) -> bool:
         return self.out_of_date or bool(self.pending)
+
+    @property
+    def upgrade(self) -> dict[str, Any]:
+        """Better settings, if all the photos that a rebuild needs are here."""
+        return self.recipe.upgrade if self.active and not self.base else {}
 
     @property
     def key(self) -> str:

@@ -93,7 +93,7 @@ def touch(session: Session, collection: int, tasks: Iterable[int | None]) -> Non
     if None in changed and (version := active_version(session, collection)):
         version.measured = False
     for id in changed - {None}:
-        query = select(*columns, Photo.outlines).filter_by(task_id=id, removal_id=None)
+        query = select(*columns, Photo.outlines, Photo.scale).filter_by(task_id=id, removal_id=None)
         # What the first format lacked counts only where it is set, so its digests still hold.
         rows = [
             (*row[: len(columns)], *filter(None, row[len(columns) :]))

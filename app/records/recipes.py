@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
+from unic.backbone import weights
 from unic.backbone.weights import Origin
 from unic.encoder.cache import FeatureCache
 from unic.encoder.pipeline import Pipeline
 from unic.learners import DEFAULT, learner_class
 from unic.progress import Progress
-from unic.settings import Settings
+from unic.settings import COMPANION, PREPROCESSING, Settings
 
 if TYPE_CHECKING:
     from unic.learners.base import Learner
 
 _SHARED = {field.name for field in fields(Settings)}
+_CARRIED = _SHARED - {"features", "companion"}  # from one method to another
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,7 @@ class Recipe:
 
     @classmethod
     def make(cls, method: str | None, chosen: Mapping[str, Any]) -> Self:
-        from unic.backbone.loading import origin_of
-
-        origin = origin_of(str(chosen.get("backbone", Settings.backbone)))
-        return cls(DEFAULT, {}, asdict(origin)).changed(method, {**chosen, "backbone": None})
+        return cls(DEFAULT, {}, asdict(weights.pinned(Settings.backbone))).changed(method, chosen)
 
     def changed(self, method: str | None, values: Mapping[str, Any]) -> Self:
         """The same, but for these. Another method keeps only the settings that all methods have."""
@@ -40,12 +39,37 @@ class Recipe:
         method, values = method or self.method, dict(values)
         named = values.pop("backbone", None)
         backbone = asdict(origin_of(str(named))) if named else self.backbone
-        kept = {k: v for k, v in self.chosen.items() if method == self.method or k in _SHARED}
-        stays = {"preprocessing": self.settings.get("preprocessing")}  # until another is asked for
+        kept = {k: v for k, v in self.chosen.items() if method == self.method or k in _CARRIED}
+        # What `upgrade` offers stays as it is until it is asked for.
+        stays = {"preprocessing": self.settings.get("preprocessing")}
+        stays |= {"companion": "none"} if self._is_alone else {}
+        if named:  # A network that is asked for is used alone.
+            values = {"companion": "none"} | values
         settings = learner_class(method).configure(
             stays | kept | values | {"backbone": backbone["name"]}
         )
         return type(self)(method, asdict(settings), backbone, kept | values)
+
+    @property
+    def upgrade(self) -> dict[str, Any]:
+        """The settings that a new collection would have and this lacks, but not by choice."""
+        better: dict[str, Any] = {}
+        if self.settings["preprocessing"] < PREPROCESSING and self.settings["quality"] != "plain":
+            better["preprocessing"] = PREPROCESSING
+        if self._is_alone and self.backbone["name"] == Settings.backbone:
+            better["companion"] = COMPANION
+        return {key: value for key, value in better.items() if key not in self.chosen}
+
+    @property
+    def _is_alone(self) -> bool:
+        return (self.settings.get("features"), self.settings.get("companion")) == (
+            "experts",
+            "none",
+        )
+
+    def alone(self) -> Self:
+        """Without the second network, until an upgrade."""
+        return replace(self, settings=self.settings | {"companion": "none"})
 
     def survey(self) -> Self:
         """Instant on the same features, which can judge any photo without its own plant."""

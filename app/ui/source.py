@@ -30,6 +30,7 @@ class SourcePage(Page):
         stage: str = "",
         trial: str = "",
         swap: bool = False,
+        scale: str = "",
     ) -> None:
         if files:
             self.source = files
@@ -38,7 +39,7 @@ class SourcePage(Page):
             self.source = Path(path.strip().strip('"')).expanduser()
         if not self.source:
             raise UnicError("Choose some photos, a folder or a ZIP first.")
-        self.options, self.found = Options(cultivar, stage, trial, swap), None
+        self.options, self.found = Options(cultivar, stage, trial, swap, scale), None
         self.scratch = tempfile.TemporaryDirectory(dir=self.site.exports.parent)  # Goes with it.
         folder, self.starts = Path(self.scratch.name), {}
         self.received(

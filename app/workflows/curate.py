@@ -181,6 +181,7 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
         photo.stage_id = desk.stages.ensure(row.stage) if row.stage else photo.stage_id
         photo.plant = clean_name(row.plant) if row.plant else photo.plant
         photo.trial = clean_name(row.trial) if row.trial else photo.trial
+        photo.scale = row.scale or photo.scale
         after = _labels(desk, photo)
         moves.update(
             _move(key, before[key], after[key]) for key in after if before[key] != after[key]
@@ -197,7 +198,9 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
 
 def _labels(desk: Desk, photo: Photo) -> dict[str, str | None]:
     cultivar, stage = desk.cultivars[photo.cultivar_id], desk.stages.get(photo.stage_id)
-    return {"cultivar": cultivar, "stage": stage, "plant": photo.plant, "trial": photo.trial}
+    scale = f"{photo.scale:g} px/cm" if photo.scale else None
+    names = {"cultivar": cultivar, "stage": stage, "plant": photo.plant, "trial": photo.trial}
+    return names | {"scale": scale}
 
 
 def _move(label: str, old: str | None, new: str | None) -> str:

@@ -21,6 +21,7 @@ from storage.schema import Photo as StoredPhoto
 from unic.answers import Answer
 from unic.errors import UnicError
 from unic.files.photos import MAX_BYTES, checksum, find_photos
+from unic.leaves.scales import Scale
 from unic.outlines import Outlines
 from unic.progress import Progress, quiet
 from unic.task import Photo
@@ -94,18 +95,19 @@ def identify(
     one_plant: bool = False,
     keep: bool = False,
     progress: Progress = quiet,
+    scale: str | None = None,
 ) -> Identifications:
     """Answer, and add to the history. With `keep`, the files are uploads that must be stored."""
     from unic.scoring.answering import answers
 
     if not files:
         raise UnicError("Give at least one photo.")
-    model = active_model(home, collection)
+    stated, model = Scale.parse(scale), active_model(home, collection)
     with home.db.read() as session:
         among, chosen = _candidates(session, model, among), chosen_outlines(session, collection)
     checksums = [_checksum(path) for _, path in files]
     photos = [
-        Photo(path, checksum=checksum, outlines=chosen.get(checksum or ""))
+        Photo(path, checksum=checksum, outlines=chosen.get(checksum or ""), scale=stated.of(path))
         for (_, path), checksum in zip(files, checksums, strict=True)
     ]
     each, together = answers(model.learner, photos, among, progress)

@@ -18,7 +18,17 @@ from unic.intake.paths import OUTLINES
 from unic.progress import Progress, Step, quiet
 from unic.task import digest_of
 
-_HEADER = ["file", "cultivar", "stage", "plant", "trial", "split", "checksum", "original"]
+_HEADER = [
+    "file",
+    "cultivar",
+    "stage",
+    "plant",
+    "trial",
+    "split",
+    "checksum",
+    "original",
+    "pixels per cm",
+]
 
 
 def labels(home: Home, collection: int) -> tuple[list[Photo], Table]:
@@ -29,7 +39,7 @@ def labels(home: Home, collection: int) -> tuple[list[Photo], Table]:
     rows = [
         (
             *(_file(photo), cultivars[photo.cultivar_id], stages.get(photo.stage_id)),
-            *(photo.plant, photo.trial, photo.split, photo.checksum, photo.name),
+            *(photo.plant, photo.trial, photo.split, photo.checksum, photo.name, photo.scale),
         )
         for photo in photos
     ]

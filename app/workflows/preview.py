@@ -2,22 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+import unic
 from app.display import words
 from app.home import Home
 from app.records.corrections import known_names
 from app.records.names import Names, stage_order
-from app.records.queries import live
+from app.records.queries import active_version, live
+from app.records.serving import active_model
 from app.records.timeline import Pairs, TaskSummary, summarise, timeline
 from storage.schema import Cultivar, Photo, Stage
 from unic import intake
+from unic.errors import Cancelled, UnicError
 from unic.intake import Entry, Intake, LeftOut, Options
-from unic.names import natural_key, some
+from unic.names import name_key, natural_key, some
 from unic.progress import Progress, quiet
 
 FEW_PHOTOS = 3
@@ -86,6 +89,38 @@ def read(
     with home.db.read() as session:
         known = known_names(session, collection)
     return intake.read(source, scratch, options, known, progress)
+
+
+def with_conditions(
+    home: Home, collection: int, found: Intake, progress: Progress = quiet
+) -> Intake:
+    """With a note if new cultivars were photographed unlike all that the active version knows."""
+    with home.db.read() as session:
+        if not (active := active_version(session, collection)):
+            return found
+        cultivars = Names(session, Cultivar, collection)
+        trials = set(session.scalars(select(Photo.trial).where(live(collection)).distinct()))
+    known = {cultivars[id] for id in active.cultivars}
+    entries = [entry for entry in found.entries if entry.split == "train"]
+    if active.recipe["settings"]["features"] != "experts" or all(
+        e.cultivar in known for e in entries
+    ):
+        return found
+    from unic.scoring.novelty import unlike_conditions
+
+    photos = [
+        unic.Photo(e.path, e.cultivar, checksum=e.checksum, outlines=e.outlines) for e in entries
+    ]
+    try:
+        advice = unlike_conditions(active_model(home, collection).learner, photos, progress)
+    except Cancelled:
+        raise
+    except UnicError:  # Photos can be added to a collection whose model does not load.
+        return found
+    named = {name_key(e.trial or found.name) for e in entries if e.trial or found.named}
+    if advice and named & set(map(name_key, trials)):
+        advice += " Give them a trial name of their own: it cannot allow for this within one trial."
+    return replace(found, notes=[*found.notes, advice]) if advice else found
 
 
 def preview(home: Home, collection: int, found: Intake) -> Preview:

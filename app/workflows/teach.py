@@ -95,6 +95,7 @@ def record(
             "stage_id": entry.stage and stages.ensure(entry.stage),
             "trial": entry.trial or trial,
             "plant": entry.plant,
+            "scale": entry.scale,
             "split": entry.split,
             "task_id": task,
             "outlines": outlines and outlines.as_json(),

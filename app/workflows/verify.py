@@ -142,6 +142,7 @@ def _cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
                 stage_of(e),
                 checksum=e.checksum,
                 outlines=e.outlines or chosen.get(e.checksum),
+                scale=e.scale,
             )
             for e in entries
         ]

@@ -13,6 +13,7 @@ from torch import nn
 
 from unic.backbone import devices, weights
 from unic.backbone.conversion import convert
+from unic.backbone.convnext import ConvNeXt
 from unic.backbone.vit import Backbone
 from unic.backbone.weights import Origin
 from unic.errors import UnicError
@@ -69,9 +70,20 @@ def _from_folder(folder: Path, image_size: int, origin: Origin, device: torch.de
     return _placed(backbone, device)
 
 
+@lru_cache(maxsize=1)
+def load_companion(origin: Origin, device: torch.device) -> ConvNeXt:
+    folder = weights.fetch(origin.name, origin.sha256)
+    try:
+        network = ConvNeXt(folder)
+    except (KeyError, ValueError, RuntimeError, SafetensorError) as error:
+        raise UnicError(f"The backbone in {folder} is damaged: {error}") from error
+    with devices.TURN:
+        return network.to(device)
+
+
 def _placed(backbone: Backbone, device: torch.device) -> Backbone:
     """A copy is moved, since a device that has failed may not give back what it was sent."""
-    if device == backbone.device:
+    if device.type == "cpu":
         return backbone
     try:
         with devices.TURN:

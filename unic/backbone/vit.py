@@ -1,11 +1,12 @@
 """The one forward pass through a frozen timm ViT. Prompts, adapters and taps plug in here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from unic.backbone.weights import Origin
@@ -51,7 +52,7 @@ class Backbone(nn.Module):
         """Without `taps`, which training never needs, `features` is empty."""
         vit = self.vit
         attend, feed = _compiled() if compiled else (_attend, _feed)
-        x = vit.norm_pre(vit._pos_embed(vit.patch_embed((images - self.mean) / self.std)))
+        x = self._embed(images)
         length = x.shape[1]
         tapped = [x.new_empty(len(x), 0)]
         for number, block in enumerate(vit.blocks):
@@ -65,6 +66,24 @@ class Backbone(nn.Module):
             if taps and number in self._taps:
                 tapped += [self._summarise(x[:, :length])] * self._taps.count(number)
         return Output(vit.norm(x[:, 0]), torch.cat(tapped, dim=1))
+
+    def maps(self, images: Tensor, quarters: Sequence[int]) -> list[Tensor]:
+        """The patches' tokens, (n, patches, width), after these quarters of the depth.
+
+        Images of another size than its own are resized.
+        """
+        size = self.vit.patch_embed.img_size
+        x = self._embed(F.interpolate(images, size, mode="bilinear", antialias=True))
+        wanted, maps = [self._taps[quarter - 1] for quarter in quarters], []
+        for number, block in enumerate(self.vit.blocks):
+            x = block(x)
+            if number in wanted:
+                maps += [self.vit.norm(x[:, self.vit.num_prefix_tokens :])] * wanted.count(number)
+        return maps
+
+    def _embed(self, images: Tensor) -> Tensor:
+        vit = self.vit
+        return vit.norm_pre(vit._pos_embed(vit.patch_embed((images - self.mean) / self.std)))
 
     def _summarise(self, tokens: Tensor) -> Tensor:
         tokens = self.vit.norm(tokens)

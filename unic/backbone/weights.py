@@ -63,6 +63,11 @@ BACKBONES = {
 
 SEGMENTER = "sam2.1-hiera-tiny"
 OTHERS = {
+    "convnext-tiny": Published(
+        "timm/convnext_tiny.fb_in22k",
+        "342f2588bb2ea79d793d0712c9be16ec6ae0149a",
+        "2b40f8d53b566a8c08c0c75f93ff5ac6fa33bd213afb27ee40766af7ffe5943b",
+    ),
     SEGMENTER: Published(
         "facebook/sam2.1-hiera-tiny",
         "de431c4043854a71d8101e17995dfe596bf101a5",

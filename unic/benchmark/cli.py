@@ -48,11 +48,20 @@ def main(arguments: Sequence[str], program: str) -> None:
     add = verb("robustness", "robustness:measure", "Test instant on altered photos.").add_argument
     add("folder", type=Path, nargs="?", help="photos of one leaf on white")
     add("--untouched", type=Path, nargs="+", default=[], help="more sets, tested as they are")
+    kinds = ["untouched", "cameras", "tasks", "few", "altered", "scenes"]
+    add("--rows", nargs="+", choices=kinds, default=kinds, metavar="ROW", help=", ".join(kinds))
+    add("--plants", type=Path, help="a set in which each plant is left out in turn")
+    add("--scale", help="that set's scale, such as 28.42px/cm, to test it with that too")
+    add("--outlines", type=Path, nargs="+", default=[], help="sets with known outlines or counts")
     add("--validate", action="store_true", help="test on held-out training photos")
     add("--cache", type=Path, help="keep features here between runs")
 
     add = verb("verdicts", "verdicts:measure", "Test how far verdicts can be trusted.").add_argument
     add("folders", type=Path, nargs="+", help="data sets of different crops")
+    add("--cameras", action="store_true", help="test the first set with other cameras too")
+    add(
+        "--strangers", type=Path, nargs="+", default=[], help="folders of photos that none may name"
+    )
     add("--validate", action="store_true", help="test on held-out training photos")
     add("--cache", type=Path, help="keep features here between runs")
 

@@ -2,82 +2,83 @@
 
 import tempfile
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
-
-from unic.benchmark.alterations import ALTERATIONS, BACKGROUNDS, Alteration
+from unic.benchmark import outlines
 from unic.benchmark.datasets import Dataset, Splitter, read_dataset
 from unic.benchmark.results import markdown
-from unic.encoder.cache import FeatureCache
-from unic.evaluation.holdout import top1
-from unic.learners.base import Learner
-from unic.learners.instant import Instant
-from unic.leaves.decoding import decode
-from unic.progress import Progress, terminal
+from unic.benchmark.situations import Answered, Rows, Situations
+from unic.leaves.scales import Scale
+from unic.progress import terminal
 from unic.settings import assignments
-from unic.task import Photo, Task
+
+COLUMNS = (
+    "Top-1, %",
+    "Photos",
+    "Identified, %",
+    "Identified and wrong, %",
+    "Unknown, %",
+    "Segmented, %",
+)
 
 
 def measure(options: Namespace) -> None:
-    with terminal() as progress:
-        rows = [(name, f"{value:.1f}", count) for name, value, count in _rows(options, progress)]
-    print(markdown(["Test photos", "Top-1, %", "Photos"], rows))
+    with terminal() as progress, tempfile.TemporaryDirectory() as folder:
+        situations = Situations(options, Path(folder), progress)
+        rows = [(name, *_figures(answered)) for name, answered in _rows(situations, options)]
+        found = [
+            (name, f"{sum(right)} of {len(right)}")
+            for name, right in _outlines(situations, options)
+        ]
+    tables: list[tuple[list[str], Sequence[Sequence[object]]]] = [
+        (["Test photos", *COLUMNS], rows),
+        (["Photos", "Outlined rightly"], found),
+    ]
+    print("\n\n".join(markdown(head, body) for head, body in tables if body))
 
 
-def taught(photos: Sequence[Photo], options: Namespace, progress: Progress) -> Learner:
-    """`instant` with the command's settings and feature cache, after learning `photos`."""
-    cache = FeatureCache(options.cache)
-    learner = Instant.create(progress, cache=cache, **assignments(options.set))
-    learner.learn(Task(photos), progress)
-    return learner
+def _read(folder: Path, options: Namespace) -> Dataset:
+    return Splitter(assignments(options.set)).tested(read_dataset(folder), options.validate)
 
 
-def _rows(options: Namespace, progress: Progress) -> Iterator[tuple[str, float, int]]:
-    def read(folder: Path) -> Dataset:
-        return Splitter(assignments(options.set)).tested(read_dataset(folder), options.validate)
-
-    def row(name: str, learner: Learner, photos: list[Photo]) -> tuple[str, float, int]:
-        right = top1(learner, photos, progress)
-        return name, 100 * fmean(right), len(right)
-
+def _rows(situations: Situations, options: Namespace) -> Rows:
+    scale = Scale.parse(options.scale)
     for folder in options.untouched:
-        other = read(folder)
-        yield row(f"{folder.name}, untouched", taught(other.train, options, progress), other.test)
-    if not options.folder:
+        [(_, answered)] = situations.untouched(_read(folder, options))
+        yield f"{folder.name}, untouched", answered
+    if folder := options.plants:
+        photos = read_dataset(folder).train
+        yield f"{folder.name}, leaving out a plant", situations.each_plant_left_out(photos)
+        if options.scale:
+            photos = [replace(photo, scale=scale.of(photo.path)) for photo in photos]
+            yield f"{folder.name}, with the scale", situations.each_plant_left_out(photos)
+    if options.folder:
+        dataset = _read(options.folder, options)
+        for name in options.rows:
+            yield from () if name == "scenes" else getattr(situations, name)(dataset)
+
+
+def _outlines(situations: Situations, options: Namespace) -> outlines.Counts:
+    scenes = options.folder and "scenes" in options.rows
+    if not scenes and not options.outlines:
         return
-    dataset = read(options.folder)
-    learner = taught(dataset.train, options, progress)
-    yield row("Untouched", learner, dataset.test)
-    with tempfile.TemporaryDirectory() as folder:
-        for name, alter in ALTERATIONS.items():
-            yield row(name, learner, _altered(dataset.test, Path(folder), lambda _: alter))  # noqa: B023
-
-        surfaces, place = list(BACKGROUNDS.values()), learner.labels
-
-        def own(photo: Photo) -> Alteration:
-            return surfaces[place[photo.cultivar] % len(surfaces)]
-
-        def another(photo: Photo) -> Alteration:
-            shift = 1 + int(photo.digest, 16) % (len(surfaces) - 1)
-            return surfaces[(place[photo.cultivar] + shift) % len(surfaces)]
-
-        yield row(
-            "Taught on a background for each cultivar, tested on the others'",
-            taught(_altered(dataset.train, Path(folder), own), options, progress),
-            _altered(dataset.test, Path(folder), another),
-        )
+    outliner = situations.taught().encoder.outliner
+    for folder in options.outlines:
+        yield from outlines.against_references(outliner, folder)
+    if scenes:
+        yield from outlines.staged(outliner, _read(options.folder, options).test, situations.folder)
 
 
-def _altered(
-    photos: list[Photo], folder: Path, alteration_of: Callable[[Photo], Alteration]
-) -> list[Photo]:
-    copies = []
-    for photo in photos:
-        path, rng = folder / f"{photo.digest}.jpg", np.random.default_rng(int(photo.digest, 16))
-        alteration_of(photo)(decode(photo.path), rng).save(path, quality=92)
-        copies.append(replace(photo, path=path, checksum=None))
-    return copies
+def _figures(answered: Answered) -> Iterator[object]:
+    def share(flags: Sequence[bool]) -> str:
+        return f"{100 * fmean(flags):.1f}"
+
+    right = [answer.cultivar == photo.cultivar for photo, answer in answered]
+    sure = [answer.verdict == "identified" for _, answer in answered]
+    yield from (share(right), len(answered), share(sure))
+    yield share([said and not ok for said, ok in zip(sure, right, strict=True)])
+    yield share([answer.verdict == "unknown" for _, answer in answered])
+    yield share([answer.found.source != "plain" for _, answer in answered])

@@ -36,6 +36,18 @@ def overlap(one: np.ndarray, other: np.ndarray) -> float:
     return float(np.logical_and(one, other).sum() / np.logical_or(one, other).sum())
 
 
+def without_a_leaf(rng: np.random.Generator) -> Image.Image:
+    """A mottled ground, or paper, with a few things of any colour on it."""
+    mottle = rng.normal(0, rng.choice([2, 25]), (*[int(rng.integers(8, 200))] * 2, 1))
+    colour = PAPER if rng.random() < 0.5 else rng.uniform(40, 200, 3)
+    ground = Image.fromarray((mottle + colour).clip(0, 255).astype(np.uint8)).resize(SIZE)
+    pen = ImageDraw.Draw(ground)
+    for _ in range(rng.integers(0, 4)):
+        circle = (*rng.uniform(200, 450, 2), rng.uniform(60, 180))
+        pen.regular_polygon(circle, int(rng.integers(3, 12)), fill=_ink(rng.uniform(20, 200, 3)))
+    return ground
+
+
 def _coin(photos: Sequence[Image.Image], rng: np.random.Generator) -> Scene:
     coin, radius = _layer(), rng.uniform(50, 80)
     centre, brass = (690, rng.uniform(120, 480)), rng.choice(BRASSES)

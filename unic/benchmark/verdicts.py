@@ -13,11 +13,14 @@ import numpy as np
 from unic.answers import Answer
 from unic.benchmark.datasets import Dataset, Splitter, read_dataset
 from unic.benchmark.results import markdown
-from unic.benchmark.robustness import taught
+from unic.benchmark.scenes import without_a_leaf
+from unic.benchmark.situations import Situations
 from unic.evaluation import Case, holdout, metrics
 from unic.evaluation.splits import by_cultivar
+from unic.files.photos import find_photos
 from unic.learners.base import Learner
-from unic.progress import Progress, terminal
+from unic.progress import terminal
+from unic.scoring.predicting import joined
 from unic.settings import assignments
 from unic.task import Photo
 from unic.verification import verify
@@ -31,13 +34,14 @@ def measure(options: Namespace) -> None:
     datasets = {name: splitter.tested(one, options.validate) for name, one in datasets.items()}
     table: dict[str, dict[str, str]] = {}
     with terminal() as progress, tempfile.TemporaryDirectory() as temporary:
-        options.cache = options.cache or Path(temporary)
-        for name, dataset in datasets.items():
-            learner = taught(dataset.train, options, progress)
+        situations = Situations(options, Path(temporary), progress)
+        for position, (name, dataset) in enumerate(datasets.items()):
+            learner = situations.taught(dataset.train)
             others = [p for one in datasets.values() if one is not dataset for p in one.test]
             for check, figure in (
-                *_identifying(learner, dataset, others),
-                ("Left-out cultivars, AUROC", f"{_left_out(dataset, options, progress):.3f}"),
+                *_identifying(situations, learner, dataset, others),
+                *(_elsewhere(situations, learner, dataset) if position == 0 else ()),
+                ("Left-out cultivars, AUROC", f"{_left_out(situations, dataset):.3f}"),
                 *_verifying(learner, dataset.test),
             ):
                 table.setdefault(check, {})[name] = figure
@@ -45,8 +49,10 @@ def measure(options: Namespace) -> None:
     print(markdown(["Check", *datasets], rows))
 
 
-def _identifying(learner: Learner, dataset: Dataset, others: list[Photo]) -> Figures:
-    answers = _answers(learner, [[photo] for photo in dataset.test])
+def _identifying(
+    situations: Situations, learner: Learner, dataset: Dataset, others: list[Photo]
+) -> Figures:
+    answers = [answer for _, answer in situations.asked(learner, dataset.test)]
     right = [a.cultivar == p.cultivar for a, p in zip(answers, dataset.test, strict=True)]
     sure = [answer.verdict == "identified" for answer in answers]
     confidence = np.array([answer.probability for answer in answers])
@@ -57,7 +63,7 @@ def _identifying(learner: Learner, dataset: Dataset, others: list[Photo]) -> Fig
     yield "Called identified", _share(sure)
     yield "Wrong among those", _share([not ok for ok, s in zip(right, sure, strict=True) if s])
     yield "Called unknown", _share([answer.verdict == "unknown" for answer in answers])
-    strangers = _answers(learner, [[photo] for photo in others])
+    strangers = [answer for _, answer in situations.asked(learner, others)]
     yield "Other crops called unknown", _share([one.verdict == "unknown" for one in strangers])
     yield "Calibration error", f"{metrics.calibration_error(confidence, np.array(right)):.3f}"
     threes = [
@@ -70,13 +76,31 @@ def _identifying(learner: Learner, dataset: Dataset, others: list[Photo]) -> Fig
     yield "Three leaves combined, right", _share([a.cultivar == p[0].cultivar for a, p in combined])
 
 
-def _left_out(dataset: Dataset, options: Namespace, progress: Progress) -> float:
+def _elsewhere(situations: Situations, learner: Learner, dataset: Dataset) -> Figures:
+    options = situations.options
+    if options.cameras:
+        cameras = [[one.verdict for _, one in rows] for _, rows in situations.cameras(dataset)]
+        for verdict, worst in (("identified", min), ("unknown", max)):
+            shares = [[one == verdict for one in camera] for camera in cameras]
+            yield f"Called {verdict} with another camera, at worst", _share(worst(shares, key=sum))
+    if not options.strangers:
+        return
+    rng, empty = np.random.default_rng(0), [situations.folder / f"{i}.jpg" for i in range(20)]
+    for path in empty:
+        without_a_leaf(rng).save(path)
+    strangers = [path for folder in options.strangers for path in find_photos(folder)]
+    for name, paths in (("Strangers", strangers), ("Generated photos of no leaf", empty)):
+        answered = situations.asked(learner, [Photo(path) for path in paths])
+        yield f"{name} called identified", _share([a.verdict == "identified" for _, a in answered])
+
+
+def _left_out(situations: Situations, dataset: Dataset) -> float:
     """Each quarter of the cultivars is left out in turn; each cultivar, if there are few."""
     names, figures = dataset.cultivars, []
     folds = len(names) if len(names) < 8 else 4
     for fold in range(folds):
         kept = [name for i, name in enumerate(names) if i % folds != fold]
-        learner = taught(dataset.only(kept).train, options, progress)
+        learner = situations.taught(dataset.only(kept).train)
         best = np.array([one.scores.mean(axis=0).max() for one in learner.score(dataset.test)])
         known = np.isin([photo.cultivar for photo in dataset.test], kept)
         figures.append(metrics.auroc(best[known], best[~known]))
@@ -101,7 +125,7 @@ def _verifying(learner: Learner, photos: list[Photo]) -> Figures:
 def _answers(learner: Learner, plants: Sequence[Sequence[Photo]]) -> list[Answer]:
     judge, scored = learner.judge, learner.score([photo for plant in plants for photo in plant])
     return [
-        judge.combine(np.concatenate([next(scored).scores for _ in plant]), judge.allowed(None))
+        judge.combine(*joined([next(scored) for _ in plant]), judge.allowed(None))
         for plant in plants
     ]
 

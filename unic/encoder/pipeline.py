@@ -7,10 +7,15 @@ from unic.backbone.weights import SEGMENTER, Origin, pinned
 from unic.settings import Settings
 
 Finder = Literal["none", "surface", "segmenter"]
+Framing = Literal["whole", "leaves", "flattened"]  # The last uses the markers of our sheet.
+
 FINAL_CLS = "cls 4"
-_VIT_BLOCKS = tuple(
-    f"{part} {tap}" for tap in (1, 2, 3, 4) for part in ("cls", "mean", "deviation")
-)
+DEPTHS = tuple(f"{part} {tap}" for tap in (1, 2, 3, 4) for part in ("cls", "mean", "deviation"))
+MEASURED = ("form", "proportion", "size", "on sheet", "conditions")
+# A ConvNeXt sees the fine detail, so beside one a ViT needs only late depths and a smaller image.
+EXPERTS_ALONE = ("vit 2", "vit 3", "vit 4", *MEASURED)
+EXPERTS_BESIDE = (*(f"convnext {tap}" for tap in (1, 2, 3, 4)), "vit 3", "vit 4", *MEASURED)
+SIZE_BESIDE = 0.75
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,7 @@ class Pipeline:
 
     preprocessing: int
     finder: Finder
-    framing: Literal["whole", "leaves"]
+    framing: Framing
     views: str  # A name in `unic.leaves.views.SETS`.
     image_size: int
     backbones: tuple[Origin, ...]
@@ -30,15 +35,22 @@ class Pipeline:
         """What resolved settings stand for. It must never change for a released preprocessing."""
         assert settings.preprocessing and settings.quality and settings.image_size
         finder: Finder = "surface" if settings.preprocessing == 1 else "segmenter"
+        framing: Framing = "leaves" if settings.preprocessing == 1 else "flattened"
+        companions = [] if settings.companion == "none" else [pinned(str(settings.companion))]
+        experts = settings.features == "experts"
         return cls(
             preprocessing=settings.preprocessing,
             finder=finder if settings.find_leaves else "none",
-            framing="leaves" if settings.find_leaves else "whole",
-            views=settings.quality,
+            framing=framing if settings.find_leaves else "whole",
+            views=f"{settings.quality}-degraded" if experts else settings.quality,
             image_size=settings.image_size,
-            backbones=(backbone,),
-            blocks=_VIT_BLOCKS,
+            backbones=(backbone, *companions),
+            blocks=DEPTHS if not experts else EXPERTS_BESIDE if companions else EXPERTS_ALONE,
         )
+
+    @property
+    def has_experts(self) -> bool:
+        return self.blocks != DEPTHS
 
     @property
     def key(self) -> str:
@@ -58,3 +70,8 @@ class Pipeline:
             for one in (self, other)
         )
         return [part.name for part in fields(self) if ours[part.name] != theirs[part.name]]
+
+
+def vit_size(settings: Settings) -> int:
+    assert settings.image_size
+    return round(settings.image_size * (1 if settings.companion == "none" else SIZE_BESIDE))

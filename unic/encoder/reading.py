@@ -6,6 +6,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +17,7 @@ from unic.backbone.devices import exactly, is_out_of_memory
 from unic.backbone.vit import Backbone
 from unic.encoder.batching import ahead, batched, in_turns
 from unic.encoder.cache import FeatureCache
+from unic.encoder.describing import Depths, Regions
 from unic.encoder.outlining import LACKING, Outliner
 from unic.encoder.pipeline import Pipeline
 from unic.errors import UnicError, UnreadableImage
@@ -40,6 +42,7 @@ class Specimen:
     cutouts: Cutouts | None = None
     features: Tensor = torch.empty(0)  # (leaves, views, feature size)  # noqa: RUF009
     problem: str | None = None
+    degraded: bool = False  # Whether `features` are of a view as another camera would show it.
 
     @property
     def pixels(self) -> Tensor:
@@ -56,11 +59,9 @@ class Encoder:
         self.pipeline, self.backbone, self.cache = pipeline, backbone, cache
         self.size = pipeline.image_size
         self.teaching, self.identifying = views.SETS[pipeline.views]
-        self.blocks = {
-            name: slice(place * backbone.width, (place + 1) * backbone.width)
-            for place, name in enumerate(pipeline.blocks)
-        }
-        self.feature_size = len(self.blocks) * backbone.width
+        self.describer = (Regions if pipeline.has_experts else Depths)(pipeline, backbone)
+        self.layout = self.describer.layout
+        self.feature_size = self.layout.size
         self.outliner = Outliner(pipeline, cache, backbone.device)
         self._kept: Path | None = None
         # A CPU is quickest while the tokens stay in its cache, and is then soon cancelled too.
@@ -77,7 +78,7 @@ class Encoder:
             yield keeper
 
     def block(self, features: Tensor, name: str) -> Tensor:
-        return features[..., self.blocks[name]]
+        return self.layout.split(features)[name]
 
     def read(
         self,
@@ -120,6 +121,11 @@ class Encoder:
     ) -> Iterator[Specimen]:
         return (one for batch in self.read(photos, views, progress=progress) for one in batch)
 
+    def variant(self, photo: Photo) -> str:
+        """Differs whenever the same photo would give this encoder's model other features."""
+        scaled = photo.scale and self.pipeline.has_experts
+        return self.outliner.variant(photo) + (f"@{photo.scale:g}" if scaled else "")
+
     def is_cached(self, photo: Photo) -> bool:
         return len(self._cached(photo, len(self.teaching))) > 0
 
@@ -131,7 +137,8 @@ class Encoder:
             features = self._cached(photo, 1)
             if not len(features) or not len(target):
                 return math.inf
-            return float(torch.cdist(features[:, 0], target[:, 0]).min())
+            ours, theirs = (self.layout.seen(one[:, 0]) for one in (features, target))
+            return float(torch.cdist(ours, theirs).min())
 
         return sorted(photos, key=distance)
 
@@ -171,12 +178,15 @@ class Encoder:
 
     def _cut(self, photo: Photo, to_show: bool, progress: Progress) -> Cutouts:
         find = self.outliner.finder(photo, progress)
+        cut = partial(
+            cut_out, photo.path, self.size, find, flatten=self.pipeline.framing == "flattened"
+        )
         if not self._kept:
-            return cut_out(photo.path, self.size, find, examine=to_show and self.outliner.segments)
+            return cut(examine=to_show and self.outliner.segments)
         file = self._kept / photo.digest  # in a private folder, so a pickle is safe
         with suppress(FileNotFoundError):
             return pickle.loads(file.read_bytes())
-        cutouts = cut_out(photo.path, self.size, find, larger=True)
+        cutouts = cut(larger=True)
         with staged(file, durable=False) as draft:
             draft.write_bytes(pickle.dumps(cutouts))
         return cutouts
@@ -185,29 +195,38 @@ class Encoder:
         missing = [i for i, one in enumerate(batch) if not one.problem and not len(one.features)]
         if not chosen or not missing:
             return batch
-        pixels = torch.cat([batch[i].pixels for i in missing])
-        # Rounded as the cache rounds them, so that no answer depends on what was cached.
-        features = self._frozen(pixels, chosen).half()
-        for i, own in zip(missing, features.split([batch[i].leaves for i in missing]), strict=True):
-            batch[i] = replace(batch[i], features=own.float())
+        seen = self._see(torch.cat([batch[i].pixels for i in missing]), chosen)
+        for i, own in zip(missing, seen.split([batch[i].leaves for i in missing]), strict=True):
             photo, cutouts = batch[i].photo, batch[i].cutouts
-            lacked = cutouts and cutouts.outlines.lacked_segmenter
-            variant = LACKING if lacked else self.outliner.variant(photo)
-            self.cache.put(self.pipeline.key, photo.digest, variant, own.numpy())
+            assert cutouts
+            measured = self.describer.measure(cutouts)[:, None].expand(-1, len(chosen), -1)
+            # Rounded as the cache rounds them, so that no answer depends on what was cached.
+            features = torch.cat([own, measured], dim=2).half()
+            variant = LACKING if cutouts.outlines.lacked_segmenter else self.outliner.variant(photo)
+            self.cache.put(self.pipeline.key, photo.digest, variant, features.numpy())
+            batch[i] = replace(
+                batch[i], features=self.describer.at_scale(features.float(), photo.scale)
+            )
         return batch
 
-    def _frozen(self, pixels: Tensor, chosen: Sequence[views.View]) -> Tensor:
-        if len(pixels) * len(chosen) > self._batch:
-            return self.apply(lambda x, _: self.backbone(x).features, pixels, chosen)
-        # The views of a single photo are a tenth quicker as one batch.
-        with exactly():
-            images = torch.cat([views.render(pixels.to(self.backbone.device), v) for v in chosen])
-        features = self.in_parts(lambda which: self.backbone(images[which]).features, len(images))
-        return features.unflatten(0, (len(chosen), -1)).transpose(0, 1).contiguous()
+    @torch.no_grad()
+    def _see(self, pixels: Tensor, chosen: Sequence[views.View]) -> Tensor:
+        """(leaves, views, what the networks give)."""
+
+        def outputs(which: slice) -> Tensor:
+            part = pixels[which].to(self.backbone.device)
+            shown = [views.with_masks(part, view) for view in chosen]
+            if len(part) * len(chosen) > self._batch:
+                return torch.stack([self.describer.see(*view) for view in shown], dim=1)
+            # The views of a single photo are a tenth quicker as one batch.
+            together = self.describer.see(*map(torch.cat, zip(*shown, strict=True)))
+            return together.unflatten(0, (len(chosen), -1)).transpose(0, 1)
+
+        return self.in_parts(outputs, len(pixels))
 
     def _cached(self, photo: Photo, count: int) -> Tensor:
         key = self.pipeline.key, photo.digest, self.outliner.variant(photo)
         features = self.cache.get(*key) if count else None
         if features is None or features.shape[1] < count or features.shape[2] != self.feature_size:
             return torch.empty(0)
-        return torch.from_numpy(features[:, :count]).float()
+        return self.describer.at_scale(torch.from_numpy(features[:, :count]).float(), photo.scale)

@@ -1,7 +1,8 @@
 """Honest scores for photos that a model has learned: each is judged without its own plant."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -9,7 +10,6 @@ import torch
 from unic.encoder.batching import batched
 from unic.evaluation import splits
 from unic.progress import Progress, Step, quiet
-from unic.scoring.calibration import calibrate
 from unic.scoring.predicting import Scored, predict, score
 from unic.scoring.scorer import Scorer
 from unic.scoring.statistics import Removal
@@ -33,6 +33,13 @@ class Result:
     photo: Photo
     scores: np.ndarray  # (cultivars,): the mean over the photo's leaves
     whole_plant: bool  # False if leaves of its plant may have been learned, which flatters.
+    signs: np.ndarray = field(default_factory=lambda: np.empty(0))  # for `Judge.under`
+    degraded: bool = False
+
+    @classmethod
+    def of(cls, one: Scored, whole_plant: bool = True) -> Self:
+        scores, signs = one.scores.mean(axis=0), one.signs.mean(axis=0)
+        return cls(one.photo, scores, whole_plant, signs, one.degraded)
 
 
 def learned(learner: Scorer) -> dict[str, str]:
@@ -48,19 +55,22 @@ def removable(learner: Scorer) -> Callable[[Photo], bool]:
     read_as = {key: how for lesson in learner.lessons for key, how in lesson.variants.items()}
 
     def test(photo: Photo) -> bool:
-        unchanged = read_as.get(photo.digest, "") == learner.encoder.outliner.variant(photo)
+        unchanged = read_as.get(photo.digest, "") == learner.encoder.variant(photo)
         return unchanged and free.get(photo.digest) == photo.cultivar
 
     return test
 
 
-def score_apart(learner: Scorer, cases: Iterable[Case]) -> Iterator[tuple[Case, list[Scored]]]:
+def score_apart(
+    learner: Scorer, cases: Iterable[Case], degraded: bool = False
+) -> Iterator[tuple[Case, list[Scored]]]:
     """The cases that can be scored, with their scores.
 
     A case is passed over if its photos took part in gradient steps, or are all that the model
-    knows of their cultivar.
+    knows of their cultivar. With `degraded`, the degraded views of `without` are scored too.
     """
     encoder, free = learner.encoder, removable(learner)
+    extra = [i for i, view in enumerate(encoder.teaching) if degraded and view.is_degraded]
     for chunk in batched(cases, 16):
         ready, removals = [], []
         for case in chunk:
@@ -69,13 +79,22 @@ def score_apart(learner: Scorer, cases: Iterable[Case]) -> Iterator[tuple[Case, 
             if not all(map(free, case.without)) or len(splits.by_cultivar(case.without)) != 1:
                 continue
             label = learner.labels[case.without[0].cultivar]
-            own = encoder.specimens(case.without, encoder.teaching)
-            rows = torch.cat([specimen.features.flatten(0, 1) for specimen in own])
-            if len(rows) < learner.frozen.counts[label]:
+            own = list(encoder.specimens(case.without, encoder.teaching))
+            rows = torch.cat([specimen.features for specimen in own])
+            if rows.shape[:2].numel() < learner.frozen.counts[label]:
                 read = encoder.read(
                     case.photos, encoder.identifying, pixels=learner.traits.reads_pixels
                 )
                 specimens = [specimen for batch in read for specimen in batch]
+                specimens += [
+                    replace(
+                        one,
+                        features=one.features[:, [view] * len(encoder.identifying)],
+                        degraded=True,
+                    )
+                    for one in own
+                    for view in extra
+                ]
                 queries = torch.cat([specimen.features.mean(dim=1) for specimen in specimens])
                 ready.append((case, specimens))
                 removals.append(Removal(label, rows, queries))
@@ -89,6 +108,7 @@ def held_out(
     photos: Sequence[Photo],
     progress: Progress = quiet,
     limit: int | None = None,
+    degraded: bool = False,
 ) -> Iterator[Result]:
     """Results for as many of `photos` as can be held out, or for a fixed sample near `limit`."""
     seen, free = learned(learner), removable(learner)
@@ -109,7 +129,7 @@ def held_out(
                     taken += len(unit.photos)
                     yield Case(unit.photos, unit.photos, unit.whole_plant)
 
-    return _results(learner, cases())
+    return _results(learner, cases(), degraded)
 
 
 def unseen(
@@ -143,10 +163,9 @@ def unseen(
     return _results(learner, cases())
 
 
-def _results(learner: Scorer, cases: Iterable[Case]) -> Iterator[Result]:
-    for case, scored in score_apart(learner, cases):
-        for one in scored:
-            yield Result(one.photo, one.scores.mean(axis=0), case.whole_plant)
+def _results(learner: Scorer, cases: Iterable[Case], degraded: bool = False) -> Iterator[Result]:
+    for case, scored in score_apart(learner, cases, degraded):
+        yield from (Result.of(one, case.whole_plant) for one in scored)
 
 
 def set_aside(
@@ -187,23 +206,9 @@ def signatures(
     learner: Scorer, photos: Sequence[Photo], tick: Callable[[], None] = lambda: None
 ) -> torch.Tensor:
     """One row a photo, scaled so that distances compare with `splits.NEAR_DUPLICATE`."""
-    rows = torch.empty(len(photos), learner.encoder.feature_size)
+    layout = learner.encoder.layout
+    rows = torch.empty(len(photos), sum(layout.taps.values()))
     for i, specimen in enumerate(learner.encoder.specimens(photos, learner.encoder.identifying)):
         tick()
-        rows[i] = specimen.features.mean(dim=(0, 1))
+        rows[i] = layout.seen(specimen.features).mean(dim=(0, 1))
     return rows.sub_(rows.mean(dim=0)).div_(learner.frozen.spread * rows.shape[1] ** 0.5)
-
-
-def recalibrate(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> list[Result]:
-    """Calibrate on a sample of `photos`, and return its results.
-
-    A fit on some of the cultivars replaces an earlier one only if it covers as many.
-    """
-    results = list(held_out(learner, photos, progress, SAMPLE))
-    covered = len({photo.cultivar for photo in photos} & set(learner.labels))
-    earlier = learner.calibration
-    if results and (not earlier or covered >= earlier.cultivars):
-        scores = np.stack([result.scores for result in results])
-        labels = np.array([learner.labels[result.photo.cultivar] for result in results])
-        learner.calibration = calibrate(scores, labels, covered) or earlier
-    return results

@@ -8,6 +8,7 @@ from unic.errors import UnicError
 from unic.intake.probing import Fingerprint
 from unic.intake.records import Entry, Known, Options, Remarks, Row
 from unic.intake.spelling import settle
+from unic.leaves.scales import FROM_FILE, Scale, scanned_dpi
 from unic.names import clean_name, name_key, some
 
 
@@ -29,6 +30,7 @@ def make_entries(
             remarks.leave_out(row.file, str(error))
     for label in ("cultivar", "stage", "trial"):
         _note_overruled(label, getattr(options, label), rows, remarks)
+    entries = _scaled(entries, Scale.parse(options.scale), remarks)
     return _without_repeats(_respelled(entries, known, remarks), remarks)
 
 
@@ -39,9 +41,25 @@ def _entry(name: str, path: Path, fingerprint: Fingerprint, row: Row, options: O
         clean_name(text) if text else None
         for text in (options.stage or row.stage, row.plant, options.trial or row.trial)
     )
-    return Entry(
-        name, path, *fingerprint, clean_name(cultivar), stage, plant, trial, row.split or "train"
-    )
+    cultivar, split = clean_name(cultivar), row.split or "train"
+    return Entry(name, path, *fingerprint, cultivar, stage, plant, trial, split, scale=row.scale)
+
+
+def _scaled(entries: list[Entry], scale: Scale, remarks: Remarks) -> list[Entry]:
+    """What a file says of its own scale counts only once the user has confirmed it."""
+    entries = [replace(entry, scale=scale.of(entry.path) or entry.scale) for entry in entries]
+    lacking = [entry for entry in entries if not entry.scale]
+    if lacking and scale.from_file:
+        names = some(entry.name for entry in lacking)
+        remarks.notes.append(
+            f"These state no scanner's dpi, so their size will not count: {names}."
+        )
+    elif lacking and (dpi := scanned_dpi(lacking[0].path)):
+        remarks.notes.append(
+            f"{lacking[0].name} says that it was scanned at {dpi:g} dpi. If the scans were never "
+            f"resized, give “{FROM_FILE}” as the scale, and the leaves' size will count."
+        )
+    return entries
 
 
 def _note_overruled(label: str, given: str | None, rows: list[Row], remarks: Remarks) -> None:

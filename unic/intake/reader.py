@@ -16,6 +16,7 @@ from unic.intake.records import Entry, Intake, Known, Labelling, Options, Remark
 from unic.intake.sheet_layout import label_by_sheet
 from unic.intake.sources import list_folder, list_source
 from unic.intake.ufg_layout import label_by_ufg
+from unic.leaves.scales import Scale
 from unic.names import clean_name, some, trim
 from unic.outlines import Outlines
 from unic.progress import Progress, quiet
@@ -36,6 +37,7 @@ def read(
     Raises `UnicError` if the source is ambiguous, over a limit, or holds no usable photo.
     """
     options = _cleaned(options)
+    Scale.parse(options.scale)  # A mistake in it is reported before the long check.
     remarks = Remarks()
     listing = list_source(source, scratch, remarks, progress)
 

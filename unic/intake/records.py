@@ -26,6 +26,7 @@ class Options:
     stage: str | None = None
     trial: str | None = None
     swap: bool = False
+    scale: str | None = None  # as `Scale.parse` takes it
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Entry:
     trial: str | None
     split: Split
     outlines: Outlines | None = field(default=None, compare=False)  # If they are not to be found.
+    scale: float | None = None  # pixels a centimetre
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class Row:
     trial: str | None = None
     split: Split | None = None
     checksum: str | None = None
+    scale: float | None = None
     plots: tuple[str, ...] = field(default=(), compare=False)  # what a photo's name may start with
     number: int = field(default=0, compare=False)  # the row's place in its sheet, from 1
 

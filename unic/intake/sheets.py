@@ -10,6 +10,7 @@ from unic.errors import UnicError
 from unic.intake.paths import WORKBOOK_SUFFIXES, suffix
 from unic.intake.records import SPLITS, Remarks, Row
 from unic.intake.tables import DateCell, NotLabels, Table, tables
+from unic.leaves.scales import Scale
 from unic.names import name_key, some
 
 MAX_ROWS = 500_000
@@ -22,6 +23,7 @@ _HEADINGS = {
     "plant": "plant",
     "plot": "plot observationunit unique",
     "trial": "trial experiment",
+    "scale": "pixelspercm pxpercm pixelscm pxcm",
     "split": "split",
     "checksum": "checksum sha256",
 }
@@ -134,7 +136,12 @@ def _row(cells: list[str], header: _Header, columns: dict[str, int], name: str, 
     split = said.pop("split", "")
     if split and name_key(split) not in SPLITS:
         raise UnicError(f"{where} has the split “{split}”. Write train, val or test, or nothing.")
+    try:
+        scale = Scale.parse(f"{said.pop('scale')} px/cm" if "scale" in said else None)
+    except UnicError as error:
+        raise UnicError(f"{where} must have a number of pixels per cm, such as 28.4.") from error
     return Row(
+        scale=scale.per_centimetre,
         **{role: str(cell) for role, cell in said.items()},
         split=SPLITS.get(name_key(split)),
         plots=tuple(str(cells[place]) for place in header.roles.get("plot", []) if cells[place]),

@@ -2,40 +2,44 @@
 
 import copy
 import dataclasses
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-import torch
 from torch import Tensor, nn
 
 import unic.settings
 from unic.answers import Answer
 from unic.backbone import devices
 from unic.backbone.devices import Device
-from unic.backbone.loading import load_backbone
 from unic.backbone.vit import Backbone
 from unic.backbone.weights import Origin
 from unic.checkpoint import saving
-from unic.encoder.batching import batched
 from unic.encoder.cache import FeatureCache
 from unic.encoder.pipeline import FINAL_CLS, Pipeline
 from unic.encoder.reading import Encoder, Specimen
-from unic.errors import UnicError
-from unic.evaluation import holdout
+from unic.errors import UnicError, UnlikeConditions
+from unic.evaluation.calibrating import recalibrate
+from unic.learners import networks
+from unic.leaves.scales import Scale
 from unic.outlines import Point
 from unic.progress import Progress, Step, quiet
 from unic.scoring.answering import identify
 from unic.scoring.calibration import Calibration
+from unic.scoring.experts import Experts
 from unic.scoring.judge import Judge
+from unic.scoring.novelty import unlike_conditions
 from unic.scoring.predicting import Scored, score
-from unic.scoring.scorer import Leaves, Prediction, Traits
+from unic.scoring.scorer import Leaves, Prediction, Sums, Traits
 from unic.scoring.statistics import Statistics
-from unic.settings import Settings
-from unic.task import Lesson, Photo, Task
+from unic.scoring.summing import labels_of, sums_of, trial_of
+from unic.settings import COMPANION, Settings
+from unic.task import Lesson, Photo, Task, own_trial
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,7 @@ class Learner(ABC):
         self.labels: dict[str, int] = {}
         self.lessons: list[Lesson] = []
         self.calibration: Calibration | None = None
-        views = len(self.encoder.teaching)
-        self.frozen = Statistics.empty(self.encoder.feature_size, settings.shrinkage, views)
+        self.frozen = _empty_sums(self.encoder, settings.shrinkage)
 
     @abstractmethod
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
@@ -104,15 +107,15 @@ class Learner(ABC):
         progress: Progress = quiet,
         device: Device = None,
         cache: FeatureCache | None = None,
-        backbone: str | Path | Origin | nn.Module = unic.settings.Settings.backbone,
+        backbone: str | Path | Origin | nn.Module | None = None,
         **values: Any,
     ) -> Self:
-        settings = cls.configure(values, device)
-        assert settings.image_size
-        source = str(backbone) if isinstance(backbone, Path) else backbone
-        network = load_backbone(source, settings.image_size, progress, device)
+        if backbone is not None:  # One that is asked for is used alone.
+            values = {"companion": "none"} | values
+        settings, asked = cls.configure(values, device), values.get("companion") == COMPANION
+        settings, network = networks.load(settings, backbone, asked, progress, device)
         with devices.TURN:
-            learner = cls(dataclasses.replace(settings, backbone=network.origin.name), network)
+            learner = cls(settings, network)
         return (
             learner.using(Encoder(learner.encoder.pipeline, network, cache)) if cache else learner
         )
@@ -158,6 +161,8 @@ class Learner(ABC):
 
         Given the same `checkpoints` folder again, training resumes from its last epoch.
         """
+        if advice := unlike_conditions(self, task.photos, progress):
+            warnings.warn(advice, UnlikeConditions, stacklevel=2)
         own = self.encoder
         with own.keeping_cutouts() if self.traits.reads_pixels else nullcontext(own) as encoder:
             pupil = self.using(encoder)
@@ -171,7 +176,7 @@ class Learner(ABC):
 
         `learn` does this with its own task. Give the photos of all tasks to cover them all.
         """
-        holdout.recalibrate(self, photos, progress)
+        recalibrate(self, photos, progress)
 
     def prepare(self) -> None:
         """Make the first answer as quick as the later ones."""
@@ -187,15 +192,18 @@ class Learner(ABC):
         among: Collection[str] | None = None,
         one_plant: bool = False,
         point: Point | None = None,
+        scale: str | float | None = None,
         progress: Progress = quiet,
     ) -> list[Answer]:
         """An answer for each photo, or with `one_plant` a single answer for all of them.
 
         With a `point`, x and y as fractions of the upright photo, the leaf is the one under it.
+        With a `scale`, as `Task.from_folder` takes it, the leaf's size counts too.
         """
         if isinstance(paths, str | Path):
             paths = [paths]
-        photos = [Photo(Path(path)) for path in paths]
+        stated = Scale.parse(scale)
+        photos = [Photo(Path(path), scale=stated.of(Path(path))) for path in paths]
         if point is not None:
             photos = [self.encoder.outliner.at(photo, point, progress) for photo in photos]
         return identify(self, photos, among, one_plant, progress)
@@ -208,8 +216,9 @@ class Learner(ABC):
 
     def rows(self, specimens: Sequence[Specimen], features: Tensor) -> tuple[Tensor, Tensor]:
         """`features`, (leaves, views, size), as one row a view, with each row's label."""
-        labels = [self.labels[s.photo.cultivar] for s in specimens for _ in range(s.leaves)]
-        return features.flatten(0, 1), torch.tensor(labels).repeat_interleave(features.shape[1])
+        return features.flatten(0, 1), labels_of(self, specimens).repeat_interleave(
+            features.shape[1]
+        )
 
     def _study(self, task: Task, room: Classroom) -> None:
         new = [name for name in task.cultivars if name not in self.labels]
@@ -219,24 +228,28 @@ class Learner(ABC):
         held_out = self.fit(task, room)
         taught = dict.fromkeys((self.labels[p.cultivar], p.stage) for p in task.photos)
         photos = {photo.digest: self.labels[photo.cultivar] for photo in task.photos}
-        variants = {photo.digest: self.encoder.outliner.variant(photo) for photo in task.photos}
+        variants = {photo.digest: self.encoder.variant(photo) for photo in task.photos}
         variants = {digest: variant for digest, variant in variants.items() if variant}
         lesson = Lesson(list(taught), photos, [photo.digest for photo in held_out], variants)
         self.lessons = [*self.lessons, lesson]
 
     def _add_frozen(self, photos: Sequence[Photo], progress: Progress) -> None:
         rank, processes = devices.place()
-        mine = photos[rank::processes]
+        mine, own = photos[rank::processes], own_trial(photo.digest for photo in photos)
 
         def specimens() -> Iterator[Specimen]:
             for done, specimen in enumerate(
                 self.encoder.specimens(mine, self.encoder.teaching, progress)
             ):
                 progress(Step("Reading leaves", done, len(mine)))
-                yield dataclasses.replace(specimen, cutouts=None)
+                yield specimen
 
-        part = Statistics.empty(self.encoder.feature_size)
-        for chunk in batched(specimens(), 512):
-            part = part.add(*self.rows(chunk, torch.cat([one.features for one in chunk])))
-        for each in devices.gather(part):
-            self.frozen = self.frozen.merge(each)
+        for part in devices.gather(sums_of(self, specimens(), partial(trial_of, own=own))):
+            self.frozen = self.frozen.merge(part)
+
+
+def _empty_sums(encoder: Encoder, shrinkage: float) -> Sums:
+    views = len(encoder.teaching)
+    if encoder.pipeline.has_experts:
+        return Experts.empty(encoder.layout, shrinkage, views, len(encoder.identifying))
+    return Statistics.empty(encoder.feature_size, shrinkage, views)

@@ -1,10 +1,13 @@
 """A whole round of teaching in one call: score what is new, learn it, then calibrate on all."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from unic.errors import UnlikeConditions
 from unic.evaluation import holdout
+from unic.evaluation.calibrating import recalibrate
 from unic.learners.base import Learner
 from unic.progress import Progress, Step
 from unic.task import Photo, Task
@@ -34,7 +37,10 @@ def teach(
 
     def learn(progress: Progress) -> None:
         if waiting:
-            learner.learn(Task(list(waiting)), progress, checkpoints, calibrate=False)
+            with warnings.catch_warnings(
+                action="ignore", category=UnlikeConditions
+            ):  # said at import
+                learner.learn(Task(list(waiting)), progress, checkpoints, calibrate=False)
             waiting.clear()
 
     seen = holdout.learned(learner)  # An imported model may know some of the photos already.
@@ -49,7 +55,7 @@ def teach(
             learn(progress)
         photos += task.photos
     learn(progress_of(list(tasks)[-1] if tasks else None))
-    return Taught(before, holdout.recalibrate(learner, photos, progress_of(None)))
+    return Taught(before, recalibrate(learner, photos, progress_of(None)))
 
 
 def _score_first(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[int, int]:

@@ -6,13 +6,15 @@ from functools import cache
 import torch
 
 from unic.backbone import devices
-from unic.backbone.weights import BACKBONES
+from unic.backbone.weights import BACKBONES, Origin
+from unic.encoder.pipeline import Pipeline, vit_size
 from unic.learners.base import Learner
 from unic.leaves import views
 from unic.settings import Settings
 
 START_SECONDS = 10
 EFFICIENCY = 0.7  # Of a whole ViT, against its matrix products alone.
+COMPANION_OPERATIONS = 200_000  # a pixel, counting how much slower its convolutions run
 PHOTO_SECONDS = 0.03  # Decoding, and finding the leaves.
 
 
@@ -22,9 +24,12 @@ def learning_seconds(
     """For `photos`, of which `cached` already have their frozen features."""
     assert settings.quality and settings.image_size
     shape = BACKBONES.get(settings.backbone, BACKBONES["dinov2-small"])
-    tokens = (settings.image_size // shape.patch) ** 2 + 1
+    tokens = (vit_size(settings) // shape.patch) ** 2 + 1
     operations = 12 * tokens * (24 * shape.width**2 + 4 * tokens * shape.width)
-    passes: float = (photos - cached) * len(views.SETS[settings.quality].teaching)
+    if settings.companion != "none":
+        operations += COMPANION_OPERATIONS * settings.image_size**2
+    teaching = views.SETS[Pipeline.of(settings, Origin(settings.backbone)).views].teaching
+    passes: float = (photos - cached) * len(teaching)
     passes += photos * method.extra_passes(settings)
     computing = passes * operations / (EFFICIENCY * _operations_a_second())
     return START_SECONDS + computing + (photos - cached) * PHOTO_SECONDS

@@ -11,6 +11,7 @@ from unic.errors import UnicError
 from unic.evaluation.holdout import learned
 from unic.learners.base import Classroom, Learner
 from unic.scoring.scorer import Leaves, Prediction, Traits
+from unic.settings import InstantSettings
 from unic.task import Photo, Task
 
 
@@ -18,12 +19,13 @@ class Instant(Learner):
     """Not from a paper. Its whole state is the frozen statistics, which only add up sums.
 
     So it cannot forget, any order of tasks gives the same model, and any plant can be taken
-    out again for testing. `unic.scoring.statistics` has the arithmetic.
+    out again for testing. `unic.scoring.experts` has the arithmetic.
     """
 
     name = "instant"
     title = "Instant"
     summary = "Looks at each photo once and never forgets. The best choice for most collections."
+    Settings = InstantSettings
     traits = Traits(reads_pixels=False, only_sums=True)
 
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:

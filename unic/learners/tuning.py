@@ -47,7 +47,7 @@ class TuningLearner(Learner):
         kept = settings.holdout > 0 or "statistics" in (settings.head, settings.routing)
         self.traits = Traits(keeps_statistics=kept, reads_features=kept or self.reads_frozen())
         self.tuned = Statistics.empty(
-            self.encoder.feature_size, settings.shrinkage, self.frozen.views
+            self.encoder.feature_size, settings.shrinkage, len(self.encoder.teaching)
         )
         self.gaussians = Statistics.empty(backbone.width)  # Of the tuned final CLS token.
         self.group_of = torch.zeros(0, dtype=torch.long)  # Each cultivar's latest group.

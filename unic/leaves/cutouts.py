@@ -12,6 +12,7 @@ from PIL import Image
 from unic.answers import Problem
 from unic.leaves.decoding import decode, jpeg, longer_side
 from unic.leaves.finder.finding import Found
+from unic.leaves.markers import Sheet
 from unic.leaves.matting import disc, matte
 from unic.leaves.polygons import WORKING_SIDE
 from unic.leaves.problems import problems
@@ -23,6 +24,7 @@ OVERSIZE = 440 / 384  # the Unic paper's training crops 384 pixels at random fro
 EXPOSURE = 90  # the mean level, out of 255, that every leaf is brought to
 
 
+Box = tuple[float, float]  # width, height
 Find = Callable[[Image.Image], Found]  # on the photo as `searched` gives it
 
 
@@ -32,6 +34,8 @@ class Cutouts:
 
     pixels: np.ndarray  # (leaves, size, size, 4) uint8 RGBA; alpha is the leaf's mask
     outlines: Outlines
+    boxes: Sequence[Box] = ()  # what each square was stretched from, in the file's pixels
+    on_sheet: bool = False  # If so, the boxes are in centimetres.
     problems: Sequence[Problem] = ()
     larger: np.ndarray = field(default_factory=lambda: np.empty(0))  # to crop from in training
 
@@ -47,31 +51,49 @@ def searched(path: Path) -> Image.Image:
 
 
 def cut_out(
-    path: Path, size: int, find: Find | None, *, larger: bool = False, examine: bool = False
+    path: Path,
+    size: int,
+    find: Find | None,
+    *,
+    flatten: bool = False,
+    larger: bool = False,
+    examine: bool = False,
 ) -> Cutouts:
-    """Cut out each leaf, or take the whole photo without `find` or when it finds none."""
+    """Cut out each leaf, or take the whole photo without `find` or when it finds none.
+
+    With `flatten`, leaves on our marked sheet are shown from above, in white light.
+    """
     found = find(photo := searched(path)) if find else Found(Outlines(), [])
-    masks = found.masks
-    images = _cut_all(path, photo, masks, size) if masks else [decode(path, cover=size)]
+    sheet = Sheet.find(photo) if flatten and found.masks else None
+    leaves = _cut_all(path, photo, found.masks, size, sheet) if found.masks else []
+    images = [image for image, _ in leaves] or [decode(path, cover=size)]
 
     def squares(side: int) -> np.ndarray:
         resized = (image.resize((side, side), Image.Resampling.BICUBIC) for image in images)
         return np.stack([np.asarray(image.convert("RGBA")) for image in resized])
 
     poor = problems(photo, found.outlines, size, longer_side(path)) if find and examine else ()
-    cutouts = Cutouts(squares(size), found.outlines, poor)
+    cutouts = Cutouts(squares(size), found.outlines, [box for _, box in leaves], bool(sheet), poor)
     return replace(cutouts, larger=squares(round(size * OVERSIZE))) if larger else cutouts
 
 
 def _cut_all(
-    path: Path, photo: Image.Image, masks: list[np.ndarray], size: int
-) -> list[Image.Image]:
+    path: Path, photo: Image.Image, masks: list[np.ndarray], size: int, sheet: Sheet | None
+) -> list[tuple[Image.Image, Box]]:
     """`photo` is the reduced one that was searched. It is read again if that lacks detail."""
     frames = list(map(_frame, masks))
     narrowest = min(np.linalg.norm(frame[:, :2], axis=0).min() for frame in frames)
     cover = math.ceil(size * min(masks[0].shape) / narrowest)
     source = np.asarray(photo if cover <= min(photo.size) else decode(path, cover=cover))
-    return [_cut(source, mask, frame) for mask, frame in zip(masks, frames, strict=True)]
+    leaves = []
+    for mask, frame in zip(masks, frames, strict=True):
+        pixels, per_unit = source, max(mask.shape) / longer_side(path)
+        if sheet:
+            pixels, mask, per_unit = sheet.flattened(source, mask)
+            frame = _frame(mask)
+        width, height = np.linalg.norm(frame[:, :2], axis=0) / per_unit
+        leaves.append((_cut(pixels, mask, frame), (float(width), float(height))))
+    return leaves
 
 
 def _frame(mask: np.ndarray) -> np.ndarray:

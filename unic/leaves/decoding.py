@@ -74,6 +74,17 @@ def longer_side(path: Path) -> int:
         return max(Image.open(file, formats=_FORMATS).size)
 
 
+def stated_dpi(path: Path) -> float | None:
+    """None also for a file that cannot be read, or that names the lens it was taken through."""
+    with suppress(Exception):
+        check_file(path)
+        with path.open("rb") as file:
+            image = Image.open(file, formats=_FORMATS)
+            if ExifTags.Base.FocalLength not in image.getexif().get_ifd(ExifTags.IFD.Exif):
+                return round(float(image.info["dpi"][0]), 1)
+    return None
+
+
 def check_file(path: Path) -> None:
     if not path.is_file():
         raise UnreadableImage("not a file" if path.exists() else "no such file")

@@ -3,13 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from unic.answers import Answer, Problem
 from unic.encoder.outlining import NO_SEGMENTER
 from unic.leaves.cutouts import Cutouts
 from unic.progress import Progress
-from unic.scoring.predicting import score
+from unic.scoring.predicting import Scored, joined, score
 from unic.scoring.scorer import Scorer
 from unic.task import Photo
 
@@ -43,18 +41,18 @@ def answers(
     judge = model.judge
     allowed = judge.allowed(among)
     each: list[Answer] = []
-    good: list[np.ndarray] = []
-    poor: list[np.ndarray] = []
+    good: list[Scored] = []
+    poor: list[Scored] = []
     for scored in score(model, photos, progress, to_show=True):
         if not (cutouts := scored.cutouts):
             each.append(Answer("unreadable", reason=scored.problem))
             continue
-        answer = judge.combine(scored.scores, allowed)
+        answer = judge.combine(scored.scores, scored.signs, allowed)
         each.append(_with_its_photo(answer, cutouts, model.encoder.pipeline.finder != "none"))
-        (poor if cutouts.problems else good).append(scored.scores)
+        (poor if cutouts.problems else good).append(replace(scored, cutouts=None))
     if not good and not poor:
         return each, Answer("unreadable", reason="None of the photos could be read.")
-    together = judge.combine(np.concatenate(good or poor), allowed)
+    together = judge.combine(*joined(good or poor), allowed)
     if good and poor:
         note = f"Poor photos are left out: {len(poor)} of {len(good) + len(poor)}."
         return each, replace(together, notes=[*together.notes, note])

@@ -1,6 +1,7 @@
 """Turning scores into probabilities and verdicts, with values fitted on held-out photos."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import PositiveFloat
@@ -12,15 +13,41 @@ MISMATCH_RATE = 0.01  # The share of true claims that may be called mismatches.
 LEAST_CERTAINTY = 0.7  # However well the held-out photos did, nothing less is "identified".
 IMPLAUSIBLE = 0.05  # And no claim that is more probable than this is a mismatch.
 
+# For a model that measures a photo's conditions:
+UNLIKE_RATE = 0.1  # The share of the taught photos that may count as photographed unlike the rest.
+LEAST_STRANGE = 3.5  # However alike the taught photos were, nothing nearer counts as unlike them.
+FOREIGN = 0.8  # of the least familiarity that degraded views had: no camera takes a leaf so far
+DOUBTED_RATE = 0.2  # In other conditions, a leaf must beat this share of the degraded views.
+WARY_CERTAINTY = 0.85  # Most held-out photos share their trial with taught ones, which flatters.
+
+
+class Evidence(NamedTuple):
+    scores: np.ndarray  # (photos, cultivars)
+    labels: np.ndarray  # (photos,)
+    signs: np.ndarray  # (photos, 2): familiarity and strangeness
+
 
 @dataclass(frozen=True)
-class Calibration:
+class Thresholds:
     scale: PositiveFloat  # Probabilities are the softmax of scale × scores.
     unknown_below: float  # A best score.
     identified_from: float  # A probability.
     mismatch_below: float  # The probability of a claimed cultivar.
+
+
+@dataclass(frozen=True)
+class Elsewhere(Thresholds):
+    """For a photo unlike those taught. Below this `unknown_below`, it is only uncertain."""
+
+    unlike_from: float  # A strangeness.
+    foreign_below: float  # A familiarity, below which a leaf is unknown in any conditions.
+
+
+@dataclass(frozen=True)
+class Calibration(Thresholds):
     photos: int  # How many held-out photos it was fitted on,
     cultivars: int  # and among how many of the model's cultivars they were drawn.
+    elsewhere: Elsewhere | None = None
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -44,6 +71,29 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, cultivars: int) -> Calibra
         photos=len(labels),
         cultivars=cultivars,
     )
+
+
+def unlike_from(usual: Evidence) -> float:
+    return max(LEAST_STRANGE, float(np.quantile(usual.signs[:, 1], 1 - UNLIKE_RATE)))
+
+
+def for_any_conditions(
+    usual: Evidence, other: Evidence, unlike_from: float, cultivars: int
+) -> Calibration | None:
+    """Fit on held-out photos that are like those taught, and on `other` ones that are not."""
+    here, there = (calibrate(one.scores, one.labels, cultivars) for one in (usual, other))
+    if not here or not there:
+        return None
+    elsewhere = Elsewhere(
+        scale=there.scale,
+        unknown_below=float(np.quantile(other.scores.max(axis=1), DOUBTED_RATE)),
+        identified_from=max(there.identified_from, WARY_CERTAINTY),
+        mismatch_below=there.mismatch_below,
+        unlike_from=unlike_from,
+        foreign_below=FOREIGN * float(np.quantile(other.signs[:, 0], UNKNOWN_RATE)),
+    )
+    certain = max(here.identified_from, WARY_CERTAINTY)
+    return replace(here, identified_from=certain, elsewhere=elsewhere)
 
 
 def _fit_scale(scores: np.ndarray, labels: np.ndarray) -> float:

@@ -7,12 +7,16 @@ import numpy as np
 
 from unic.answers import Answer, Candidate
 from unic.errors import UnicError
-from unic.scoring.calibration import MIN_PHOTOS, Calibration, softmax
+from unic.scoring.calibration import MIN_PHOTOS, Calibration, Thresholds, softmax
 
 CANDIDATES = 5
 UNCALIBRATED = (
     "This model has too few photos to know how sure it can be, so it claims no certainty. It "
     f"needs two cultivars, and {MIN_PHOTOS} photos that it can hold out and test itself on."
+)
+UNLIKE = (
+    "This was photographed unlike the leaves that the model was taught, so the name is only a best "
+    "guess. Photograph it as those were, or teach a few known plants from this set-up."
 )
 
 
@@ -23,9 +27,34 @@ class Judge:
     cultivars: Sequence[str]
     calibration: Calibration | None
     default_scale: float
+    unlike: bool = False  # Whether the photo at hand was taken unlike those taught,
+    foreign: bool = False  # and whether its leaf is further from them than any camera explains.
+
+    def under(self, signs: np.ndarray) -> "Judge":
+        """The judge of a photo or plant with these `Match.signs`, or with a row of them a leaf."""
+        if not self.calibration or not (elsewhere := self.calibration.elsewhere):
+            return self
+        familiarity, strangeness = np.atleast_2d(signs).mean(axis=0)
+        unlike, foreign = (
+            strangeness >= elsewhere.unlike_from,
+            familiarity < elsewhere.foreign_below,
+        )
+        return replace(self, unlike=bool(unlike), foreign=bool(foreign))
+
+    @property
+    def thresholds(self) -> Thresholds | None:
+        return self.calibration.elsewhere if self.calibration and self.unlike else self.calibration
+
+    def is_weak(self, score: float) -> bool:
+        """Whether a best score is lower than a known cultivar's leaves get."""
+        return bool(self.thresholds and score < self.thresholds.unknown_below)
+
+    def is_stranger(self, score: float) -> bool:
+        """Other conditions lower every score, so there a weak one does not show a stranger."""
+        return self.foreign or (self.is_weak(score) and not self.unlike)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        scale = self.calibration.scale if self.calibration else self.default_scale
+        scale = self.thresholds.scale if self.thresholds else self.default_scale
         return softmax(scale * scores.astype(np.float64))
 
     @property
@@ -47,12 +76,15 @@ class Judge:
             raise UnicError(f"The model has not learned {', '.join(sorted(strangers))}.")
         return np.isin(self.cultivars, list(among))
 
-    def combine(self, leaves: np.ndarray, allowed: np.ndarray) -> Answer:
+    def combine(self, leaves: np.ndarray, signs: np.ndarray, allowed: np.ndarray) -> Answer:
         """One answer from the scores of several leaves of a plant: (leaves, cultivars)."""
-        each = [self.answer(scores, allowed) for scores in leaves]
+        each = [
+            self.under(own).answer(scores, allowed)
+            for scores, own in zip(leaves, signs, strict=True)
+        ]
         if len(each) == 1:
             return replace(each[0], leaves=each)
-        answer = replace(self.answer(leaves.mean(axis=0), allowed), leaves=each)
+        answer = replace(self.under(signs).answer(leaves.mean(axis=0), allowed), leaves=each)
         if answer.leaves_disagree:
             note = "The leaves disagree. Check that they come from one plant."
             answer = replace(answer, notes=[*answer.notes, note])
@@ -67,13 +99,19 @@ class Judge:
         order = order[: min(CANDIDATES, allowed.sum())]
         candidates = [Candidate(self.cultivars[i], float(probabilities[i])) for i in order]
         notes = [self.caveat] if self.caveat else []
-        fitted = self.calibration
-        if fitted and scores[order[0]] < fitted.unknown_below:
+        fitted, best = self.thresholds, scores[order[0]]
+        if self.is_stranger(best):
             return Answer("unknown", candidates, notes=notes)
         if fitted and self.probabilities(scores)[allowed].sum() < fitted.mismatch_below:
             notes.append("It looks more like a cultivar outside the list that you gave.")
-        elif fitted and candidates[0].probability >= fitted.identified_from:
+        elif (
+            fitted
+            and candidates[0].probability >= fitted.identified_from
+            and not self.is_weak(best)
+        ):
             return Answer("identified", candidates, notes=notes)
+        elif self.unlike:
+            notes.append(UNLIKE)
         needed = int(np.searchsorted(probabilities[order].cumsum(), 0.95)) + 1
         shortlist = [candidate.cultivar for candidate in candidates[: max(2, needed)]]
         return Answer("uncertain", candidates, shortlist, notes=notes)

@@ -25,6 +25,14 @@ class Scored:
     routes: np.ndarray | None = None
     cutouts: Cutouts | None = None
     problem: str | None = None
+    signs: np.ndarray = field(default_factory=lambda: np.empty(0))  # `Match.signs`, or none a leaf
+    degraded: bool = False
+
+
+def joined(photos: Sequence[Scored]) -> tuple[np.ndarray, np.ndarray]:
+    """The scores and the signs of all their leaves."""
+    scores, signs = zip(*((one.scores, one.signs) for one in photos), strict=True)
+    return np.concatenate(scores), np.concatenate(signs)
 
 
 def score(
@@ -65,13 +73,18 @@ def predict(
             [specimen.photo for specimen in specimens for _ in range(specimen.leaves)],
             torch.cat([one.pixels for one in specimens]) if model.traits.reads_pixels else nothing,
             features,
-            *match,
+            match.cosines,
+            match.familiarity,
         )
     )
+    signs = np.empty((len(prediction.scores), 0)) if match.signs is None else match.signs.numpy()
     results, start = [], 0
     for specimen in specimens:
         own = slice(start, start + specimen.leaves)
         routes = None if prediction.routes is None else prediction.routes[own].numpy()
-        results.append(Scored(specimen.photo, prediction.scores[own].numpy(), routes))
+        scores = prediction.scores[own].numpy()
+        results.append(
+            Scored(specimen.photo, scores, routes, signs=signs[own], degraded=specimen.degraded)
+        )
         start = own.stop
     return results

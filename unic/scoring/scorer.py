@@ -1,8 +1,8 @@
 """What scoring and evaluation need of a model, and what they give it and get back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from unic.scoring.calibration import Calibration
 from unic.scoring.judge import Judge
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
     from unic.encoder.reading import Encoder
-    from unic.scoring.statistics import Statistics
+    from unic.scoring.statistics import Match, Removal
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,32 @@ class Prediction:
     routes: "Tensor | None" = None  # (n, groups): whose prompts or contexts were used, as shares
 
 
+class Sums(Protocol):
+    """What a model keeps of its frozen features: `Statistics`, or `Experts` made of them."""
+
+    @property
+    def counts(self) -> "Tensor": ...
+    @property
+    def means(self) -> "Tensor": ...
+    @property
+    def spread(self) -> "Tensor": ...
+    @property
+    def borrows(self) -> bool: ...
+    def cleared(self) -> Self: ...
+    def with_leaves(self, features: "Tensor", labels: "Tensor", trial: str) -> Self: ...
+    def merge(self, other: Any, labels: "Tensor | None" = None) -> Self: ...
+    def pooled(self, labels: "Tensor") -> Self: ...
+    def match(self, queries: "Tensor") -> "Match": ...
+    def match_without(self, removals: Sequence["Removal"]) -> list["Match"]: ...
+    def prepare(self) -> None: ...
+    def state(self, prefix: str) -> dict[str, "Tensor"]: ...
+    def restored(self, prefix: str, state: Mapping[str, "Tensor"]) -> Self: ...
+
+
 class Scorer(Protocol):
     traits: Traits
     encoder: "Encoder"
-    frozen: "Statistics"
+    frozen: Sums
     labels: dict[str, int]
     lessons: list[Lesson]
     calibration: Calibration | None

@@ -18,13 +18,14 @@ class Removal:
     """Learned `rows` of one cultivar to take out, and `queries` to score without them."""
 
     label: int
-    rows: Tensor  # (m, size)
+    rows: Tensor  # (m, size), or (leaves, views, size)
     queries: Tensor  # (n, size)
 
 
 class Match(NamedTuple):
     cosines: Tensor  # (n, cultivars): between each whitened query and each whitened mean
     familiarity: Tensor  # (n, 1): 1, or less for a query far from everything that was learned
+    signs: Tensor | None = None  # (n, 2): the experts' familiarity, and the conditions' strangeness
 
 
 class _Downdate(NamedTuple):
@@ -55,11 +56,31 @@ class Statistics:
         other = Statistics(counts.float(), means, residuals.T @ residuals)
         return self.merge(other, present)
 
+    def cleared(self) -> Self:
+        return self.empty(self.means.shape[1], self.shrinkage, self.views)
+
+    def with_leaves(self, features: Tensor, labels: Tensor, trial: str) -> Self:
+        """Learn `features`, (leaves, views, size). These sums take no notice of trials."""
+        return self.add(features.flatten(0, 1), labels.repeat_interleave(features.shape[1]))
+
+    def without(self, other: "Statistics") -> Self:
+        """The sums as they were before `other`'s rows came: Chan's formula backwards."""
+        if not (known := len(other.counts)):
+            return self
+        counts, means, gone = self.counts.clone(), self.means.clone(), other.counts[:, None]
+        before = self.counts[:known, None]
+        counts[:known] -= other.counts
+        left = counts[:known, None]
+        means[:known] = (before * means[:known] - gone * other.means) / left.clamp(min=1)
+        shift = (gone * left / before.clamp(min=1)).sqrt() * (other.means - means[:known])
+        scatter = (self.scatter - other.scatter).addmm_(shift.T, shift, alpha=-1)
+        return replace(self, counts=counts, means=means, scatter=scatter)
+
     def merge(self, other: "Statistics", labels: Tensor | None = None) -> Self:
         """Chan's parallel formula. `labels` says which of our cultivars each of `other`'s is."""
         if not len(other.counts):
             return self
-        labels = torch.arange(len(other.counts)) if labels is None else labels
+        labels = torch.arange(len(other.counts)) if labels is None else labels[: len(other.counts)]
         new = max(0, int(labels.max()) + 1 - len(self.counts))
         counts, means = F.pad(self.counts, (0, new)), F.pad(self.means, (0, 0, 0, new))
         share = other.counts / (counts[labels] + other.counts).clamp(min=1)
@@ -73,10 +94,12 @@ class Statistics:
 
     def pooled(self, labels: Tensor) -> Self:
         """With cultivar i as `labels[i]`, which several may share."""
+        if not len(labels := labels[: len(self.counts)]):
+            return self
         counts = torch.zeros(int(labels.max()) + 1).index_add(0, labels, self.counts)
         sums = self.means * self.counts[:, None]
         means = sums.new_zeros(len(counts), sums.shape[1]).index_add(0, labels, sums)
-        means /= counts[:, None]
+        means /= counts[:, None].clamp(min=1)
         between = (self.means - means[labels]) * self.counts.sqrt()[:, None]
         scatter = self.scatter.addmm(between.T, between)
         return replace(self, counts=counts, means=means, scatter=scatter)
@@ -98,7 +121,7 @@ class Statistics:
         Woodbury's identity gives the scores without a new factorisation. Only the features' scale,
         which knows no labels, still includes the rows. Each cultivar must keep at least one row.
         """
-        rows = self._whiten_each([removal.rows for removal in removals])
+        rows = self._whiten_each([removal.rows.flatten(0, -2) for removal in removals])
         queries = self._whiten_each([removal.queries for removal in removals])
         downdates = list(map(self._downdated, (one.label for one in removals), rows, queries))
         # One product for all removals, since each would read every cultivar's mean from memory.

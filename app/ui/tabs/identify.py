@@ -25,6 +25,7 @@ class Identify(OutlinePage):
     files: tuple[tuple[str, Path], ...] = ()
     among: tuple[str, ...] = ()
     one_plant = False
+    scale = ""
     found: Identifications | None = None
     evidence: Evidence | None = None
     chosen = 0
@@ -77,15 +78,16 @@ class Identify(OutlinePage):
         one_plant: bool = False,
         among: tuple[str, ...] = (),
         listed: str = "",
+        scale: str = "",
     ) -> None:
         if files:
             self.files = tuple(one for one in files.items() if not is_clutter(PurePath(one[0])))
         elif sample_leaf is not None:
             self.files = (sample.kept_aside(self.home, self.id)[sample_leaf],)
-        self.one_plant = one_plant
+        self.one_plant, self.scale = one_plant, scale
         self.among = (*among, *filter(str.strip, listed.splitlines()))
         self.found = identify.identify(
-            self.home, self.id, self.files, self.among, one_plant, True, self.progress
+            self.home, self.id, self.files, self.among, one_plant, True, self.progress, scale
         )
         self.starts = {}
         self.choose(0)

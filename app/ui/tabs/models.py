@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from app.display import words
 from app.records.recipes import Recipe
 from app.ui.page import Page, Question, action
 from app.ui.recipe_form import settings_of
@@ -60,8 +61,19 @@ class Models(Page):
             "methods": collections.offers(overview.plan.recipe, overview.photos)
             if overview
             else [],
+            "upgrade": self._upgrade() if overview and overview.plan.upgrade else None,
             "disclosed": share.DISCLOSED,
         }
+
+    def _upgrade(self) -> str:
+        better = browse.plan(self.home, self.id).upgrade
+        _, seconds = collections.propose(self.home, self.id, None, better)
+        return f"{words.UPGRADE} It takes about {words.duration(seconds or 0)}."
+
+    @action
+    def upgrade(self) -> None:
+        collections.configure(self.home, self.id, None, browse.plan(self.home, self.id).upgrade)
+        self.train()
 
     @action
     def activate(self, version: str) -> str | None:

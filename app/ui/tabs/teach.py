@@ -1,6 +1,7 @@
 """Teach: choose photos, look at the preview, add them."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import unic
@@ -13,6 +14,7 @@ from app.ui.source import SourcePage
 from app.workflows import browse, collections, outlines, preview, teach
 from unic.errors import UnicError
 from unic.intake import Intake
+from unic.leaves import markers
 from unic.outlines import Outlines
 
 
@@ -30,7 +32,7 @@ class Teach(SourcePage, OutlinePage):
     def received(self, found: Intake) -> None:
         samples = preview.preview(self.home, self.id, found).samples
         self.samples = outlines.doubtful_first(self.outliner, samples, self.progress)
-        super().received(found)
+        super().received(preview.with_conditions(self.home, self.id, found, self.progress))
 
     def shown_photo(self, photo: int) -> unic.Photo:
         return outlines.photo_of(self.samples[photo])
@@ -56,6 +58,11 @@ class Teach(SourcePage, OutlinePage):
             "offers": [] if self.id else collections.offers(recipe, shown.to_learn),
             "device": collections.device(),
         }
+
+    @action
+    def sheet(self) -> Path:
+        markers.write_page(file := self.site.new_export("unic-sheet.pdf"))
+        return file
 
     @action
     def estimate(

@@ -1,4 +1,4 @@
-"""Corrections that can be undone, chosen outlines, and the files that may be swept."""
+"""Corrections that can be undone, chosen outlines, scales, and the files that may be swept."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,6 +11,7 @@ def upgrade() -> None:
     op.add_column("removals", sa.Column("lost", sa.Boolean(), server_default="0", nullable=False))
     for table in ("photos", "identifications"):
         op.add_column(table, sa.Column("outlines", sa.JSON()))
+    op.add_column("photos", sa.Column("scale", sa.Double()))
     op.create_table(
         "changes",
         sa.Column("id", sa.Integer(), primary_key=True),
@@ -32,6 +33,9 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), primary_key=True),
     )
     for table in ("collections", "versions"):  # A recipe now says which preprocessing it has.
-        op.execute(f"UPDATE {table} SET recipe = json_set(recipe, '$.settings.preprocessing', 1)")
+        op.execute(
+            f"UPDATE {table} SET recipe = json_set(recipe, '$.settings.preprocessing', 1, "
+            "'$.settings.features', 'depths', '$.settings.companion', 'none')"
+        )
     # The first format's training told of lost files in these words alone.
     op.execute("UPDATE removals SET lost = 1 WHERE description LIKE 'Missing or damaged: %'")

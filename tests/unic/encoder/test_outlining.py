@@ -56,7 +56,7 @@ def test_without_the_segmenter_the_answer_says_so_and_nothing_of_it_lasts(
         assert len(hub.requests) == 1
     assert ("needs the leaf segmenter" in without.notes[0], without.verdict) == (True, "uncertain")
     [answer] = learner.identify([photo])
-    assert (len(answer.outlines), answer.problems, answer.found.source) == (1, [], "segmenter")
+    assert (len(answer.outlines), [*answer.problems], answer.found.source) == (1, [], "segmenter")
     assert answer.candidates != without.candidates
 
 

@@ -41,7 +41,7 @@ def assert_judged_without(without, result, learner):
 
     def gap(left_out):
         removal = Removal(0, rows(left_out), rows([result.photo]))
-        [(cosines, familiarity)] = learner.frozen.match_without([removal])
+        [(cosines, familiarity, _)] = learner.frozen.match_without([removal])
         return np.abs((cosines * familiarity).numpy() - result.scores).max()
 
     assert gap(without) < 1e-4

@@ -46,7 +46,7 @@ def test_a_cultivar_of_one_plant_is_split_by_leaf_and_says_so():
 
 def test_a_plant_draws_the_same_lot_whatever_its_photos():
     spring, summer, other = (splits.Unit([photo(i, p)], True) for i, p in enumerate("aab"))
-    assert spring.lot == summer.lot != other.lot
+    assert spring.lot() == summer.lot() != other.lot()
 
 
 def test_near_duplicates_are_found_across_blocks_of_rows():

@@ -176,7 +176,7 @@ def test_even_a_stalled_download_can_be_cancelled(hub, monkeypatch):
 def test_a_published_model_is_private_and_comes_back_whole_in_another_process(hub, saved):
     assert publish(saved, f"hf://{REPO}") == f"{hub.url}/{REPO}"
     assert hub.repos[REPO].private
-    pull = f"from unic.hub import download; print(download({REPO!r}, None, None))"
+    pull = f"from unic.files.hub import download; print(download({REPO!r}, None, None))"
     folder = subprocess.check_output(
         [sys.executable, "-c", pull],
         env=os.environ | hub.env,

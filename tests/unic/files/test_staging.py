@@ -13,7 +13,7 @@ from unic.files.staging import abandoned, scratch, staged
 KILLED = """
 import os, sys
 from pathlib import Path
-from unic.files import staged
+from unic.files.staging import staged
 with staged(Path(sys.argv[1])) as draft:
     draft.write_text("half")
     os._exit(9)

@@ -78,7 +78,7 @@ def test_cover_shrinks_no_further_than_asked(form, cover, size, picture, tmp_pat
 def test_an_a4_scan_at_1200_dpi_is_read_without_a_warning_or_torch(tmp_path):
     Image.new("L", (9921, 14031), 200).save(tmp_path / "scan.jpg")
     script = (
-        "import pathlib, sys; from unic.images import decode; "
+        "import pathlib, sys; from unic.leaves.decoding import decode; "
         "print(decode(pathlib.Path(sys.argv[1]), 224).size, 'torch' in sys.modules)"
     )
     run = subprocess.run(

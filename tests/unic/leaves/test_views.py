@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from unic.leaves.views import BACKGROUND, IDENTIFYING, TEACHING, View, render
+from unic.leaves.views import BACKGROUND, SETS, View, render
 
 
 @pytest.fixture
@@ -15,18 +15,18 @@ def pixels():
     ("quality", "teaching", "identifying"), [("plain", 1, 1), ("quick", 4, 2), ("thorough", 8, 4)]
 )
 def test_a_quality_keeps_to_its_budget_of_distinct_views(quality, teaching, identifying):
-    views = TEACHING[quality]
+    views, first = SETS[quality]
     assert len(set(views)) == len(views) <= teaching
-    assert 1 <= IDENTIFYING[quality] <= min(identifying, len(views))
+    assert 1 <= len(first) <= identifying and first == views[: len(first)]
 
 
-@pytest.mark.parametrize("quality", TEACHING)
+@pytest.mark.parametrize("quality", SETS)
 def test_the_first_view_changes_nothing(pixels, quality):
     expected = pixels[..., :3].permute(0, 3, 1, 2) / 255
-    assert torch.equal(render(pixels, TEACHING[quality][0]), expected)
+    assert torch.equal(render(pixels, SETS[quality].teaching[0]), expected)
 
 
-@pytest.mark.parametrize("view", TEACHING["thorough"])
+@pytest.mark.parametrize("view", SETS["thorough"].teaching)
 def test_what_the_mask_hides_becomes_the_background_in_any_light(pixels, view):
     pixels[0, ..., 3] = 0
     hidden, shown = render(pixels, view)
@@ -55,6 +55,14 @@ def test_a_view_may_alter_the_edge_and_nothing_further_in(edge):
 
 @pytest.mark.parametrize("quality", ["quick", "thorough"])
 def test_the_edge_is_altered_both_ways_in_teaching_and_never_in_identifying(quality):
-    edges = [view.edge for view in TEACHING[quality]]
-    assert set(edges[: IDENTIFYING[quality]]) == {"as cut"}
+    edges = [view.edge for view in SETS[quality].teaching]
+    assert set(edges[: len(SETS[quality].identifying)]) == {"as cut"}
     assert set(edges) == {"as cut", "thinned", "blurred"}
+
+
+def test_a_leaf_is_degraded_in_its_own_way_whatever_its_batch():
+    pixels = torch.randint(256, (4, 32, 32, 4), generator=torch.Generator().manual_seed(0)).byte()
+    clean, degraded = SETS["quick-degraded"].teaching
+    together = render(pixels, degraded)
+    assert torch.allclose(together[2:3], render(pixels[2:3], degraded), atol=1e-5)
+    assert (together - render(pixels, clean)).abs().mean() > 0.02

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from PIL import Image, ImageChops
 
+from unic.backbone.loading import load_backbone
 from unic.benchmark import methods
 from unic.learners.base import Learner
 from unic.samples import cultivar_name, draw_leaf
@@ -96,7 +97,8 @@ def interleaved(works: Iterable[Callable[[], object]], rounds: int) -> list[floa
 
 
 def bare_pass(learner: Learner, rounds: int) -> float:
-    """The seconds of timm's own fp32 forward pass, for each of four ready-made images."""
-    size, backbone = learner.encoder.size, learner.backbone
+    """The seconds of timm's own fp32 forward pass, for each of four full-sized images."""
+    size = learner.encoder.size
+    backbone = load_backbone(learner.backbone.origin, size, device=learner.backbone.device)
     images = torch.rand(4, 3, size, size, device=backbone.device)
     return interleaved([torch.no_grad()(lambda: backbone.vit(images).cpu())], rounds)[0] / 4

@@ -150,7 +150,8 @@ class Facet(TuningLearner):
         if self.settings.head == "statistics":
             if self.settings.ensemble:
                 return self.statistics_head(features, leaves)
-            return torch.mul(*self.tuned.match(features.mean(dim=1)))
+            match = self.tuned.match(features.mean(dim=1))
+            return match.cosines * match.familiarity
         passes = [features, leaves.features] if self.settings.ensemble else [features]
         cls = self.final_cls(torch.stack(passes).mean(dim=2))
         logits = cosine(cls, self.classifier)

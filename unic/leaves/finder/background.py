@@ -29,17 +29,26 @@ class Surface:
         return self.clutter < 0.25
 
     @property
+    def is_plain(self) -> bool:
+        return self.is_smooth and self.is_even
+
+    @property
     def is_mat(self) -> bool:
         """Green, and more even than foliage is."""
         return self.green > 0.8 and self.clutter < 0.15
 
 
-def surface_of(pixels: np.ndarray, masks: list[np.ndarray]) -> Surface:
-    """The surface in a photo that is reduced to `SIDE`. The masks may be of any size."""
+def surface_of(pixels: np.ndarray, masks: list[np.ndarray], reach: int | None = None) -> Surface:
+    """The surface in a photo that is reduced to `SIDE`. The masks may be of any size.
+
+    With a `reach` in pixels, only what lies that near the leaves counts.
+    """
     covered = np.zeros(pixels.shape[:2], np.uint8)
     for mask in masks:
         covered |= resized(mask, covered.shape)
     bare = cv2.dilate(covered, disc(3)) == 0
+    if reach:
+        bare &= cv2.dilate(covered, disc(reach)) > 0
     if not bare.any():
         return Surface(grain=0, clutter=0, green=0)
 

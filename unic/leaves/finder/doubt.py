@@ -22,8 +22,7 @@ def doubt(image: Image.Image, leaves: list[Leaf]) -> Doubt | None:
         return "nothing"
     pixels = reduced(image, SIDE)
     masks = [resized(leaf.mask, pixels.shape[:2]) for leaf in leaves]
-    surface = surface_of(pixels, masks)
-    if not (surface.is_smooth and surface.is_even):
+    if not (surface_of(pixels, masks).is_plain or _lie_on_paper(pixels, masks)):
         return "surface"
     hues = hues_of(pixels)
     coloured = [
@@ -49,6 +48,12 @@ def is_tight_scan(image: Image.Image) -> bool:
         return False
     hues = hues_of(pixels)
     return share(hues.green | hues.vivid | (pixels.max(axis=2) < 50), ~blank) > 0.8
+
+
+def _lie_on_paper(pixels: np.ndarray, masks: list[np.ndarray]) -> bool:
+    """The table around the paper may be anything."""
+    near = surface_of(pixels, masks, reach=8)
+    return near.is_smooth and near.clutter < 0.05 and near.green < 0.05
 
 
 def _is_silhouette(pixels: np.ndarray, mask: np.ndarray) -> bool:

@@ -60,6 +60,14 @@ def test_the_quick_path_is_right_or_knows_that_it_may_not_be(name):
     assert reason or is_right(outline(scene.photo, unneeded), scene)
 
 
+def test_leaves_on_paper_on_a_table_take_the_quick_path():
+    table = Image.new("RGB", (900, 700), (120, 84, 54))
+    table.paste(GROUND, (110, 130, 790, 570))
+    for place in range(2):
+        table.paste(draw_leaf(5, leaf=place, size=260), (170 + 300 * place, 220))
+    assert len(outline(table, unneeded).polygons) == 2
+
+
 def test_a_round_green_leaf_is_no_coin():
     image = Image.new("RGB", (400, 300), "white")
     ImageDraw.Draw(image).circle((200, 150), 90, GREEN)

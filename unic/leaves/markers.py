@@ -1,0 +1,129 @@
+"""Our printed sheet, whose markers give a photo its scale, its perspective and its white."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw
+
+from unic.files.staging import staged
+
+# In millimetres. The markers fit on A4 and on US Letter alike.
+PAPER = 210, 297
+MARKER = 24
+CORNERS = {40: (12, 21), 41: (174, 21), 42: (174, 252), 43: (12, 252)}  # by id: the top left one
+CHECK_LINE = 100
+MOST_ERROR = 2  # of a marker's corner, on paper that lies flat
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The sheet as it lies in one photo."""
+
+    to_paper: np.ndarray  # (3, 3): from fractions of the photo to millimetres
+    gains: np.ndarray  # (3,): on red, green and blue, to make its paper grey
+
+    @classmethod
+    def find(cls, image: Image.Image) -> Self | None:
+        """A leaf or a hand may hide one of the four markers."""
+        pixels = np.asarray(image)
+        quads, ids, _ = cv2.aruco.ArucoDetector(_dictionary(), _precise()).detectMarkers(pixels)
+        seen = dict(zip(map(int, [] if ids is None else np.ravel(ids)), quads, strict=True))
+        if len(ours := seen.keys() & CORNERS.keys()) < 3:
+            return None
+        in_photo = (np.concatenate([seen[id][0] for id in ours]) + 0.5) / image.size
+        on_paper = np.concatenate([_square(CORNERS[id]) for id in ours])
+        to_paper, _ = cv2.findHomography(in_photo, on_paper)
+        if to_paper is None or abs(_mapped(in_photo, to_paper) - on_paper).max() > MOST_ERROR:
+            return None
+        beside = np.concatenate([_square(CORNERS[id], margin=4) for id in ours])
+        x, y = (_mapped(beside, np.linalg.inv(to_paper)).clip(0, 0.999) * image.size).astype(int).T
+        white = np.median(pixels[y, x], axis=0) + 1
+        return cls(to_paper, white.mean() / white)
+
+    def flattened(
+        self, photo: np.ndarray, mask: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """A leaf as if seen from above in white light: its photo, its mask, and that mask's scale.
+
+        Both keep about their resolution. The scale is in pixels a centimetre.
+        """
+        edge = cv2.findNonZero(mask).reshape(-1, 2)
+        places = _mapped((edge + 0.5) / mask.shape[::-1], self.to_paper)
+        low, high = places.min(axis=0), places.max(axis=0)
+        area = max(cv2.contourArea(cv2.convexHull(places.astype("f4"))), 1)
+        per_mm = np.sqrt(max(cv2.contourArea(cv2.convexHull(edge)), 1) / area)
+        pad = 0.15 * (high - low).max() + 2 / per_mm
+        small = np.ceil((high - low + 2 * pad) * per_mm)
+        window = np.array(
+            [
+                [per_mm, 0, -(low[0] - pad) * per_mm],
+                [0, per_mm, -(low[1] - pad) * per_mm],
+                [0, 0, 1],
+            ]
+        )
+        to_fractions = np.diag([*1 / small, 1]) @ window @ self.to_paper
+        flat = _warped(photo, to_fractions, np.round(small * len(photo) / len(mask)))
+        flat_mask = _warped(mask.astype("f4"), to_fractions, small) > 0.5
+        balanced = cv2.multiply(flat, np.array([*self.gains, 1]))
+        return balanced, flat_mask.view(np.uint8), float(10 * per_mm)
+
+
+def page(dpi: int = 300) -> Image.Image:
+    """The sheet to print."""
+
+    def dots(*millimetres: float) -> tuple[int, ...]:
+        return tuple(round(length * dpi / 25.4) for length in millimetres)
+
+    image = Image.new("L", dots(*PAPER), "white")  # type: ignore[arg-type]
+    for id, corner in CORNERS.items():
+        marker = cv2.aruco.generateImageMarker(_dictionary(), id, dots(MARKER)[0])
+        image.paste(Image.fromarray(marker), dots(*corner))  # type: ignore[arg-type]
+    pen, (height,) = ImageDraw.Draw(image), dots(3)
+    pen.line(dots(55, 272, 55 + CHECK_LINE, 272), "grey", height // 10)
+    words = f"Unic. Print at 100%: the line below must measure {CHECK_LINE} mm."
+    pen.text(dots(105, 268), words, "grey", anchor="ms", font_size=height)  # type: ignore[arg-type]
+    return image
+
+
+def write_page(file: Path, dpi: int = 300) -> None:
+    with staged(file) as draft:
+        page(dpi).save(draft, "PDF", resolution=dpi, quality=95)
+
+
+def _square(corner: tuple[int, int], margin: float = 0) -> np.ndarray:
+    """Clockwise from the top left, as OpenCV gives a marker's corners."""
+    unit = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    return corner + unit * (MARKER + 2 * margin) - margin
+
+
+def _mapped(points: np.ndarray, homography: np.ndarray) -> np.ndarray:
+    return cv2.perspectiveTransform(points[None].astype(float), homography)[0]
+
+
+def _warped(image: np.ndarray, homography: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """`homography` is between fractions of the two images."""
+
+    def to_pixels(width: float, height: float) -> np.ndarray:
+        return np.array([[width, 0, -0.5], [0, height, -0.5], [0, 0, 1]])
+
+    matrix = to_pixels(*size) @ homography @ np.linalg.inv(to_pixels(*image.shape[1::-1]))
+    width, height = size.astype(int).tolist()
+    return cv2.warpPerspective(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
+
+
+@cache
+def _dictionary() -> cv2.aruco.Dictionary:
+    return cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+
+
+def _precise() -> cv2.aruco.DetectorParameters:
+    parameters = cv2.aruco.DetectorParameters()
+    parameters.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    # One threshold in place of three, since every photo is searched.
+    parameters.adaptiveThreshWinSizeMin = parameters.adaptiveThreshWinSizeMax = 23
+    parameters.adaptiveThreshConstant = 25  # Print has that much contrast, and veins have not.
+    return parameters

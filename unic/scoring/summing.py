@@ -1,0 +1,34 @@
+"""Adding leaves to a model's sums, trial by trial."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import torch
+
+from unic.encoder.batching import batched
+from unic.encoder.reading import Specimen
+from unic.names import name_key
+from unic.scoring.scorer import Scorer, Sums
+from unic.task import Photo
+
+
+def trial_of(photo: Photo, own: str) -> str:
+    """`own` is the trial that the photo's task counts as."""
+    return name_key(photo.trial) if photo.trial else own
+
+
+def labels_of(model: Scorer, specimens: Sequence[Specimen]) -> torch.Tensor:
+    """One for each leaf."""
+    names = [one.photo.cultivar for one in specimens for _ in range(one.leaves)]
+    return torch.tensor([model.labels[name] for name in names])
+
+
+def sums_of(model: Scorer, specimens: Iterable[Specimen], trial: Callable[[Photo], str]) -> Sums:
+    """What `specimens`, which have every teaching view, add to the model's frozen sums."""
+    sums = model.frozen.cleared()
+    for chunk in batched((replace(one, cutouts=None) for one in specimens), 512):
+        for name in dict.fromkeys(trial(one.photo) for one in chunk):
+            own = [one for one in chunk if trial(one.photo) == name]
+            features = torch.cat([one.features for one in own])
+            sums = sums.with_leaves(features, labels_of(model, own), name)
+    return sums

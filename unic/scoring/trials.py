@@ -1,0 +1,136 @@
+"""Keeping a trial's conditions from standing in for its cultivars.
+
+When some cultivars were photographed unlike the others, their mean features differ from the
+others' partly by the camera and partly by the cultivars. So each leaf, taught or asked about, is
+measured from the mean of what was photographed like it, as far as the camera is likely to explain
+that mean. Where all trials are alike, this changes nothing.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+ALIKE, UNLIKE = 2.0, 3.5  # distances between two trials' conditions, in `conditions.UNITS`
+FEW_CULTIVARS = 1.5  # With this many, a mean is half theirs and half their camera's.
+PARTS = ("keys", "leaves", "conditions", "features")
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    keys: Tensor  # (trials,): the hashes of their names, sorted
+    leaves: Tensor  # (trials, cultivars): counts
+    conditions: Tensor  # (trials, conditions): sums over leaves
+    features: Tensor  # (trials, size): sums over leaves
+
+    @classmethod
+    def empty(cls, conditions: int, size: int) -> Self:
+        return cls(
+            torch.zeros(0).long(),
+            torch.zeros(0, 0),
+            torch.zeros(0, conditions),
+            torch.zeros(0, size),
+        )
+
+    def add(self, name: str, features: Tensor, conditions: Tensor, labels: Tensor) -> Self:
+        """`features` and `conditions` have one row for each leaf."""
+        leaves = labels.bincount().float()
+        sums = leaves[None], conditions.sum(dim=0)[None], features.sum(dim=0)[None]
+        return self.merge(Trials(torch.tensor([_key(name)]), *sums), torch.arange(len(leaves)))
+
+    def merge(self, other: "Trials", labels: Tensor) -> Self:
+        """Trials of one name are one trial. `labels` says which of our cultivars theirs are."""
+        if not len(other.keys):
+            return self
+        keys, rows = torch.cat([self.keys, other.keys]).unique(return_inverse=True)
+        leaves = other.pooled(labels).leaves
+
+        def added(*both: Tensor) -> Tensor:
+            width = max(part.shape[1] for part in both)
+            parts = torch.cat([F.pad(part, (0, width - part.shape[1])) for part in both])
+            return torch.zeros(len(keys), width).index_add(0, rows, parts)
+
+        return type(self)(
+            keys,
+            added(self.leaves, leaves),
+            added(self.conditions, other.conditions),
+            added(self.features, other.features),
+        )
+
+    def pooled(self, labels: Tensor) -> Self:
+        """With cultivar i as `labels[i]`, which several may share."""
+        labels = labels[: self.leaves.shape[1]]
+        leaves = torch.zeros(len(self.keys), int(labels.max()) + 1)
+        return replace(self, leaves=leaves.index_add(1, labels, self.leaves))
+
+    def hold_whole(self, other: "Trials") -> bool:
+        """Whether `other` has every leaf that these have of its trials."""
+        return self._counts[torch.isin(self.keys, other.keys)].equal(other._counts)
+
+    def without(self, other: "Trials") -> Self:
+        kept = ~torch.isin(self.keys, other.keys)
+        return replace(self, **{part: getattr(self, part)[kept] for part in PARTS})
+
+    def has_elsewhere(self, label: int, name: str) -> bool:
+        """Whether another trial than the named one has leaves of a cultivar."""
+        return bool(self.leaves[self.keys != _key(name), label].any())
+
+    def leaf_offsets(self, conditions: Tensor) -> Tensor:
+        """What to take from the features of leaves with these `conditions`: (n, size)."""
+        likelihoods = -0.5 * torch.cdist(conditions, self._usual).square()
+        return likelihoods.softmax(dim=1) @ self._offsets
+
+    @cached_property
+    def cultivar_offsets(self) -> Tensor:
+        """What to take from each cultivar's mean: (cultivars, size)."""
+        return F.normalize(self.leaves.T, p=1) @ self._offsets
+
+    def strangeness(self, conditions: Tensor) -> Tensor:
+        """How far each leaf's conditions are from the nearest trial's: (n,)."""
+        return torch.cdist(conditions, self._usual).amin(dim=1)
+
+    def are_unlike(self, conditions: Tensor) -> bool:
+        """Whether leaves about to be taught were photographed unlike every earlier trial."""
+        if not len(self.keys):
+            return False
+        likeness = self._likeness(conditions.mean(dim=0)[None], torch.tensor([len(conditions)]))
+        return bool(likeness.amax() < 0.5)
+
+    def state(self, prefix: str) -> dict[str, Tensor]:
+        return {f"{prefix}.{part}": getattr(self, part) for part in PARTS}
+
+    def restored(self, prefix: str, state: Mapping[str, Tensor]) -> Self:
+        return replace(self, **{part: state[f"{prefix}.{part}"] for part in PARTS})
+
+    @cached_property
+    def _counts(self) -> Tensor:
+        return self.leaves.sum(dim=1)
+
+    @cached_property
+    def _usual(self) -> Tensor:
+        return self.conditions / self._counts[:, None]
+
+    def _likeness(self, usual: Tensor, counts: Tensor) -> Tensor:
+        """From 1 to 0, between groups of `counts` leaves with `usual` conditions and each trial."""
+        by_chance = usual.shape[1] * (1 / counts[:, None] + 1 / self._counts)
+        distances = (torch.cdist(usual, self._usual).square() - by_chance).clamp(min=0).sqrt()
+        return ((UNLIKE - distances) / (UNLIKE - ALIKE)).clamp(0, 1)
+
+    @cached_property
+    def _offsets(self) -> Tensor:
+        likeness = self._likeness(self._usual, self._counts)
+        leaves = likeness @ self.leaves  # (trials, cultivars): what was photographed like each
+        totals = leaves.sum(dim=1, keepdim=True)
+        local = likeness @ self.features / totals
+        overall = self.features.sum(dim=0) / self._counts.sum()
+        cultivars = 1 / (leaves / totals).square().sum(dim=1, keepdim=True)  # fewer if uneven
+        return cultivars / (cultivars + FEW_CULTIVARS) * (local - overall)
+
+
+def _key(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
