@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 
+from unic.benchmark.cameras import CAMERAS
 from unic.benchmark.scenes import SCENES
 from unic.samples import GROUND, draw_leaf
 
@@ -31,3 +32,8 @@ def on_a_mat(path, cultivar=5):
 
 def side_of(polygons):
     return [LEFT if np.mean(polygon, axis=0)[0] < 0.5 else RIGHT for polygon in polygons]
+
+
+def through_a_camera(path):
+    image = CAMERAS["over-sharpened and noisy"](Image.open(path), np.random.default_rng(0))
+    return image.point(lambda value: value * 0.6)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.home import Home
 from app.jobs import queue, worker
-from app.records.queries import live, photos_where
+from app.records.queries import collection_row, live, photos_where
 from app.records.serving import active_model
 from app.workflows import browse, collections, identify, preview, teach, versions
 from storage.schema import Job
@@ -101,6 +101,13 @@ class Station:
     def teach(self, source, method=None, values=None, **options):
         self.add(source, method, values, **options)
         return self.train()
+
+    def teach_as_released(self, source):
+        """With preprocessing 1, which the first release had without anyone's choosing it."""
+        self.teach(source, values={"quality": "quick", "preprocessing": 1})
+        with self.home.db.write() as session:
+            row = collection_row(session, self.id)
+            row.recipe = row.recipe | {"chosen": {"quality": "quick", "image_size": 32}}
 
     def identify(self, folder, **options):
         return identify.identify(*self.at, identify.search([folder]), **options)

@@ -111,3 +111,19 @@ def test_the_sample_is_learned_by_the_real_backbone(visitor, app):
     collection = int(visitor.page.evaluate("new URL(location).searchParams.get('collection')"))
     for job in queue.unfinished(app[0], collection):
         queue.cancel(app[0], job.id)
+
+
+def test_an_older_model_is_offered_an_upgrade_with_an_estimate(visitor, own, leaves):
+    own.teach_as_released(leaves(range(2), range(3)))
+    visitor.open("models", own.id)
+    visitor.sees("It takes about", "#upgrade")
+    with own.working():
+        visitor.press("Upgrade and rebuild")
+    visitor.open("models", own.id)
+    expect(visitor.page.locator("#upgrade")).to_have_count(0)
+    assert (own.learner.settings.preprocessing, own.versions) == (2, ["v2", "v1"])
+
+
+def test_the_sheet_with_markers_is_there_to_print(visitor, tmp_path):
+    visitor.open("teach")
+    assert visitor.download("Get the sheet to print", tmp_path).read_bytes().startswith(b"%PDF")

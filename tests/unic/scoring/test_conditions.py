@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import unic
 from tests.hub_server import local_hub
+from tests.scenery import through_a_camera
 from unic.backbone import weights
-from unic.benchmark.cameras import CAMERAS
 from unic.errors import UnlikeConditions
 from unic.evaluation import calibrating
 from unic.progress import quiet
@@ -18,13 +17,10 @@ from unic.scoring.calibration import Calibration, Elsewhere
 from unic.scoring.judge import UNLIKE, Judge
 
 
-def through_a_camera(photos, folder):
+def retaken(photos, folder):
     copies = []
     for photo in photos:
-        image = CAMERAS["over-sharpened and noisy"](
-            Image.open(photo.path), np.random.default_rng(0)
-        )
-        image.point(lambda value: value * 0.6).save(path := folder / f"{photo.digest}.png")
+        through_a_camera(photo.path).save(path := folder / f"{photo.digest}.png")
         copies.append(replace(photo, path=path))
     return copies
 
@@ -51,10 +47,10 @@ def test_new_cultivars_from_a_new_camera_are_learned_with_a_warning(teach, grow,
     learner = teach("instant", grow([0, 1]), quality="quick")
     with warnings.catch_warnings(action="error", category=UnlikeConditions):
         learner.using(learner.encoder).learn(unic.Task(grow([2, 3])))
-        checked = through_a_camera(grow([2, 3]) + grow([0], [8, 9, 10]), tmp_path)
+        checked = retaken(grow([2, 3]) + grow([0], [8, 9, 10]), tmp_path)
         learner.using(learner.encoder).learn(unic.Task(checked))
     with pytest.warns(UnlikeConditions, match="a few leaves of known cultivars"):
-        learner.learn(unic.Task(through_a_camera(grow([2, 3]), tmp_path)))
+        learner.learn(unic.Task(retaken(grow([2, 3]), tmp_path)))
     assert len(learner.cultivars) == 4
 
 

@@ -13,7 +13,7 @@ CAMERA = 3 * torch.randn(20, generator=torch.Generator().manual_seed(1))
 
 
 def leaves(cultivars, seed, camera=False, scaled=True, count=20):
-    """Features of two views, and labels. The camera moves every leaf, and shows in its conditions."""
+    """Features of two views, and labels. The camera moves each leaf and its conditions."""
     labels = torch.tensor(cultivars).repeat_interleave(count)
     noise = torch.randn(len(labels), 2, LAYOUT.size, generator=torch.Generator().manual_seed(seed))
     features = CULTIVARS[labels, None] + 0.5 * noise
