@@ -35,5 +35,6 @@ def side_of(polygons):
 
 
 def through_a_camera(path):
+    """Grainy, and in a lamp's yellow light."""
     image = CAMERAS["over-sharpened and noisy"](Image.open(path), np.random.default_rng(0))
-    return image.point(lambda value: value * 0.6)
+    return Image.fromarray((np.asarray(image) * (0.95, 0.8, 0.6)).astype(np.uint8))

@@ -83,20 +83,20 @@ def _judge(
 ) -> tuple[Outcome, str | None, float | None, str]:
     """Tests the claimed cultivar's own probability: not coming first is no mismatch."""
     fitted, best = judge.thresholds, int(scores.argmax())
-    stranger = judge.is_stranger(scores[best])
+    weak, stranger = judge.is_weak(scores[best]), judge.is_stranger(scores[best])
     like = None if stranger else judge.cultivars[best]
     if claimed is None:
         return "cultivar not in the model", like, None, "Teach the model this cultivar first."
     probability = float(judge.probabilities(scores)[claimed])
     if not fitted:
         return "cannot tell", like, probability, UNCALIBRATED
-    if judge.is_weak(scores[best]) and not stranger:
+    if weak and judge.unlike and not stranger:
         return "cannot tell", like, probability, UNLIKE
     if best != claimed and probability < fitted.mismatch_below:
         if stage_taught:
             return "does not match", like, probability, f"Looks like {like or 'no known cultivar'}."
         return "cannot tell", like, probability, "This cultivar was never taught at this stage."
-    if stranger:
+    if weak or stranger:
         return "cannot tell", like, probability, "The leaves are unlike any that the model knows."
     if probability >= 0.5:
         return "matches", like, probability, ""

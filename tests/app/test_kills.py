@@ -174,7 +174,7 @@ def test_a_cancelled_job_that_hangs_is_abandoned(taught):
         with suppress(OSError):
             return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
 
-    pipe = next(taught.home.features.files())
+    pipe = taught.home.features.files()[0]
     pipe.unlink()
     os.mkfifo(pipe)  # Like a file on a drive that no longer answers.
     collections.configure(*taught.at, None, {"shrinkage": 0.5})

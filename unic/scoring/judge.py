@@ -10,6 +10,7 @@ from unic.errors import UnicError
 from unic.scoring.calibration import MIN_PHOTOS, Calibration, Thresholds, softmax
 
 CANDIDATES = 5
+BARELY = 0.05  # An experts' score that is weak by less than this is only uncertain.
 UNCALIBRATED = (
     "This model has too few photos to know how sure it can be, so it claims no certainty. It "
     f"needs two cultivars, and {MIN_PHOTOS} photos that it can hold out and test itself on."
@@ -51,7 +52,8 @@ class Judge:
 
     def is_stranger(self, score: float) -> bool:
         """Other conditions lower every score, so there a weak one does not show a stranger."""
-        return self.foreign or (self.is_weak(score) and not self.unlike)
+        margin = BARELY if self.calibration and self.calibration.elsewhere else 0
+        return self.foreign or (self.is_weak(score + margin) and not self.unlike)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         scale = self.thresholds.scale if self.thresholds else self.default_scale

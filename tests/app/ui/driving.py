@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-PATIENCE = 300_000  # Milliseconds, and only so that a hang ends.
+PATIENCE = 180_000  # Milliseconds, and only so that a hang ends.
 
 
 def serve_command(*flags):

@@ -10,7 +10,7 @@ from unic.samples import draw_leaf
 
 @pytest.fixture
 def quick(own, leaves):
-    own.teach(leaves(range(2), range(3)), values={"quality": "quick"})
+    own.teach(leaves(range(2), range(3)), values={"quality": "quick", "features": "depths"})
     return own
 
 

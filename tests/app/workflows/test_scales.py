@@ -35,7 +35,7 @@ def test_a_scanners_dpi_counts_only_once_it_is_confirmed(station, tmp_path):
     draw_leaf(0).save(tmp_path / "scan.jpg", dpi=(254, 254))
     asked, confirmed = (station.read(tmp_path, scale=scale) for scale in (None, "file"))
     assert (asked.entries[0].scale, confirmed.entries[0].scale) == (None, 100)
-    assert "254 dpi" in asked.notes[0]
+    assert "254 dpi" in asked.notes[-1]
 
 
 @pytest.mark.parametrize("unlike", [False, True])

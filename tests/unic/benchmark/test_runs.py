@@ -14,6 +14,7 @@ from PIL import ImageOps
 import unic
 from unic.benchmark import methods, results
 from unic.benchmark.alterations import ALTERATIONS
+from unic.benchmark.cameras import CAMERAS
 from unic.benchmark.cli import main
 from unic.benchmark.datasets import Dataset
 from unic.benchmark.runner import Experiment, run
@@ -154,16 +155,27 @@ def test_runs_a_researchers_class_where_there_is_no_web_stack(folder, on_tiny, t
 
 def test_robustness_shows_what_finding_the_leaf_is_worth(folder, on_tiny, capsys):
     def accuracies(quality):
-        main(["robustness", str(folder), *on_tiny, "--set", f"quality={quality}"], "bench")
+        flags = ["--set", f"quality={quality}", "--rows", "untouched", "altered"]
+        main(["robustness", str(folder), *on_tiny, *flags], "bench")
         _, _, *rows = table(capsys.readouterr().out).items()
-        assert {count for _, (_, count) in rows} == {"12"}
-        return {name: float(figure) for name, (figure, _) in rows}
+        assert {count for _, (_, count, *_) in rows} == {"12"}
+        return {name: float(figure) for name, (figure, *_) in rows}
 
     plain, quick = accuracies("plain"), accuracies("quick")
     assert list(quick)[:-1] == ["Untouched", *ALTERATIONS]
     assert min(plain["Untouched"], quick["Untouched"]) > 80
     for name in ("On a blue background with a shadow", list(quick)[-1]):
         assert quick[name] > plain[name] + 20
+
+
+def test_robustness_has_a_row_for_each_camera_and_each_age_of_cultivar(folder, on_tiny, capsys):
+    flags = ["--set", "quality=plain", "--rows", "cameras", "tasks"]
+    main(["robustness", str(folder), *on_tiny, *flags], "bench")
+    rows = table(capsys.readouterr().out)
+    for camera in CAMERAS:
+        assert rows[f"Another camera: {camera}"][1] == "12"
+        ages = [rows[f"Second task {camera}: the {age} cultivars"][1] for age in ("old", "new")]
+        assert ages == ["6", "6"]
 
 
 def test_verdicts_are_measured_for_each_crop(folder, on_tiny, tmp_path, capsys):

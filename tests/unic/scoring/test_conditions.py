@@ -29,6 +29,7 @@ def retaken(photos, folder):
     ("best", "signs", "verdict"),
     [
         (0.9, (1, 1), "identified"),
+        (0.48, (1, 1), "uncertain"),
         (0.4, (1, 1), "unknown"),
         (0.9, (1, 5), "identified"),
         (0.2, (1, 5), "uncertain"),
@@ -40,7 +41,7 @@ def test_photographed_otherwise_is_not_the_same_as_not_one_of_yours(best, signs,
     judge = Judge(["A", "B"], Calibration(20, 0.5, 0.85, 0.01, 50, 2, elsewhere), 20)
     answer = judge.combine(np.array([[best, 0]]), np.array([signs]), judge.allowed(None))
     assert (answer.verdict, answer.cultivar) == (verdict, "A")
-    assert (UNLIKE in answer.notes) == (verdict == "uncertain")
+    assert (UNLIKE in answer.notes) == (best == 0.2)
 
 
 def test_new_cultivars_from_a_new_camera_are_learned_with_a_warning(teach, grow, tmp_path):

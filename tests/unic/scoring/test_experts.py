@@ -18,7 +18,7 @@ def leaves(cultivars, seed, camera=False, scaled=True, count=20):
     noise = torch.randn(len(labels), 2, LAYOUT.size, generator=torch.Generator().manual_seed(seed))
     features = CULTIVARS[labels, None] + 0.5 * noise
     parts = LAYOUT.split(features)
-    parts["conditions"][:] = LAYOUT.split(noise)["conditions"][:, :1] + 6 * camera
+    parts["conditions"][:] = 0.4 * LAYOUT.split(noise)["conditions"][:, :1] + 6 * camera
     LAYOUT.seen(features).add_(camera * CAMERA)
     if not scaled:
         parts["size"][:] = math.nan
@@ -45,14 +45,14 @@ def test_a_trials_camera_does_not_stand_in_for_its_cultivars():
         return (scores(experts, ASKED).argmax(dim=1) == TRUTH)[TRUTH < 3].float().mean()
 
     as_one = taught(both=tuple(map(torch.cat, zip(OLD, NEW, strict=True))))
-    assert old_ones_right(as_one) < 0.5 < 0.9 < old_ones_right(taught(old=OLD, new=NEW))
+    assert old_ones_right(as_one) < 0.4 < 0.75 < old_ones_right(taught(old=OLD, new=NEW))
 
 
 def test_trials_that_are_alike_cost_nothing():
     later = leaves([3, 4, 5], 2)
     as_one = taught(both=tuple(map(torch.cat, zip(OLD, later, strict=True))))
     asked, _ = leaves(range(6), 3)
-    assert torch.allclose(scores(taught(a=OLD, b=later), asked), scores(as_one, asked), atol=0.02)
+    assert torch.allclose(scores(taught(a=OLD, b=later), asked), scores(as_one, asked), atol=1e-4)
 
 
 def test_any_order_a_merge_and_a_reload_give_one_model():

@@ -14,7 +14,7 @@ JUDGE = Judge(list("ABCD"), FITTED, default_scale=1)
 
 
 def answer(*leaves, among=None, judge=JUDGE):
-    return judge.combine(np.array(leaves), judge.allowed(among))
+    return judge.combine(np.array(leaves), np.ones((len(leaves), 2)), judge.allowed(among))
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_many_cultivars_of_one_leaf_borrow_the_scatter_between_them(cultivars, v
     assert_same_state(statistics.match(QUERIES).cosines, expected, tolerance=1e-4)
 
     out = torch.isin(torch.arange(48), torch.tensor([0, cultivars]))
-    [(scores, _)] = statistics.match_without([Removal(0, ROWS[out], QUERIES)])
+    [(scores, *_)] = statistics.match_without([Removal(0, ROWS[out], QUERIES)])
     expected = refit(ROWS[~out], labels[~out], QUERIES, ROWS, borrowing=borrowing)
     assert_same_state(scores, expected, tolerance=1e-4)
 
@@ -94,7 +94,7 @@ def test_scores_without_rows_are_close_to_those_of_a_model_that_never_saw_them()
     rows += 0.4 * torch.randn(20, 200, generator=generator)[labels]
     whole, out = Statistics.empty(200).add(rows, labels), torch.isin(torch.arange(120), labels[:1])
     never = Statistics.empty(200).add(rows[~out], labels[~out]).match(rows[out]).cosines
-    [(without, _)] = whole.match_without([Removal(0, rows[out], rows[out])])
+    [(without, *_)] = whole.match_without([Removal(0, rows[out], rows[out])])
     assert (without - never).abs().max() < 0.02
     assert (whole.match(rows[out]).cosines - never).abs().max() > 0.3
 
