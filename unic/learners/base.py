@@ -30,7 +30,7 @@ from unic.leaves.scales import Scale
 from unic.outlines import Point
 from unic.progress import Progress, Step, quiet
 from unic.scoring.answering import identify
-from unic.scoring.calibration import Calibration
+from unic.scoring.calibration import CONFOUNDED_CERTAINTY, Calibration
 from unic.scoring.experts import Experts
 from unic.scoring.judge import Judge
 from unic.scoring.novelty import unlike_conditions
@@ -131,7 +131,9 @@ class Learner(ABC):
 
     @property
     def judge(self) -> Judge:
-        return Judge(self.cultivars, self.calibration, self.default_scale)
+        confounded = isinstance(self.frozen, Experts) and self.frozen.trials.confounded
+        least = CONFOUNDED_CERTAINTY if confounded else 0
+        return Judge(self.cultivars, self.calibration, self.default_scale, least)
 
     def using(self, encoder: Encoder) -> Self:
         """The same model, which gets the same features from another encoder."""

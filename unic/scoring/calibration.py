@@ -19,6 +19,7 @@ LEAST_STRANGE = 3.5  # However alike the taught photos were, nothing nearer coun
 FOREIGN = 0.8  # of the least familiarity that degraded views had: no camera takes a leaf so far
 DOUBTED_RATE = 0.2  # In other conditions, a leaf must beat this share of the degraded views.
 WARY_CERTAINTY = 0.85  # Most held-out photos share their trial with taught ones, which flatters.
+CONFOUNDED_CERTAINTY = 0.95  # No held-out photo shows a cultivar through the others' camera.
 
 
 class Evidence(NamedTuple):

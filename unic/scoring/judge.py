@@ -28,6 +28,7 @@ class Judge:
     cultivars: Sequence[str]
     calibration: Calibration | None
     default_scale: float
+    least_certainty: float = 0  # for "identified", whatever the calibration says
     unlike: bool = False  # Whether the photo at hand was taken unlike those taught,
     foreign: bool = False  # and whether its leaf is further from them than any camera explains.
 
@@ -108,7 +109,7 @@ class Judge:
             notes.append("It looks more like a cultivar outside the list that you gave.")
         elif (
             fitted
-            and candidates[0].probability >= fitted.identified_from
+            and candidates[0].probability >= max(fitted.identified_from, self.least_certainty)
             and not self.is_weak(best)
         ):
             return Answer("identified", candidates, notes=notes)

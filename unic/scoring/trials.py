@@ -94,6 +94,11 @@ class Trials:
         """How far each leaf's conditions are from the nearest trial's: (n,)."""
         return torch.cdist(conditions, self._usual).amin(dim=1)
 
+    @cached_property
+    def confounded(self) -> bool:
+        """Whether some cultivar was never photographed as some other one was."""
+        return bool((self._likeness(self._usual, self._counts) @ self.leaves < 1).any())
+
     def are_unlike(self, conditions: Tensor) -> bool:
         """Whether leaves about to be taught were photographed unlike every earlier trial."""
         if not len(self.keys):

@@ -52,7 +52,7 @@ def test_new_cultivars_from_a_new_camera_are_learned_with_a_warning(teach, grow,
         learner.using(learner.encoder).learn(unic.Task(checked))
     with pytest.warns(UnlikeConditions, match="a few leaves of known cultivars"):
         learner.learn(unic.Task(retaken(grow([2, 3]), tmp_path)))
-    assert len(learner.cultivars) == 4
+    assert (len(learner.cultivars), learner.judge.least_certainty) == (4, 0.95)
 
 
 def test_a_held_out_trial_is_scored_by_the_model_that_never_met_it(teach, grow):

@@ -87,3 +87,9 @@ def test_size_counts_only_where_it_is_known(scaled):
     LAYOUT.split(larger)["size"].add_(3)
     moved = (scores(experts, larger) != scores(experts, asked))[0]
     assert moved.tolist() == [scaled] * 3 + [False] * 3
+
+
+def test_trials_are_confounded_until_each_cultivar_has_met_each_camera():
+    assert taught(old=OLD, new=NEW).trials.confounded
+    assert not taught(old=OLD, new=leaves([3, 4, 5], 2)).trials.confounded
+    assert not taught(old=OLD, again=leaves([0, 1, 2], 2, camera=True)).trials.confounded
