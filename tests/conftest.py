@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run in two processes: a core each.
+os.environ["UNIC_DEVICE"] = "cpu"  # test_second_device.py takes the GPU, where there is one.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

@@ -2,11 +2,13 @@
 
 import re
 import shlex
+from unittest import mock
 
 import pytest
 
 from tests.manual import PAGES, ROOT, examples, lay_out_files, text
 from unic.benchmark import cli, methods
+from unic.samples import write_leaves
 from unic.settings import assignments
 
 
@@ -16,6 +18,20 @@ def test_the_python_examples_identify_the_leaf(page, tmp_path, monkeypatch, caps
     monkeypatch.chdir(tmp_path)
     exec("\n".join(examples(page, "python")), {})
     assert "Generated A" in capsys.readouterr().out.splitlines()[0]
+
+
+def test_the_example_learner_trains_is_benchmarked_and_loads(tmp_path, monkeypatch, capsys):
+    import unic
+
+    write_leaves(tmp_path / "2025", range(3), range(3))
+    monkeypatch.chdir(tmp_path)
+    with mock.patch.dict(unic.learners.LEARNERS):
+        exec(examples("docs/example.md", "python")[0], {"__name__": "notebook"})
+        assert capsys.readouterr().out.split() == ["Shift", "100.0", "instant", "100.0"]
+        learner = unic.create("shift", quality="plain", epochs=1, holdout=0)
+        learner.learn(unic.Task.from_folder("2025"))
+        learner.save("model")
+        assert learner.shifts.any() and unic.load("model").shifts.equal(learner.shifts)
 
 
 def test_the_methods_page_creates_the_papers_forms():

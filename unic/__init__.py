@@ -7,9 +7,11 @@
 Importing this package imports neither torch nor NumPy: `create` and `load` do.
 """
 
+from importlib import import_module
+
 from unic.answers import Answer, Candidate
 from unic.errors import Cancelled, UnicError
-from unic.learners import create, load
+from unic.learners import create, load, register
 from unic.progress import Step
 from unic.task import Photo, Task
 
@@ -23,4 +25,11 @@ __all__ = [
     "UnicError",
     "create",
     "load",
+    "register",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name != "benchmark":
+        raise AttributeError(f"module 'unic' has no attribute {name!r}")
+    return import_module("unic.benchmark")

@@ -4,7 +4,7 @@ import dataclasses
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Final, Literal, Self
+from typing import Any, Final, Literal, Self
 
 from unic.errors import UnicError
 
@@ -31,7 +31,10 @@ class Settings:
     features: Literal["experts", "depths"] | None = None
     companion: Literal["convnext-tiny", "none"] | None = None  # The experts' second network.
 
-    takes_experts: ClassVar[bool] = False
+    @property
+    def takes_experts(self) -> bool:
+        """Whether the method can do without the frozen CLS token, which the experts lack."""
+        return False
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:
@@ -56,7 +59,7 @@ class Settings:
         features = self.features or ("experts" if possible else "depths")
         if features == "experts" and not possible:
             raise UnicError(
-                "features=experts takes the method instant, preprocessing 2, and a quality other "
+                "features=experts takes instant or a hybrid, preprocessing 2, and a quality other "
                 "than plain."
             )
         usual = self.backbone == Settings.backbone
@@ -74,7 +77,9 @@ class Settings:
 
 @dataclass(frozen=True)
 class InstantSettings(Settings):
-    takes_experts = True
+    @property
+    def takes_experts(self) -> bool:
+        return True
 
 
 def assignments(texts: list[str] | None) -> dict[str, str]:

@@ -33,7 +33,7 @@ def plant_key(trial: str | None, cultivar: str | int, plant: str | None) -> Plan
 class Photo:
     """A photo and what is known of it."""
 
-    path: Path
+    path: Path  # It may be given as text, a PIL image or an array.
     cultivar: str = ""
     stage: str | None = None
     plant: str | None = None
@@ -41,6 +41,12 @@ class Photo:
     checksum: str | None = None  # Given when it is already known, so that the file is not read.
     outlines: Outlines | None = field(default=None, compare=False)  # In place of finding them.
     scale: float | None = None  # Pixels a centimetre, if the leaf's size is to count.
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.path, Path):
+            from unic.leaves.pictures import as_path
+
+            object.__setattr__(self, "path", as_path(self.path))
 
     @cached_property
     def digest(self) -> str:

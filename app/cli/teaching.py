@@ -112,17 +112,24 @@ def compare(
 ) -> None:
     """Train several methods on this collection's tasks and test them on the same plants."""
     from app.workflows import browse, studies
+    from app.workflows.comparison import last_comparison
 
     home, id = open_collection(collection)
     overview = browse.overview(home, id)
-    seconds = sum(overview.plan.recipe.changed(one, {}).seconds(overview.photos) for one in methods)
+    recipe = overview.plan.recipe
+    seconds = sum(recipe.changed(one, recipe.same_size).seconds(overview.photos) for one in methods)
     common.confirm(f"This takes about {words.duration(seconds)}. Go on?", yes)
-    figures = follow(home, studies.start_comparison(home, id, methods)).result["methods"]
+    follow(home, studies.start_comparison(home, id, methods))
+    found = last_comparison(home, id)
+    assert found
+    show(f"{found.heading}.\n")
     rows = [
-        (one["method"], f"{one['right']} of {one['total']}", words.duration(one["seconds"]))
-        for one in figures
+        (method, f"{score.right} of {score.total}", words.duration(seconds))
+        for method, score, seconds in found.methods
     ]
     print_table(["Method", "Right", "Training"], rows)
+    for note in found.notes:
+        show(f"Note: {note}")
     say("Switch with `unic configure --method NAME`.")
 
 

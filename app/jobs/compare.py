@@ -32,7 +32,8 @@ def run(work: Work) -> Finish:
         if photo not in held_out:
             tasks[row.task_id].append(photo)
 
-    recipes = [plan.recipe.changed(method, {}) for method in work.job.arguments["methods"]]
+    size = plan.recipe.same_size
+    recipes = [plan.recipe.changed(one, size) for one in work.job.arguments["methods"]]
     figures: list[dict[str, Any]] = []
     for place, recipe in enumerate(recipes, 1):
         later = sum(other.seconds(len(photos)) for other in recipes[place:])
@@ -47,6 +48,11 @@ def run(work: Work) -> Finish:
         figures.append(
             {"method": recipe.method, "right": right, "total": len(tests), "seconds": seconds}
         )
-    work.result = {"methods": figures, "plants_known": all(photo.plant for photo in tests)}
+    work.result = size | {
+        "methods": figures,
+        "plants_known": all(photo.plant for photo in tests),
+        "model": plan.active and plan.active.name,
+        "basis": plan.basis,
+    }
     scores = ", ".join(f"{one['method']} {one['right'] / len(tests):.0%}" for one in figures)
     return lambda _: f"On {len(tests)} held-out photos: {scores}."

@@ -40,6 +40,12 @@ class Plan:
         return self.recipe.upgrade if self.active and not self.base else {}
 
     @property
+    def basis(self) -> str:
+        """Equal for plans of the same photos and features, whatever their method."""
+        shared = self.recipe.pipeline.key, self.tasks
+        return hashlib.sha256(repr(shared).encode()).hexdigest()[:16]
+
+    @property
     def key(self) -> str:
         """Equal for plans that lead to a version of the same tasks and settings."""
         goal = self.active and self.active.id, self.recipe, self.tasks

@@ -71,6 +71,11 @@ class Recipe:
         """Without the second network, until an upgrade."""
         return replace(self, settings=self.settings | {"companion": "none"})
 
+    @property
+    def same_size(self) -> dict[str, Any]:
+        """What another method must be told, if it is to be compared with this one."""
+        return {"image_size": self.settings["image_size"]}
+
     def survey(self) -> Self:
         """Instant on the same features, which can judge any photo without its own plant."""
         shared = {key: value for key, value in self.settings.items() if key in _SHARED}

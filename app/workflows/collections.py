@@ -99,11 +99,11 @@ def remove(home: Home, collection: int) -> None:
         sweeping.sweep_photos(home)
 
 
-def offers(recipe: Recipe, photos: int) -> list[Offer]:
+def offers(recipe: Recipe, photos: int, **values: Any) -> list[Offer]:
     """Every method, with the time that `photos` would take at the recipe's other settings."""
     methods = {name: learner_class(name) for name in LEARNERS}
     return [
-        Offer(name, method.title, method.summary, recipe.changed(name, {}).seconds(photos))
+        Offer(name, method.title, method.summary, recipe.changed(name, values).seconds(photos))
         for name, method in methods.items()
     ]
 

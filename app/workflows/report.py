@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, defer
@@ -13,6 +13,8 @@ from app.home import Home
 from app.records.names import Names, stage_order
 from app.records.queries import collection_row, find_version, live
 from app.records.timeline import timeline
+from app.workflows.comparison import Comparison, last_comparison
+from app.workflows.scores import Score
 from app.workflows.versions import kept
 from storage.schema import Cultivar, Photo, Result, Stage, Task, Version
 from unic.names import natural_key
@@ -22,35 +24,6 @@ FLATTERS = (
     "For {count} of these photos the plant is not known, or is its cultivar's only one, so single "
     "leaves were held out. Leaves of one plant are alike, so the figure flatters."
 )
-
-
-@dataclass(frozen=True)
-class Score:
-    right: int = 0
-    total: int = 0
-
-    @property
-    def share(self) -> float | None:
-        return self.right / self.total if self.total else None
-
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        """Wilson's 95% interval."""
-        right, total, z = self.right, self.total, 1.96
-        if not total:
-            return None
-        centre = (right + z**2 / 2) / (total + z**2)
-        half = z * (right * (total - right) / total + z**2 / 4) ** 0.5 / (total + z**2)
-        return max(0.0, centre - half), min(1.0, centre + half)
-
-    def __str__(self) -> str:
-        if not self.interval:
-            return "not measured"
-        low, high = self.interval
-        return f"{self.share:.0%} ({self.right:,} of {self.total:,}; {low:.0%} to {high:.0%})"
-
-    def as_json(self) -> dict[str, Any]:
-        return {"accuracy": self.share, **vars(self), "interval": self.interval}
 
 
 class Tested(NamedTuple):
@@ -79,6 +52,7 @@ class Report:
     stages: list[str]
     over_time: dict[str, list[tuple[int, float]]]  # By task: version number and accuracy.
     changes: dict[str, tuple[Score, Score]]  # By cultivar, on the same photos: parent, then this.
+    comparison: Comparison | None = None
     listed = LISTED
 
     @property
@@ -191,6 +165,7 @@ def report(home: Home, collection: int, version_name: str | None = None) -> Repo
         sorted({t.stage for t in tested if t.stage}, key=lambda name: stage_order(stages, name)),
         {name: points for name, points in over_time.items() if points},
         _changes(earlier, tested),
+        last_comparison(home, collection),
     )
 
 

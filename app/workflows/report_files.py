@@ -6,7 +6,9 @@ from typing import Any
 from app.display import tables
 from app.display.tables import Cell, Table
 from app.home import Home
-from app.workflows.report import LISTED, Report, Score
+from app.workflows.comparison import Comparison
+from app.workflows.report import LISTED, Report
+from app.workflows.scores import Score
 from unic.files.staging import staged
 
 _SCORE = ["Right", "Photos", "Accuracy", "95% from", "95% to", "Model"]
@@ -37,6 +39,7 @@ def as_json(report: Report) -> dict[str, Any]:
             name: {"before": before.as_json(), "after": after.as_json()}
             for name, (before, after) in report.worse.items()
         },
+        "comparison": report.comparison and report.comparison.as_json(),
     }
 
 
@@ -69,7 +72,17 @@ def as_tables(report: Report) -> list[Table]:
             [*photos.split(", "), "Whole plant held out", "Model"],
             [(*one[:-1], "yes" if one.whole_plant else "no", model) for one in report.tested],
         ),
+        *([_compared(report.comparison)] if report.comparison else []),
     ]
+
+
+def _compared(comparison: Comparison) -> Table:
+    note = " ".join([f"{comparison.heading}.", *comparison.notes])
+    rows = [
+        (method, *_cells(score), comparison.model, round(seconds), note)
+        for method, score, seconds in comparison.methods
+    ]
+    return Table("Methods compared", ["Method", *_SCORE, "Training, s", "Note"], rows)
 
 
 def save(home: Home, report: Report, path: Path) -> None:

@@ -34,6 +34,7 @@ def assert_answers(learner, pinned, name, when):
 def test_a_released_model_keeps_its_answers_and_its_preprocessing(pinned, name, tmp_path):
     learner = unic.load(pinned / name)
     assert_answers(learner, pinned, name, "now")
+    assert getattr(learner.settings, "scales", "first") == "first"
     learner.save(tmp_path)
     assert_answers(learner := unic.load(tmp_path), pinned, name, "now")
 

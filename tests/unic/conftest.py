@@ -33,7 +33,7 @@ def teach(tiny, tmp_path_factory):
     cache = FeatureCache(tmp_path_factory.mktemp("features"))
 
     def taught(method, *tasks, calibrate=False, **settings):
-        brief = {} if method == "instant" else {"epochs": 2, "batch_size": 8}
+        brief = {"epochs": 2, "batch_size": 8} if method in ("unic", "facet") else {}
         learner = unic.create(
             method, **tiny | {"quality": "plain", "cache": cache} | brief | settings
         )

@@ -43,8 +43,10 @@ def test_a_bad_setting_is_refused_with_what_is_allowed(text, message):
         (Settings(), True, ("thorough", 448, True)),
         (Settings(quality="plain"), True, ("plain", 224, False)),
         (Settings(image_size=96, find_leaves=False), True, ("thorough", 96, False)),
-        (UnicSettings(), False, ("quick", 112, True)),
-        (UnicSettings(quality="thorough"), False, ("thorough", 224, True)),
+        (UnicSettings(), False, ("quick", 224, True)),
+        (UnicSettings(head="linear"), False, ("quick", 112, True)),
+        (UnicSettings(preprocessing=1), False, ("quick", 112, True)),
+        (UnicSettings(quality="thorough", head="linear"), False, ("thorough", 224, True)),
         (UnicSettings(), True, ("thorough", 448, True)),
     ],
 )

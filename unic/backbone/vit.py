@@ -1,6 +1,6 @@
 """The one forward pass through a frozen timm ViT. Prompts, adapters and taps plug in here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -15,12 +15,14 @@ Adapter = Callable[[int, Tensor], Tensor]
 """Given a block's number and the tokens entering its FFN, what to add to the block's output."""
 
 TAPS = 4
+MANY_TOKENS = 300
 
 
 @dataclass(frozen=True)
 class Output:
     cls: Tensor  # (n, width): the final CLS token
     features: Tensor  # (n, 12 * width): CLS, patch mean and patch deviation at four depths
+    maps: Sequence[Tensor] = ()  # the patches' tokens at those depths: each (n, patches, width)
 
 
 class Backbone(nn.Module):
@@ -48,46 +50,42 @@ class Backbone(nn.Module):
         adapter: Adapter | None = None,
         taps: bool = True,
         compiled: bool = False,
+        prefixes: Mapping[int, Tensor] = {},  # by block: (n, 2, tokens, width), keys and values
+        unadapted: int = 0,  # The adapter skips this many blocks, and counts from the next.
     ) -> Output:
-        """Without `taps`, which training never needs, `features` is empty."""
+        """Without `taps`, which training never needs, there is only the CLS token."""
         vit = self.vit
         attend, feed = _compiled() if compiled else (_attend, _feed)
-        x = self._embed(images)
-        length = x.shape[1]
-        tapped = [x.new_empty(len(x), 0)]
+        x = self.embed(images)
+        length, tapped = x.shape[1], []
+        # A processor's fused attention is four times slower in 16 bits, but spares memory.
+        fused = not (torch.is_autocast_enabled("cpu") and length < MANY_TOKENS)
         for number, block in enumerate(vit.blocks):
+            block.attn.fused_attn = fused
             if prompts is not None and number < prompts.shape[1]:
                 x = torch.cat([x[:, :length], prompts[:, number]], dim=1)
-            x = attend(block, x)
+            x = _attend_with(block, x, prefixes[number]) if number in prefixes else attend(block, x)
             if not taps and number == self.depth - 1:
                 x = x[:, :1]  # Only the CLS token is read after the last attention.
-            bypass = x if adapter is None else x + adapter(number, x)
+            bypass = x + adapter(number - unadapted, x) if adapter and number >= unadapted else x
             x = bypass + feed(block, x)
             if taps and number in self._taps:
-                tapped += [self._summarise(x[:, :length])] * self._taps.count(number)
-        return Output(vit.norm(x[:, 0]), torch.cat(tapped, dim=1))
+                tapped += [vit.norm(x[:, :length])] * self._taps.count(number)
+        features = torch.cat([x.new_empty(len(x), 0), *map(self._summarise, tapped)], dim=1)
+        return Output(vit.norm(x[:, 0]), features, list(map(self.patches, tapped)))
 
-    def maps(self, images: Tensor, quarters: Sequence[int]) -> list[Tensor]:
-        """The patches' tokens, (n, patches, width), after these quarters of the depth.
-
-        Images of another size than its own are resized.
-        """
-        size = self.vit.patch_embed.img_size
-        x = self._embed(F.interpolate(images, size, mode="bilinear", antialias=True))
-        wanted, maps = [self._taps[quarter - 1] for quarter in quarters], []
-        for number, block in enumerate(self.vit.blocks):
-            x = block(x)
-            if number in wanted:
-                maps += [self.vit.norm(x[:, self.vit.num_prefix_tokens :])] * wanted.count(number)
-        return maps
-
-    def _embed(self, images: Tensor) -> Tensor:
+    def embed(self, images: Tensor) -> Tensor:
+        """The tokens that enter the first block. Images of another size are resized."""
         vit = self.vit
+        if images.shape[2:] != (size := vit.patch_embed.img_size):
+            images = F.interpolate(images, size, mode="bilinear", antialias=True)
         return vit.norm_pre(vit._pos_embed(vit.patch_embed((images - self.mean) / self.std)))
 
+    def patches(self, tokens: Tensor) -> Tensor:
+        return tokens[:, self.vit.num_prefix_tokens :]
+
     def _summarise(self, tokens: Tensor) -> Tensor:
-        tokens = self.vit.norm(tokens)
-        patches = tokens[:, self.vit.num_prefix_tokens :]
+        patches = self.patches(tokens)
         mean = patches.mean(dim=1)
         deviation = (patches - mean[:, None]).square().mean(dim=1).sqrt()
         return torch.cat([tokens[:, 0], mean, deviation], dim=1)
@@ -95,6 +93,19 @@ class Backbone(nn.Module):
 
 def _attend(block: Any, x: Tensor) -> Tensor:
     return x + block.ls1(block.attn(block.norm1(x)))
+
+
+def _attend_with(block: Any, x: Tensor, prefix: Tensor) -> Tensor:
+    """Attention to further keys and values, which are no tokens and so ask nothing."""
+    attention = block.attn
+
+    def by_head(tokens: Tensor) -> Tensor:
+        return tokens.unflatten(2, (attention.num_heads, -1)).transpose(1, 2)
+
+    queries, keys, values = attention.qkv(block.norm1(x)).chunk(3, dim=2)
+    keys, values = torch.cat([prefix.to(keys.dtype), torch.stack([keys, values], 1)], 2).unbind(1)
+    mixed = F.scaled_dot_product_attention(by_head(queries), by_head(keys), by_head(values))
+    return x + block.ls1(attention.proj(mixed.transpose(1, 2).flatten(2)))
 
 
 def _feed(block: Any, x: Tensor) -> Tensor:

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from unic.benchmark import results, speed
 from unic.benchmark.methods import METHODS, PRESETS
-
-PROTOCOLS = ("vc", "hc", "unified", "SoyGene-C", "SoyGlobal-C", "SoyAgeing-C", "UniUFG-C")
+from unic.benchmark.study import PROTOCOLS
 
 
 def main(arguments: Sequence[str], program: str) -> None:
@@ -35,6 +34,7 @@ def main(arguments: Sequence[str], program: str) -> None:
     )
     add("--preset", choices=PRESETS)
     add("--tasks", type=int, help="vc: how many tasks (5); unified: groups of cultivars (2)")
+    add("--first", type=int, help="vc: how many cultivars the first task has (as the others)")
     add("--stages", nargs="+", help="hc and unified: the stages, in order (all)")
     add("--order", help="a seed that shuffles the cultivars (FACET: 1993), or a file of names")
     add("--photos", type=int, help="learn only this many photos of each cultivar")

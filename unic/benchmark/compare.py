@@ -3,7 +3,9 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import fields
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -15,37 +17,58 @@ from unic.backbone.devices import place
 from unic.benchmark import methods, protocols, results
 from unic.benchmark.datasets import Dataset, Splitter
 from unic.benchmark.runner import Experiment, run
+from unic.benchmark.study import Study
+from unic.errors import UnicError
 from unic.progress import terminal
 from unic.settings import assignments
 
 
 def compare(options: Namespace) -> None:
     _join_processes()
-    dataset = protocols.read_for(options.protocol, options.folder)
-    order = protocols.class_order(dataset, options.order)
-    own = assignments(options.set)
-    experiments, splitter = [], Splitter(own)
-    for seed in options.seeds:
-        photos = _photos(dataset, splitter, options, seed)
-        tasks = protocols.sequence(options.protocol, photos, order, options.tasks, options.stages)
-        for asked in options.methods:
-            name, method = methods.find(asked, options.preset)
-            settings = methods.settings_for(method, options.preset, own)
-            methods.learner_of(method).configure(settings)  # Refuse now, not after hours.
-            name = " ".join([name, *(f"{key}={value}" for key, value in own.items())])
-            experiments.append(Experiment(_title(options), name, method, settings, seed, tasks))
-    options.out.mkdir(parents=True, exist_ok=True)
-    (options.out / "order.txt").write_text("\n".join(order) + "\n", encoding="utf-8")
-    if len(experiments) == 1 or place()[1] > 1:
-        runs = [_run(experiment, options.out) for experiment in experiments]
-    else:  # A process for each run, so that each has a peak memory of its own.
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-            runs = [pool.submit(_run, one, options.out).result() for one in experiments]
+    flags = {one.name: getattr(options, one.name) for one in fields(Study) if one.name in options}
+    study = Study(options.folder, settings=assignments(options.set), **flags)
+    runs = conduct(study, options.out, apart=place()[1] == 1)
     if place()[0] == 0:
-        results.write(results.read_runs(options.out), options.out)
         print(f"{results.matrices(runs)}\n\n{results.summary(runs)}")
     if dist.is_available() and dist.is_initialized():
         dist.destroy_process_group()
+
+
+def conduct(study: Study, out: Path, apart: bool = False) -> list[dict[str, Any]]:
+    """Runs that are kept `apart` have a process each, and so a peak memory of their own."""
+    if isinstance(study.data, str | Path):
+        dataset = protocols.read_for(study.protocol, Path(study.data))
+    else:
+        dataset = Dataset(*map(list, study.data))
+    order = protocols.class_order(dataset, None if study.order is None else str(study.order))
+    experiments = list(_experiments(study, dataset, order))
+    out.mkdir(parents=True, exist_ok=True)
+    (out / "order.txt").write_text("\n".join(order) + "\n", encoding="utf-8")
+    if apart and len(experiments) > 1:
+        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+            runs = [pool.submit(_run, one, out).result() for one in experiments]
+    else:
+        runs = [_run(experiment, out) for experiment in experiments]
+    if place()[0] == 0:
+        results.write(results.read_runs(out), out)
+    return runs
+
+
+def _experiments(study: Study, dataset: Dataset, order: list[str]) -> Iterator[Experiment]:
+    if study.preset not in (None, *methods.PRESETS):
+        raise UnicError(f"There is no preset {study.preset!r}. Give short or paper.")
+    own, splitter = study.settings, Splitter(study.settings)
+    for seed in study.seeds:
+        photos = _photos(dataset, splitter, study, seed)
+        tasks = protocols.sequence(
+            study.protocol, photos, order, study.tasks, study.stages, study.first
+        )
+        for asked in study.methods:
+            name, method = methods.find(asked, study.preset)
+            settings = methods.settings_for(method, study.preset, own, len(tasks))
+            methods.learner_of(method).configure(settings)  # Refuse now, not after hours.
+            changes = (f"{k}={type(v).__name__ if callable(v) else v}" for k, v in own.items())
+            yield Experiment(study.title, " ".join([name, *changes]), method, settings, seed, tasks)
 
 
 def _run(experiment: Experiment, out: Path) -> dict[str, Any]:
@@ -62,28 +85,12 @@ def _join_processes() -> None:
         dist.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
 
 
-def _photos(dataset: Dataset, splitter: Splitter, options: Namespace, seed: int) -> Dataset:
+def _photos(dataset: Dataset, splitter: Splitter, study: Study, seed: int) -> Dataset:
     """With `--validate`, the test split is replaced by training photos that are not learned."""
     dataset = splitter.tested(dataset)
-    if not options.photos:
-        return splitter.tested(dataset, options.validate, seed)
-    dataset, spare = dataset.thinned(options.photos, seed)
+    if not study.photos:
+        return splitter.tested(dataset, study.validate, seed)
+    dataset, spare = dataset.thinned(study.photos, seed)
     return (
-        Dataset(dataset.train, splitter.apart(spare, dataset.train))
-        if options.validate
-        else dataset
+        Dataset(dataset.train, splitter.apart(spare, dataset.train)) if study.validate else dataset
     )
-
-
-def _title(options: Namespace) -> str:
-    """All that sets these runs apart from others in the same folder, except method and seed."""
-    details = [
-        f"{options.folder.resolve().name} {options.protocol}",
-        options.tasks and f"{options.tasks} {'tasks' if options.protocol == 'vc' else 'groups'}",
-        options.stages and "+".join(options.stages),
-        options.photos and f"{options.photos} photos each",
-        options.order and f"order {Path(options.order).name}",
-        options.preset,
-        options.validate and "validation",
-    ]
-    return ", ".join(filter(None, details))

@@ -11,13 +11,14 @@ from unic.learners import LEARNERS
 
 @dataclass(frozen=True)
 class Method:
-    learner: str  # module:Class
+    learner: str | type  # A class, or its module:Class.
     settings: Mapping[str, Any] = field(default_factory=dict)
     paper: str = "unic"  # Whose recipe `--preset paper` takes.
     joint: bool = False  # Learns all the tasks at once.
 
 
 _UNIC, _FACET, _REFERENCES = LEARNERS["unic"], LEARNERS["facet"], "unic.benchmark.references"
+_RIVALS = "unic.benchmark.rivals"
 _KEYS = {"routing": "keys", "head": "linear"}
 _SHARED = {"routing": "none", "head": "linear"}
 _L2P = {"deep_keys": False, "prompts": 4, "prompt_length": 5, "adaptation": "none"}
@@ -36,6 +37,10 @@ METHODS = {
         f"{_REFERENCES}:Sequential", _SHARED | {"adaptation": "none", "momentum": 0}
     ),
     "joint": Method(_UNIC, _SHARED, joint=True),
+    "finetune": Method(f"{_RIVALS}.finetune:Finetune", joint=True),
+    "ranpac": Method(f"{_RIVALS}.ranpac:RanPac"),
+    "fecam": Method(f"{_RIVALS}.fecam:FeCam"),
+    "dualprompt": Method(f"{_RIVALS}.dualprompt:DualPrompt"),
 }
 
 _PLAIN = {"quality": "plain", "holdout": 0}
@@ -45,28 +50,32 @@ _SHORT: dict[str, Any] = {
     "epochs": 6,
     "batch_size": 16,
 }
-_VIT = {"backbone": "vit-base-in21k", "batch_size": 16}
+_VIT = {"backbone": "vit-base-in21k", "batch_size": 16, "scales": "paper"}
 _RECIPES: dict[str, dict[str, Any]] = {
     "unic": {"image_size": 384, "epochs": 160, "momentum": 0.9999, "head_learning_rate": 0.03},
     "facet": {"image_size": 224, "epochs": 20, "width": 384},
 }
 PRESETS = ("short", "paper")
+SHORT_SEQUENCE = 20  # tasks. FACET's paper has its ensemble up to here.
 
 
-def find(name: str, preset: str | None) -> tuple[str, Method]:
+def find(name: str | type, preset: str | None) -> tuple[str, Method]:
     """A method, and the name that tables give it. `unic` and `facet` follow the preset."""
+    if not isinstance(name, str):
+        return getattr(name, "__name__", repr(name)), Method(name)
     if name in ("unic", "facet"):
         name += "-paper" if preset == "paper" else "-hybrid"
-    if name not in METHODS and ":" not in name:
+    if name not in METHODS | LEARNERS and ":" not in name:
         raise UnicError(f"There is no method {name!r}. Give {', '.join(METHODS)} or module:Class.")
-    return name, METHODS.get(name) or Method(name)
+    return name, METHODS.get(name) or Method(LEARNERS.get(name, name))
 
 
 def learner_of(method: Method) -> Any:
     from unic.learners.base import Learner
 
     try:
-        found = pkgutil.resolve_name(method.learner)
+        named = isinstance(method.learner, str)
+        found = pkgutil.resolve_name(str(method.learner)) if named else method.learner
     except (ImportError, AttributeError, ValueError) as error:
         raise UnicError(f"Cannot import {method.learner}: {error}. Is it on PYTHONPATH?") from error
     if not (isinstance(found, type) and issubclass(found, Learner)):
@@ -74,9 +83,13 @@ def learner_of(method: Method) -> Any:
     return found
 
 
-def settings_for(method: Method, preset: str | None, own: Mapping[str, str]) -> dict[str, Any]:
+def settings_for(
+    method: Method, preset: str | None, own: Mapping[str, Any], tasks: int = 1
+) -> dict[str, Any]:
     """The preset's settings that this learner has, then the method's, then the user's own."""
     recipe = {None: {}, "short": _SHORT, "paper": _VIT | _RECIPES[method.paper]}[preset]
+    if preset == "paper":
+        recipe = recipe | {"ensemble": tasks <= SHORT_SEQUENCE}
     known = learner_of(method).Settings.__dataclass_fields__
     offered = {key: value for key, value in (_PLAIN | recipe).items() if key in known}
     return offered | dict(method.settings) | dict(own)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from unic.benchmark.datasets import Dataset, read_dataset
+from unic.benchmark.study import PROTOCOLS
 from unic.errors import UnicError
 
 _SHAPES = {"SoyGene-C": (1110, 5), "SoyGlobal-C": (1938, 9)}  # cultivars, tasks
@@ -43,8 +44,13 @@ def sequence(
     order: list[str],
     count: int | None = None,
     stages: list[str] | None = None,
+    first: int | None = None,
 ) -> list[Dataset]:
-    """The tasks, each with its training and test photos."""
+    """The tasks, each with its training and test photos. The `first` may have more cultivars."""
+    if protocol not in PROTOCOLS:
+        raise UnicError(f"There is no protocol {protocol!r}. There are: {', '.join(PROTOCOLS)}.")
+    if first is not None and protocol != "vc":
+        raise UnicError("--first is for the protocol vc.")
     if protocol == "UniUFG-C":
         gene, ageing = (
             sequence(f"{name}-C", dataset.only(own), own)[:3]
@@ -59,7 +65,7 @@ def sequence(
         size = math.ceil(expected / count)
         tasks = [dataset.only(order[start : start + size]) for start in range(0, expected, size)]
     elif protocol == "vc":
-        tasks = [dataset.only(group) for group in _groups(order, count or 5)]
+        tasks = [dataset.only(group) for group in _groups(order, count or 5, first)]
     else:
         stages = _AGEING if protocol == "SoyAgeing-C" else stages or dataset.stages
         if not stages or not set(stages) <= set(dataset.stages):
@@ -73,7 +79,14 @@ def sequence(
     return tasks
 
 
-def _groups(order: list[str], count: int) -> list[list[str]]:
+def _groups(order: list[str], count: int, first: int | None = None) -> list[list[str]]:
+    if first is not None:
+        if count < 2 or not 0 < first <= len(order) - count + 1:
+            raise UnicError(
+                f"{len(order)} cultivars cannot make {count} tasks with {first} in the first. "
+                "Change --first or --tasks."
+            )
+        return [order[:first], *_groups(order[first:], count - 1)]
     if not 0 < count <= len(order):
         raise UnicError(f"{len(order)} cultivars cannot make {count} tasks. Change --tasks.")
     return [[order[i] for i in part] for part in np.array_split(np.arange(len(order)), count)]

@@ -1,13 +1,16 @@
-"""Learners that exist only to be compared with."""
+"""Learners that exist only to be compared with, and what the rivals share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from unic.backbone.vit import Backbone
 from unic.learners.base import Classroom, Learner
-from unic.learners.heads import LocalHead, linear
+from unic.learners.tuning import TuningLearner, TuningSettings
 from unic.learners.unic import Unic
 from unic.scoring.scorer import Leaves, Prediction, Traits
 from unic.task import Photo, Task
@@ -30,6 +33,36 @@ class NearestMean(Learner):
 class Sequential(Unic):
     """One set of prompts and one classifier, tuned on task after task with no protection."""
 
-    def local_head(self, own: Tensor) -> LocalHead:
-        everyone = torch.arange(len(self.labels))
-        return LocalHead(linear, self.classifier, everyone, own[:0], self.gaussians)
+    def contenders(self, own: Tensor) -> tuple[Tensor, Tensor]:
+        return torch.arange(len(self.labels)), own[:0]
+
+
+class OnFrozenTokens(Learner):
+    """For a method that keeps sums of its own, of the frozen final CLS token."""
+
+    traits = Traits(reads_pixels=False, keeps_statistics=False)
+
+    def tokens(self, task: Task, room: Classroom) -> tuple[Tensor, Tensor]:
+        """One row for each view of each leaf, and the labels."""
+        specimens = list(self.encoder.specimens(task.photos, self.encoder.teaching, room.progress))
+        return self.rows(specimens, self.final_cls(torch.cat([s.features for s in specimens])))
+
+
+@dataclass(frozen=True)
+class LinearSettings(TuningSettings):
+    head: Literal["statistics", "linear"] = "linear"
+
+
+class UnderALinearHead(TuningLearner):
+    Settings = LinearSettings
+
+    def __init__(self, settings: Any, backbone: Backbone) -> None:
+        super().__init__(settings, backbone)
+        self.classifier = torch.zeros(0, backbone.width + 1)
+
+    def state(self) -> dict[str, Tensor]:
+        return super().state() | {"classifier": self.classifier}
+
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        super().restore(state)
+        self.classifier = state["classifier"]

@@ -27,10 +27,15 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def read_runs(out: Path) -> list[Run]:
-    files = sorted(out.glob("runs/*.json"), key=lambda file: file.stat().st_mtime)
+    """Of each method, those of the code that was run last, and of each seed the latest."""
+    files = sorted(out.glob("runs/*.json"), key=lambda file: file.stat().st_mtime_ns)
     if not files:
         raise UnicError(f"There are no finished runs in {out}.")
-    return [json.loads(file.read_bytes()) for file in files]
+    groups = _grouped([json.loads(file.read_bytes()) for file in files]).values()
+    latest = (
+        {r["seed"]: r for r in runs if r.get("code") == runs[-1].get("code")} for runs in groups
+    )
+    return [run for seeds in latest for run in seeds.values()]
 
 
 def summary(runs: list[Run]) -> str:

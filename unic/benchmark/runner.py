@@ -7,7 +7,9 @@ import platform
 import shutil
 import sys
 import time
+import uuid
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean
@@ -18,6 +20,7 @@ import torch
 from unic import checkpoint
 from unic.backbone.devices import describe, gather, place
 from unic.benchmark.datasets import Dataset
+from unic.benchmark.fingerprints import fingerprint
 from unic.benchmark.methods import Method, learner_of
 from unic.encoder.cache import FeatureCache
 from unic.evaluation import metrics
@@ -39,15 +42,24 @@ class Experiment:
     seed: int
     tasks: list[Dataset]
 
-    @property
+    @cached_property
+    def code(self) -> str:
+        return fingerprint(learner_of(self.method))
+
+    @cached_property
     def key(self) -> str:
         """Differs whenever the result could, so that only the same run is ever resumed."""
         photos = [
-            [(photo.digest, photo.cultivar, photo.stage) for photo in some]
+            [
+                (photo.digest, photo.cultivar, photo.stage, photo.plant, photo.trial, photo.scale)
+                for photo in some
+            ]
             for task in self.tasks
             for some in (task.train, task.test)
         ]
-        text = json.dumps([self.name, self.method.learner, self.settings, self.seed, photos])
+        text = json.dumps(
+            [self.title, self.name, self.code, self.settings, self.seed, photos], default=_named
+        )
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -56,6 +68,8 @@ def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[s
     file = out / "runs" / f"{experiment.key}.json"
     work = file.with_suffix("")
     if file.exists():
+        print(f"Reused the result of the same code, settings and photos: {file}", file=sys.stderr)
+        file.touch()  # Tables show each method's latest.
         return json.loads(file.read_bytes())
     learner, record = _resume(experiment, work)
     tasks = experiment.tasks
@@ -70,7 +84,7 @@ def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[s
         accuracies, routings = zip(*(_test(learner, t.test, progress) for t in met), strict=True)
         record["matrix"].append(accuracies)
         record["routing"] = None if None in routings else fmean(routings)
-        record["peak_mb"] = max(record["peak_mb"], _peak_mb())
+        record["peak_mb"] = max(record["peak_mb"], _peak_mb(learner.backbone.device))
         if place()[0] == 0:
             with staged(work / f"state-{number:04}") as draft:
                 learner.save(draft / "model")
@@ -84,9 +98,15 @@ def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[s
     return result
 
 
+def _named(setting: object) -> str:
+    """A backbone that is given as a module has no name, so its run is never reused."""
+    return str(setting) if isinstance(setting, Path) else uuid.uuid4().hex
+
+
 def _resume(experiment: Experiment, work: Path) -> tuple[Learner, dict[str, Any]]:
     cls, cache = learner_of(experiment.method), FeatureCache(work / "features")
     if state := max(work.glob("state-*"), default=None):
+        print(f"Resumed from {state}", file=sys.stderr)
         model, record = state / "model", json.loads((state / "record.json").read_bytes())
         return load_as(cls, model, checkpoint.read_manifest(model), cache=cache), record
     seeded = {"seed": experiment.seed} if hasattr(cls.Settings, "seed") else {}
@@ -111,10 +131,10 @@ def _test(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[fl
     return fmean(right), fmean(routed) if routed else None
 
 
-def _peak_mb() -> float:
+def _peak_mb(device: torch.device) -> float:
     """Of the GPU where one is used, else of this process; 0 on Windows, which lacks `resource`."""
-    if torch.cuda.is_available():
-        return torch.cuda.max_memory_allocated() / 1e6
+    if device.type == "cuda":
+        return torch.cuda.max_memory_allocated(device) / 1e6
     if sys.platform == "win32":
         return 0
     import resource
@@ -129,6 +149,7 @@ def _result(experiment: Experiment, learner: Learner, record: dict[str, Any]) ->
         "title": experiment.title,
         "method": experiment.name,
         "seed": experiment.seed,
+        "code": experiment.code,
         "faa": metrics.final_average(matrix),
         "caa": None if experiment.method.joint else metrics.cumulative_average(matrix),
         "forgetting": metrics.forgetting(matrix) if len(matrix) > 1 else None,

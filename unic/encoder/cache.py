@@ -1,18 +1,16 @@
 """Features and outlines that have been computed, by photo. Nothing else knows how they lie."""
 
-import atexit
 import json
 import shutil
 import uuid
 import weakref
 from collections import Counter
 from collections.abc import Container
-from contextlib import ExitStack, suppress
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unic.files.staging import scratch, staged
+from unic.files.staging import lasting_scratch, staged
 from unic.outlines import Outlines
 from unic.progress import Progress, Step
 
@@ -28,7 +26,7 @@ class FeatureCache:
 
         The segmenter's `outlines` are worth more than features, so they can be kept elsewhere.
         """
-        self.folder = folder or _temporary_folder() / uuid.uuid4().hex
+        self.folder = folder or lasting_scratch() / uuid.uuid4().hex
         self._outlines = outlines or self.folder / "outlines"
         if not folder:
             weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
@@ -99,10 +97,3 @@ def _read(path: Path) -> "np.ndarray | None":
         return None
     blank = (features == 0).mean(axis=2).max() > 0.1  # as a power failure leaves a page
     return None if blank or not np.isfinite(features).all() else features
-
-
-@cache
-def _temporary_folder() -> Path:
-    """One for this process, until it ends."""
-    atexit.register((stack := ExitStack()).close)
-    return stack.enter_context(scratch())

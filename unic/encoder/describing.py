@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from unic.backbone.loading import load_companion
-from unic.backbone.vit import Backbone
+from unic.backbone.vit import Backbone, Output
 from unic.encoder.layout import Layout
 from unic.encoder.pipeline import Pipeline
 from unic.encoder.regions import PARTS, pool, regions
@@ -22,10 +22,14 @@ class Depths:
 
     def __init__(self, pipeline: Pipeline, backbone: Backbone) -> None:
         self._backbone = backbone
-        self.layout = Layout(dict.fromkeys(pipeline.blocks, backbone.width))
+        self.layout = self.backbone_layout = Layout(dict.fromkeys(pipeline.blocks, backbone.width))
 
     def see(self, images: Tensor, masks: Tensor) -> Tensor:
-        return self._backbone(images).features
+        return self.summarise(self._backbone(images), masks)
+
+    def summarise(self, output: Output, masks: Tensor) -> Tensor:
+        """The taps of `backbone_layout`, from a frozen or a tuned pass."""
+        return output.features
 
     def measure(self, cutouts: Cutouts) -> Tensor:
         return torch.empty(len(cutouts.pixels), 0)
@@ -49,12 +53,18 @@ class Regions(Depths):
             {name: PARTS * width for name, width in zip(pipeline.blocks, widths, strict=False)},
             measures.BLOCKS | {"on sheet": 1, "conditions": len(conditions.UNITS)},
         )
+        own = {name: width for name, width in self.layout.taps.items() if name.startswith("vit")}
+        self.backbone_layout = Layout(own, self.layout.measured)
 
     def see(self, images: Tensor, masks: Tensor) -> Tensor:
         maps = [tokens for network in self._companions for tokens in network(images)]
-        maps += self._backbone.maps(images, self._quarters)
         weights = regions(masks)
-        return torch.cat([pool(tokens, weights) for tokens in maps], dim=1)
+        pooled = [pool(tokens, weights) for tokens in maps]
+        return torch.cat([*pooled, super().see(images, masks)], dim=1)
+
+    def summarise(self, output: Output, masks: Tensor) -> Tensor:
+        weights = regions(masks)
+        return torch.cat([pool(output.maps[one - 1], weights) for one in self._quarters], dim=1)
 
     def measure(self, cutouts: Cutouts) -> Tensor:
         """(leaves, the width of `layout.measured`). A photo that is used whole has no measures."""

@@ -27,3 +27,6 @@ class Layout:
     def seen(self, features: Tensor) -> Tensor:
         """What the networks gave."""
         return features[..., : sum(self.taps.values())]
+
+    def measures(self, features: Tensor) -> Tensor:
+        return features[..., sum(self.taps.values()) :]

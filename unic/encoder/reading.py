@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from unic.backbone.devices import exactly, is_out_of_memory
-from unic.backbone.vit import Backbone
+from unic.backbone.vit import Backbone, Output
 from unic.encoder.batching import ahead, batched, in_turns
 from unic.encoder.cache import FeatureCache
 from unic.encoder.describing import Depths, Regions
@@ -48,6 +48,13 @@ class Specimen:
     def pixels(self) -> Tensor:
         assert self.cutouts is not None
         return torch.from_numpy(self.cutouts.pixels)
+
+    def seen_as(self, view: views.View, features: Tensor) -> "Specimen":
+        """As if it had been photographed as a degraded view shows it, which has `features`."""
+        cutouts = self.cutouts and replace(
+            self.cutouts, pixels=views.as_cutouts(self.pixels, view).numpy()
+        )
+        return replace(self, cutouts=cutouts, features=features, degraded=True)
 
     @property
     def leaves(self) -> int:
@@ -143,19 +150,24 @@ class Encoder:
         return sorted(photos, key=distance)
 
     @torch.no_grad()
-    def apply(
+    def tuned(
         self,
-        function: Callable[[Tensor, slice], Tensor],
+        forward: Callable[[Tensor, slice], Output],
         pixels: Tensor,
         chosen: Sequence[views.View],
-    ) -> Tensor:
-        """`function(images, which leaves)` on each view of each leaf: (leaves, views, ...)."""
+    ) -> tuple[Tensor, Tensor]:
+        """The final CLS token and the taps of `forward(images, which leaves)`, view by view."""
 
-        def outputs(which: slice) -> Tensor:
+        def row(which: slice, images: Tensor, masks: Tensor) -> Tensor:
+            output = forward(images, which)
+            return torch.cat([output.cls, self.describer.summarise(output, masks)], dim=1)
+
+        def rows(which: slice) -> Tensor:
             part = pixels[which].to(self.backbone.device)
-            return torch.stack([function(views.render(part, view), which) for view in chosen], 1)
+            return torch.stack([row(which, *views.with_masks(part, view)) for view in chosen], 1)
 
-        return self.in_parts(outputs, len(pixels))
+        both = self.in_parts(rows, len(pixels))
+        return both[..., : self.backbone.width], both[..., self.backbone.width :]
 
     def in_parts(self, function: Callable[[slice], Tensor], count: int) -> Tensor:
         """`function` over `count` leaves, as many at a time as the device's memory holds."""

@@ -1,7 +1,7 @@
 """Honest scores for photos that a model has learned: each is judged without its own plant."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -70,7 +70,8 @@ def score_apart(
     knows of their cultivar. With `degraded`, the degraded views of `without` are scored too.
     """
     encoder, free = learner.encoder, removable(learner)
-    extra = [i for i, view in enumerate(encoder.teaching) if degraded and view.is_degraded]
+    extra = [(i, view) for i, view in enumerate(encoder.teaching) if degraded and view.is_degraded]
+    pixels = learner.traits.reads_pixels
     for chunk in batched(cases, 16):
         ready, removals = [], []
         for case in chunk:
@@ -79,21 +80,16 @@ def score_apart(
             if not all(map(free, case.without)) or len(splits.by_cultivar(case.without)) != 1:
                 continue
             label = learner.labels[case.without[0].cultivar]
-            own = list(encoder.specimens(case.without, encoder.teaching))
+            read = encoder.read(case.without, encoder.teaching, pixels=pixels and bool(extra))
+            own = [specimen for batch in read for specimen in batch]
             rows = torch.cat([specimen.features for specimen in own])
             if rows.shape[:2].numel() < learner.frozen.counts[label]:
-                read = encoder.read(
-                    case.photos, encoder.identifying, pixels=learner.traits.reads_pixels
-                )
+                read = encoder.read(case.photos, encoder.identifying, pixels=pixels)
                 specimens = [specimen for batch in read for specimen in batch]
                 specimens += [
-                    replace(
-                        one,
-                        features=one.features[:, [view] * len(encoder.identifying)],
-                        degraded=True,
-                    )
+                    one.seen_as(view, one.features[:, [place] * len(encoder.identifying)])
                     for one in own
-                    for view in extra
+                    for place, view in extra
                 ]
                 queries = torch.cat([specimen.features.mean(dim=1) for specimen in specimens])
                 ready.append((case, specimens))

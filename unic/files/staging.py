@@ -1,5 +1,6 @@
 """Writing so that a crash leaves the old thing or the new one, and no litter that lasts."""
 
+import atexit
 import os
 import shutil
 import tempfile
@@ -7,6 +8,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 STAGING = ".staging-"
@@ -54,6 +56,13 @@ def scratch(parent: Path | None = None) -> Iterator[Path]:
             (folder / _CLAIMED).touch()
         (folder / "work").mkdir()
         yield folder / "work"
+
+
+@cache
+def lasting_scratch() -> Path:
+    """One for this process, until it ends."""
+    atexit.register((stack := ExitStack()).close)
+    return stack.enter_context(scratch())
 
 
 def abandoned(parent: Path, prefix: str = STAGING) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import pkgutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from unic.errors import DamagedModel, UnicError
 from unic.progress import Progress, quiet
@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from unic.encoder.cache import FeatureCache
     from unic.learners.base import Learner
 
+L = TypeVar("L", bound="type[Learner]")
 DEFAULT = "instant"
-LEARNERS = {
+LEARNERS: "dict[str, str | type[Learner]]" = {
     "instant": "unic.learners.instant:Instant",
     "unic": "unic.learners.unic:Unic",
     "facet": "unic.learners.facet:Facet",
@@ -24,9 +25,25 @@ LEARNERS = {
 
 
 def learner_class(method: str) -> "type[Learner]":
-    if method not in LEARNERS:
-        raise UnicError(f"There is no method {method!r}. There are: {', '.join(LEARNERS)}.")
-    return pkgutil.resolve_name(LEARNERS[method])
+    if not (found := LEARNERS.get(method)):
+        raise UnicError(
+            f"There is no method {method!r}. There are: {', '.join(LEARNERS)}. In Python, "
+            "`unic.register` adds your own."
+        )
+    return pkgutil.resolve_name(found) if isinstance(found, str) else found
+
+
+def register(learner: L) -> L:
+    """Let `create` and `load` know a learner of your own, by its `name` or else its class's."""
+    from unic.learners.base import Learner
+
+    if not (isinstance(learner, type) and issubclass(learner, Learner)):
+        raise UnicError(f"{learner!r} must be a subclass of unic.learners.base.Learner.")
+    name = vars(learner).get("name", learner.__name__.lower())
+    if isinstance(LEARNERS.get(name), str):
+        raise UnicError(f"{name!r} is one of Unic's own methods. Give yours another `name`.")
+    learner.name, LEARNERS[name] = name, learner
+    return learner
 
 
 def create(

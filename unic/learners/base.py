@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from torch import Tensor, nn
 
 import unic.settings
@@ -26,6 +27,7 @@ from unic.encoder.reading import Encoder, Specimen
 from unic.errors import UnicError, UnlikeConditions
 from unic.evaluation.calibrating import recalibrate
 from unic.learners import networks
+from unic.leaves.pictures import Picture, as_paths
 from unic.leaves.scales import Scale
 from unic.outlines import Point
 from unic.progress import Progress, Step, quiet
@@ -35,9 +37,9 @@ from unic.scoring.experts import Experts
 from unic.scoring.judge import Judge
 from unic.scoring.novelty import unlike_conditions
 from unic.scoring.predicting import Scored, score
-from unic.scoring.scorer import Leaves, Prediction, Sums, Traits
-from unic.scoring.statistics import Statistics
-from unic.scoring.summing import labels_of, sums_of, trial_of
+from unic.scoring.scorer import Leaves, Prediction, Traits
+from unic.scoring.statistics import BORROWED
+from unic.scoring.summing import empty_sums, labels_of, sums_of, trial_of
 from unic.settings import COMPANION, Settings
 from unic.task import Lesson, Photo, Task, own_trial
 
@@ -74,7 +76,7 @@ class Learner(ABC):
         self.labels: dict[str, int] = {}
         self.lessons: list[Lesson] = []
         self.calibration: Calibration | None = None
-        self.frozen = _empty_sums(self.encoder, settings.shrinkage)
+        self.frozen = empty_sums(self.encoder, self.encoder.layout, settings.shrinkage)
 
     @abstractmethod
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
@@ -127,7 +129,7 @@ class Learner(ABC):
     @property
     def default_scale(self) -> float:
         """Makes probabilities of the scores until they are calibrated."""
-        return 100.0 if self.frozen.borrows else 20.0  # Borrowing draws the cosines together.
+        return 20.0 * (BORROWED if self.frozen.borrows else 1)
 
     @property
     def judge(self) -> Judge:
@@ -189,7 +191,7 @@ class Learner(ABC):
 
     def identify(
         self,
-        paths: Sequence[str | Path],
+        paths: Sequence[Picture],
         *,
         among: Collection[str] | None = None,
         one_plant: bool = False,
@@ -202,13 +204,20 @@ class Learner(ABC):
         With a `point`, x and y as fractions of the upright photo, the leaf is the one under it.
         With a `scale`, as `Task.from_folder` takes it, the leaf's size counts too.
         """
-        if isinstance(paths, str | Path):
-            paths = [paths]
         stated = Scale.parse(scale)
-        photos = [Photo(Path(path), scale=stated.of(Path(path))) for path in paths]
+        photos = [Photo(path, scale=stated.of(path)) for path in as_paths(paths)]
         if point is not None:
             photos = [self.encoder.outliner.at(photo, point, progress) for photo in photos]
         return identify(self, photos, among, one_plant, progress)
+
+    def embed(self, paths: Sequence[Picture], progress: Progress = quiet) -> np.ndarray:
+        """The frozen networks' features, (photos, size): the mean over leaves and views."""
+        encoder, photos = self.encoder, map(Photo, as_paths(paths))
+        rows = [
+            encoder.layout.seen(one.features).mean(dim=(0, 1)).numpy()
+            for one in encoder.specimens(photos, encoder.identifying, progress)
+        ]
+        return np.reshape(rows, (len(rows), sum(encoder.layout.taps.values())))
 
     def save(self, folder: str | Path) -> None:
         saving.save(self, Path(folder))
@@ -248,10 +257,3 @@ class Learner(ABC):
 
         for part in devices.gather(sums_of(self, specimens(), partial(trial_of, own=own))):
             self.frozen = self.frozen.merge(part)
-
-
-def _empty_sums(encoder: Encoder, shrinkage: float) -> Sums:
-    views = len(encoder.teaching)
-    if encoder.pipeline.has_experts:
-        return Experts.empty(encoder.layout, shrinkage, views, len(encoder.identifying))
-    return Statistics.empty(encoder.feature_size, shrinkage, views)

@@ -13,6 +13,7 @@ from unic.training.batches import Batch
 Logits = Callable[[Tensor, Tensor], Tensor]
 COSINE_SCALE = 20.0
 RIVAL_DRAWS = 16
+START = 0.03  # The logit of half a squared distance: low enough to leave the leaves a gradient.
 
 
 def linear(features: Tensor, rows: Tensor) -> Tensor:
@@ -63,3 +64,47 @@ class LocalHead(nn.Module):
 
     def merged_into(self, rows: Tensor) -> Tensor:
         return rows.index_copy(0, self.trained, self.rows.detach().cpu())
+
+
+class StandardisedHead(LocalHead):
+    """A linear head that steps in standardised features, and starts as the nearest mean.
+
+    Raw CLS tokens are mostly what all leaves share, and few steps do not fit a head from zero.
+    `standard` is their centre and deviation, (2, width). `seen` is all that is known of them,
+    with the task's as they are at its first step.
+    """
+
+    RATE = 0.001  # Adam's
+    centre: Tensor
+    deviation: Tensor
+
+    def __init__(
+        self,
+        rows: Tensor,
+        own: Tensor,
+        rivals: Tensor,
+        gaussians: Statistics,
+        standard: Tensor,
+        seen: Statistics,
+    ) -> None:
+        centre, deviation = standard
+        deviation = (deviation.square() + 0.1 * deviation.square().mean() + 1e-6).sqrt()
+        means = F.pad((seen.means - centre) / deviation, (0, 0, 0, len(rows) - len(seen.means)))
+        nearest = START * torch.cat([means, -0.5 * means.square().sum(dim=1, keepdim=True)], 1)
+        weights, biases = rows[:, :-1], rows[:, -1:]
+        standardised = torch.cat([weights * deviation, biases + weights @ centre[:, None]], dim=1)
+        super().__init__(linear, standardised, own, rivals, gaussians)
+        self.seen = seen
+        untrained = (self.rows == 0).all(dim=1, keepdim=True)
+        self.rows.data = nearest[self.trained].where(untrained, self.rows.data)
+        self.register_buffer("centre", centre, persistent=False)
+        self.register_buffer("deviation", deviation, persistent=False)
+
+    def forward(self, features: Tensor, labels: Tensor, learn: bool = True) -> Tensor:
+        return super().forward((features - self.centre) / self.deviation, labels, learn)
+
+    def merged_into(self, rows: Tensor) -> Tensor:
+        weights = self.rows[:, :-1] / self.deviation
+        raw = torch.cat([weights, self.rows[:, -1:] - weights @ self.centre[:, None]], dim=1)
+        rows = F.pad(rows, (0, 0, 0, len(self.position) - len(rows)))
+        return rows.index_copy(0, self.trained, raw.detach().cpu())

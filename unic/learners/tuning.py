@@ -1,55 +1,90 @@
 """What the learners that take gradient steps share: held-out plants, groups and two heads."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from functools import partial
+from typing import Any, ClassVar, Literal, Self
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from unic.backbone.vit import Backbone, Output
+from unic.encoder.reading import Specimen
 from unic.evaluation import holdout
 from unic.learners.base import Classroom, Learner
+from unic.learners.heads import StandardisedHead
 from unic.leaves import views
 from unic.progress import Progress, Step
-from unic.scoring.scorer import Leaves, Traits
-from unic.scoring.statistics import Statistics
+from unic.scoring.scorer import Leaves, Prediction, Traits
+from unic.scoring.statistics import Match, Statistics
+from unic.scoring.summing import empty_sums, sums_of, trial_of
 from unic.settings import Settings, between
-from unic.task import Photo, Task
+from unic.task import Photo, Task, own_trial
 from unic.training.batches import TrainingSet
 from unic.training.loop import Run
+
+TUNED_SHARE = 0.25  # Of the score: two tuned experts, beside six frozen ones.
 
 
 @dataclass(frozen=True)
 class TuningSettings(Settings):
+    """`scales` are how things start and how far they step. "first" are the first release's."""
+
+    scales: Literal["adapted", "paper", "first"] | None = None
     head: Literal["statistics", "linear"] = "statistics"
+    routing: str = "none"
     epochs: int | None = between(1, 10_000, default=None)
+    learning_rate: float | None = between(0, 1e30, default=None)
     batch_size: int = between(1, 4096, default=16)
     holdout: float = between(0, 0.5, default=0.2)
     mixed_precision: bool = True  # In gradient steps only. Features are always fp32.
     compile: bool | None = None  # The gradient steps. By default, those of a long run on CUDA.
     seed: int = between(0, 2**20, default=0)
 
+    usual_rates: ClassVar[tuple[float, float]] = 0.001, 0.001  # at adapted scales, and at others
+
+    @property
+    def rate(self) -> float:
+        usual = self.usual_rates[not self.adapted]
+        return usual if self.learning_rate is None else self.learning_rate
+
+    @property
+    def takes_experts(self) -> bool:
+        return self.head == "statistics" and self.routing != "keys"
+
+    @property
+    def adapted(self) -> bool:
+        return self.scales == "adapted"
+
     def resolve(self, gpu: bool) -> Self:
-        """Without a GPU, small images and few epochs keep a task to minutes."""
-        size = self.image_size or (None if gpu else 224 if self.quality == "thorough" else 112)
-        epochs = self.epochs or (20 if gpu else 6)
-        return Settings.resolve(replace(self, image_size=size, epochs=epochs), gpu)
+        """Without a GPU, few epochs keep a task to minutes, and so do small images."""
+        full = Settings.resolve(self, gpu)
+        assert full.image_size
+        small = not (gpu or self.image_size or full.features == "experts")
+        full = replace(
+            full,
+            image_size=full.image_size // 2 if small else full.image_size,
+            epochs=self.epochs or (20 if gpu else 6),
+            scales=self.scales or ("first" if full.preprocessing == 1 else "adapted"),
+        )
+        return replace(full, learning_rate=full.rate)
 
 
 class TuningLearner(Learner):
     """Gives each group of cultivars its own way through the backbone: prompts, or a context."""
 
+    Settings: ClassVar[type[Settings]] = TuningSettings
+
     def __init__(self, settings: Any, backbone: Backbone) -> None:
         super().__init__(settings, backbone)
         kept = settings.holdout > 0 or "statistics" in (settings.head, settings.routing)
         self.traits = Traits(keeps_statistics=kept, reads_features=kept or self.reads_frozen())
-        self.tuned = Statistics.empty(
-            self.encoder.feature_size, settings.shrinkage, len(self.encoder.teaching)
-        )
+        layout = self.encoder.describer.backbone_layout
+        self.tuned = empty_sums(self.encoder, layout, settings.shrinkage)
         self.gaussians = Statistics.empty(backbone.width)  # Of the tuned final CLS token.
+        self.standard = torch.zeros(0)  # Its centre and deviation, for a `started_head`.
         self.group_of = torch.zeros(0, dtype=torch.long)  # Each cultivar's latest group.
         self.homes = torch.zeros(0, 3, dtype=torch.long)  # (lesson, cultivar, group)
 
@@ -69,23 +104,32 @@ class TuningLearner(Learner):
     def through(self, images: Tensor, groups: Tensor) -> Output:
         """The forward pass with each image's group given."""
 
+    def predict(self, leaves: Leaves) -> Prediction:
+        """As a hybrid: the frozen statistics choose the group, and the tuned ones join them."""
+        groups = self.routed(leaves)
+        _, taps = self.tuned_pass(lambda images, which: self.through(images, groups[which]), leaves)
+        return Prediction(self.statistics_head(taps, leaves))
+
     def divide(self, photos: Sequence[Photo]) -> list[list[Photo]]:
         """The parts of a task that are tuned one after another."""
         return [list(photos)]
 
     @classmethod
     def extra_passes(cls, settings: Any) -> float:
-        return 3.5 * settings.epochs + len(views.SETS[settings.quality].teaching)
+        return 3 * settings.epochs + 1 + len(views.SETS[settings.quality].teaching)
 
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
         held_out = holdout.set_aside(self, task.photos, self.settings.holdout)
         resting = {photo.digest for photo in held_out}
         self.group_of = F.pad(self.group_of, (0, len(self.labels) - len(self.group_of)), value=-1)
         lesson, settings = len(self.lessons), self.settings
+        trial = partial(trial_of, own=own_trial(photo.digest for photo in task.photos))
         parts = self.divide([photo for photo in task.photos if photo.digest not in resting])
         for number, photos in enumerate(parts):
             labels = [self.labels[photo.cultivar] for photo in photos]
-            data = TrainingSet(self.encoder, photos, labels, room.progress)
+            data = TrainingSet(
+                self.encoder, photos, labels, room.progress, crop=not settings.adapted
+            )
             checkpoint = room.checkpoints and room.checkpoints / f"{lesson}-{number}.safetensors"
             seed = (settings.seed * 4099 + lesson) * 4099 + number
             run = Run(
@@ -102,7 +146,7 @@ class TuningLearner(Learner):
             self.group_of = self.group_of.index_fill(0, own, group)
             homes = torch.tensor([(lesson, label, group) for label in own.tolist()])
             self.homes = torch.cat([self.homes, homes])
-            self._summarise(photos, group, room.progress)
+            self._summarise(photos, group, trial, room.progress)
         return held_out
 
     def prepare(self) -> None:
@@ -121,9 +165,57 @@ class TuningLearner(Learner):
         """The group of each leaf's best cultivar under the frozen statistics."""
         return self.group_of[leaves.scores.argmax(dim=1)]
 
-    def statistics_head(self, features: Tensor, leaves: Leaves) -> Tensor:
-        tuned = self.tuned.match(features.mean(dim=1))
-        return (tuned.cosines + leaves.scores) / 2 * leaves.familiarity
+    def tuned_pass(
+        self, forward: Callable[[Tensor, slice], Output], leaves: Leaves
+    ) -> tuple[Tensor, Tensor]:
+        """The final CLS token and the taps, each as its mean over the identifying views."""
+        cls, taps = self.encoder.tuned(forward, leaves.pixels, self.encoder.identifying)
+        return cls.mean(dim=1), taps.mean(dim=1)
+
+    def tuned_match(self, taps: Tensor, leaves: Leaves) -> Match:
+        measures = self.encoder.layout.measures(leaves.features[:, 0])
+        return self.tuned.match(torch.cat([taps, measures], dim=1))
+
+    def statistics_head(self, taps: Tensor, leaves: Leaves) -> Tensor:
+        share = TUNED_SHARE if self.encoder.pipeline.has_experts else 0.5
+        return (
+            leaves.scores.lerp(self.tuned_match(taps, leaves).cosines, share) * leaves.familiarity
+        )
+
+    def started_head(
+        self,
+        data: TrainingSet,
+        run: Run,
+        forward: Callable[[Tensor], Output],
+        rows: Tensor | None = None,
+        own: Tensor | None = None,
+        rivals: Tensor | None = None,
+    ) -> StandardisedHead:
+        """A classifier that suits what `forward` gives at the first step.
+
+        It goes on from `rows`, and trains those of `own` cultivars, which are the task's.
+        """
+        own = data.labels.unique() if own is None else own
+        rivals = self.rivals(own) if rivals is None else rivals
+        rows = torch.zeros(0, self.backbone.width + 1) if rows is None else rows
+        rows = F.pad(rows, (0, 0, 0, len(self.labels) - len(rows)))
+        seen = self.gaussians.add(*self.survey(data, run, lambda images: forward(images).cls))
+        if self.gaussians.counts.count_nonzero() < 2:  # Then it stays, so that heads compare.
+            self.standard = torch.stack(seen.overall)
+        return StandardisedHead(rows, own, rivals, self.gaussians, self.standard, seen)
+
+    @torch.no_grad()
+    def survey(
+        self, data: TrainingSet, run: Run, function: Callable[[Tensor], Tensor]
+    ) -> tuple[Tensor, Tensor]:
+        """`function` of every leaf as an epoch shows it, and the labels."""
+        rows, labels = [], []
+        for done, batch in enumerate(data.epoch(run.batch_size, run.seed)):
+            run.progress(Step("Summing up", done * run.batch_size, len(data)))
+            parts = partial(_on_part, function, batch.images)
+            rows.append(self.encoder.in_parts(parts, len(batch)))
+            labels.append(batch.labels.cpu())
+        return torch.cat(rows), torch.cat(labels)
 
     def rivals(self, own: Tensor) -> Tensor:
         """Earlier cultivars to train against, where a softmax over `own` alone has no gradient."""
@@ -131,7 +223,7 @@ class TuningLearner(Learner):
         return known[known != own[0]] if len(own) == 1 else known[:0]
 
     def state(self) -> dict[str, Tensor]:
-        own = {"group_of": self.group_of, "homes": self.homes}
+        own = {"group_of": self.group_of, "homes": self.homes, "standard": self.standard}
         return super().state() | self.tuned.state("tuned") | self.gaussians.state("gaussians") | own
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
@@ -139,24 +231,33 @@ class TuningLearner(Learner):
         self.tuned = self.tuned.restored("tuned", state)
         self.gaussians = self.gaussians.restored("gaussians", state)
         self.group_of, self.homes = state["group_of"], state["homes"]
+        self.standard = state.get("standard", self.standard)  # The first format lacks it.
 
-    def _summarise(self, photos: Sequence[Photo], group: int, progress: Progress) -> None:
+    def _summarise(
+        self, photos: Sequence[Photo], group: int, trial: Callable[[Photo], str], progress: Progress
+    ) -> None:
         """Add the tuned features to the statistics, in one pass as inference will make it."""
+        encoder, tokens, counted = self.encoder, [], self.settings.head == "statistics"
 
-        def features(images: Tensor, _: slice) -> Tensor:
-            return self.through(images, torch.full((len(images),), group)).features
+        def forward(images: Tensor, _: slice) -> Output:
+            return self.through(images, torch.full((len(images),), group))
 
-        waiting: list[tuple[Tensor, Tensor]] = []
-        done = 0
-        for batch in self.encoder.read(photos):
-            progress(Step("Summing up", done, len(photos)))
-            done += len(batch)
-            pixels = torch.cat([specimen.pixels for specimen in batch])
-            tuned = self.encoder.apply(features, pixels, self.encoder.teaching)
-            waiting.append(self.rows(batch, tuned))
-            if done == len(photos) or sum(len(labels) for _, labels in waiting) >= 2048:
-                rows, labels = map(torch.cat, zip(*waiting, strict=True))
-                self.gaussians = self.gaussians.add(self.final_cls(rows), labels)
-                if self.settings.head == "statistics":
-                    self.tuned = self.tuned.add(rows, labels)
-                waiting.clear()
+        def specimens() -> Iterator[Specimen]:
+            done = 0
+            for batch in encoder.read(photos, encoder.teaching if counted else (), pixels=True):
+                progress(Step("Summing up", done, len(photos)))
+                done += len(batch)
+                pixels = torch.cat([specimen.pixels for specimen in batch])
+                cls, taps = encoder.tuned(forward, pixels, encoder.teaching)
+                tokens.append(self.rows(batch, cls))
+                each = zip(batch, taps.split([one.leaves for one in batch]), strict=True)
+                for one, own in each if counted else ():
+                    measures = encoder.layout.measures(one.features)
+                    yield replace(one, features=torch.cat([own, measures], dim=2))
+
+        self.tuned = self.tuned.merge(sums_of(self, specimens(), trial, like=self.tuned))
+        self.gaussians = self.gaussians.add(*map(torch.cat, zip(*tokens, strict=True)))
+
+
+def _on_part(function: Callable[[Tensor], Tensor], images: Tensor, which: slice) -> Tensor:
+    return function(images[which])

@@ -60,14 +60,24 @@ def render(pixels: torch.Tensor, view: View) -> torch.Tensor:
 
 
 def with_masks(pixels: torch.Tensor, view: View) -> tuple[torch.Tensor, torch.Tensor]:
-    """The images, and the leaves' masks (n, 1, size, size).
+    """The images, and the leaves' masks (n, 1, size, size)."""
+    colour, mask = _layers(pixels, view)
+    return mask * colour + (1 - mask) * BACKGROUND, mask
+
+
+def as_cutouts(pixels: torch.Tensor, view: View) -> torch.Tensor:
+    return (255 * torch.cat(_layers(pixels, view), dim=1)).round().byte().permute(0, 2, 3, 1)
+
+
+def _layers(pixels: torch.Tensor, view: View) -> tuple[torch.Tensor, torch.Tensor]:
+    """The colours and the masks.
 
     Each leaf is degraded in its own way, drawn from its content, so that one such view of each
     leaf adds up to many cameras, and a leaf's views never depend on its batch.
     """
     if view.one_of:
         drawn = [view.one_of[seed % len(view.one_of)] for seed in _seeds(pixels)]
-        images, masks = zip(*map(with_masks, pixels.split(1), drawn), strict=True)
+        images, masks = zip(*map(_layers, pixels.split(1), drawn), strict=True)
         return torch.cat(images), torch.cat(masks)
     colour, mask = (pixels.permute(0, 3, 1, 2) / 255).split([3, 1], dim=1)
     if view.degrade:
@@ -82,7 +92,7 @@ def with_masks(pixels: torch.Tensor, view: View) -> tuple[torch.Tensor, torch.Te
     def turned(layer: torch.Tensor) -> torch.Tensor:
         return (layer.flip(3) if view.mirrored else layer).rot90(view.turn, (2, 3)).contiguous()
 
-    return turned(mask * colour + (1 - mask) * BACKGROUND), turned(mask)
+    return turned(colour), turned(mask)
 
 
 def _seeds(pixels: torch.Tensor) -> list[int]:

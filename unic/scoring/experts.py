@@ -10,7 +10,7 @@ from torch import Tensor
 
 from unic.encoder.layout import Layout
 from unic.scoring import votes
-from unic.scoring.statistics import Match, Removal, Statistics
+from unic.scoring.statistics import BORROWED, Match, Removal, Statistics
 from unic.scoring.trials import Trials
 
 # Beside the experts' mean cosine. The networks see the form too, but not what stretching hides.
@@ -171,6 +171,7 @@ class Experts:
         strangeness = self.trials.strangeness(parts["conditions"])
         # Under other conditions a leaf's colour is off, and on the plant its proportions too.
         trust = (TRUSTED_WITHIN / strangeness[:, None]).clamp(max=1).square()
+        trust /= BORROWED if self.borrows else 1
         for name, weight in WEIGHTS.items():
             scores += trust * weight * votes.vote(blocks[name], parts[name], scores.shape[1])
         scores[:, self.counts == 0] = -1  # These went with a trial that is held out.

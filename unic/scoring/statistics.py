@@ -11,6 +11,7 @@ from torch import Tensor
 
 FEW_LEAVES = 1.5  # of a cultivar, on average
 MANY_CULTIVARS = 20
+BORROWED = 5  # Borrowing draws the cosines about this many times closer together.
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,25 @@ class Statistics:
             results.append(Match(cosines, own.familiarity))
         return results
 
+    def regression(self, ridge: Tensor | float) -> Tensor:
+        """(cultivars, size + 1): rows and biases that best give each row's one-hot label."""
+        shares = self.counts / self.counts.sum()
+        centre = shares @ self.means
+        between = (self.means - centre).double()
+        targets = between * shares[:, None]
+        covariance = self.scatter / self.counts.sum() + between.T @ targets
+        covariance.diagonal().add_(ridge)
+        rows = torch.linalg.solve(covariance, targets.T).T.float()
+        return torch.cat([rows, (shares - rows @ centre)[:, None]], dim=1)
+
+    @cached_property
+    def overall(self) -> tuple[Tensor, Tensor]:
+        """The mean and the deviation of all rows."""
+        total = self.counts.sum()
+        centre = self.counts @ self.means / total
+        squares = self.scatter.diagonal() + self.counts @ (self.means - centre).square()
+        return centre, (squares / total).sqrt().clamp(min=1e-6)
+
     def sample(self, labels: Tensor, generator: torch.Generator) -> Tensor:
         """One draw from each label's Gaussian."""
         noise = torch.randn(len(labels), self.means.shape[1], generator=generator)
@@ -182,11 +202,8 @@ class Statistics:
     @cached_property
     def _whitening(self) -> tuple[Tensor, Tensor, Tensor]:
         """The overall mean and deviation, and the Cholesky factor of the standardised Σ."""
-        total = self.counts.sum()
-        centre = self.counts @ self.means / total
+        total, (centre, deviation) = self.counts.sum(), self.overall
         between = (self.means - centre).mul_(self.counts.sqrt()[:, None])
-        squares = self.scatter.diagonal() + between.square().sum(dim=0)
-        deviation = (squares / total).sqrt().clamp(min=1e-6)
         scatter = self.scatter.addmm(between.T, between) if self.borrows else self.scatter
         covariance = (scatter / (deviation * total)).div_(deviation[:, None])
         covariance.diagonal().add_(self.shrinkage)

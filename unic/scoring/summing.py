@@ -6,9 +6,12 @@ from dataclasses import replace
 import torch
 
 from unic.encoder.batching import batched
-from unic.encoder.reading import Specimen
+from unic.encoder.layout import Layout
+from unic.encoder.reading import Encoder, Specimen
 from unic.names import name_key
+from unic.scoring.experts import Experts
 from unic.scoring.scorer import Scorer, Sums
+from unic.scoring.statistics import Statistics
 from unic.task import Photo
 
 
@@ -23,9 +26,21 @@ def labels_of(model: Scorer, specimens: Sequence[Specimen]) -> torch.Tensor:
     return torch.tensor([model.labels[name] for name in names])
 
 
-def sums_of(model: Scorer, specimens: Iterable[Specimen], trial: Callable[[Photo], str]) -> Sums:
-    """What `specimens`, which have every teaching view, add to the model's frozen sums."""
-    sums = model.frozen.cleared()
+def empty_sums(encoder: Encoder, layout: Layout, shrinkage: float) -> Sums:
+    views = len(encoder.teaching)
+    if encoder.pipeline.has_experts:
+        return Experts.empty(layout, shrinkage, views, len(encoder.identifying))
+    return Statistics.empty(layout.size, shrinkage, views)
+
+
+def sums_of(
+    model: Scorer,
+    specimens: Iterable[Specimen],
+    trial: Callable[[Photo], str],
+    like: Sums | None = None,
+) -> Sums:
+    """What `specimens`, with every teaching view, add to the frozen sums or to those `like` it."""
+    sums = (like or model.frozen).cleared()
     for chunk in batched((replace(one, cutouts=None) for one in specimens), 512):
         for name in dict.fromkeys(trial(one.photo) for one in chunk):
             own = [one for one in chunk if trial(one.photo) == name]

@@ -40,20 +40,26 @@ class TrainingSet:
     """Leaves as bytes in a mapped file: in memory while they fit, on disk when they do not."""
 
     def __init__(
-        self, encoder: Encoder, photos: Sequence[Photo], labels: Sequence[int], progress: Progress
+        self,
+        encoder: Encoder,
+        photos: Sequence[Photo],
+        labels: Sequence[int],
+        progress: Progress,
+        crop: bool = True,
     ) -> None:
-        """The encoder must be one that keeps its cut-outs."""
+        """To `crop` enlarged leaves, the encoder must be one that keeps its cut-outs."""
         self.photos = photos
         self.device = encoder.backbone.device
         self._size, self._views = encoder.size, encoder.teaching
-        side = round(encoder.size * OVERSIZE)
+        side = round(encoder.size * OVERSIZE) if crop else encoder.size
         counts: list[int] = []
         with tempfile.TemporaryFile() as file:
             for batch in encoder.read(photos):
                 progress(Step("Preparing photos", len(counts), len(photos)))
                 for specimen in batch:
-                    assert specimen.cutouts
-                    file.write(specimen.cutouts.larger.tobytes())
+                    cutouts = specimen.cutouts
+                    assert cutouts
+                    file.write((cutouts.larger if crop else cutouts.pixels).tobytes())
                     counts.append(specimen.leaves)
             file.flush()
             self._pixels = np.memmap(file, np.uint8, "r", shape=(sum(counts), side, side, 4))

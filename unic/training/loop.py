@@ -168,7 +168,7 @@ def _save(path: Path, epochs: int, objective: Objective, optimizer: torch.optim.
         tensors |= {f"optimizer/{index}/{name}": value for name, value in moments.items()}
     tensors["epochs"] = torch.tensor(epochs)
     with staged(path) as draft:
-        draft.write_bytes(save({name: value.contiguous() for name, value in tensors.items()}))
+        draft.write_bytes(save({name: value.cpu().contiguous() for name, value in tensors.items()}))
 
 
 def _resume(path: Path | None, objective: Objective, optimizer: torch.optim.Optimizer) -> int:

@@ -22,8 +22,7 @@ class Report(Page):
             "report": found,
             "cultivars": self.paged("cultivars", weakest_first, 15),
             "versions": kept,
-            "comparison": studies.latest(self.home, self.id, "compare"),
-            "Score": report.Score,
+            "comparing": studies.latest(self.home, self.id, "compare"),
         }
 
     @action
@@ -40,7 +39,8 @@ class Report(Page):
     @action
     def estimate(self) -> None:
         overview = browse.overview(self.home, self.id)
-        self.estimates = collections.offers(overview.plan.recipe, overview.photos)
+        recipe = overview.plan.recipe
+        self.estimates = collections.offers(recipe, overview.photos, **recipe.same_size)
 
     @action
     def compare(self, methods: tuple[str, ...] = ()) -> None:
@@ -49,5 +49,8 @@ class Report(Page):
 
     @action
     def switch(self, method: str) -> None:
-        collections.configure(self.home, self.id, method, {})
+        """At the size that it was compared at."""
+        recipe = browse.plan(self.home, self.id).recipe
+        differs = recipe.changed(method, {}).same_size != recipe.same_size
+        collections.configure(self.home, self.id, method, recipe.same_size if differs else {})
         self.train()

@@ -37,5 +37,9 @@ def upgrade() -> None:
             f"UPDATE {table} SET recipe = json_set(recipe, '$.settings.preprocessing', 1, "
             "'$.settings.features', 'depths', '$.settings.companion', 'none')"
         )
+        op.execute(
+            f"UPDATE {table} SET recipe = json_set(recipe, '$.settings.scales', 'first') "
+            "WHERE json_extract(recipe, '$.method') != 'instant'"
+        )
     # The first format's training told of lost files in these words alone.
     op.execute("UPDATE removals SET lost = 1 WHERE description LIKE 'Missing or damaged: %'")

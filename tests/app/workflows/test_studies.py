@@ -3,7 +3,9 @@ import shutil
 import pytest
 from PIL import Image, ImageOps
 
-from app.workflows import collections, curate, studies
+from app.records.recipes import Recipe
+from app.workflows import collections, curate, report, report_files, studies
+from app.workflows.comparison import STALE
 from tests.app.station import A, B, Station
 from unic import UnicError
 
@@ -72,3 +74,22 @@ def test_a_comparison_never_learns_the_photos_that_it_tests_on(station, leaves):
         station.add(leaves([0], range(8 * number, 8 * number + 8), names=[f"Twin {number}"]))
     [figures] = station.run(studies.start_comparison, ["instant"]).result["methods"]
     assert figures["right"] < 0.7 * figures["total"]
+
+
+def test_a_comparison_is_at_one_size_says_when_it_was_made_and_goes_stale(taught, leaves, tmp_path):
+    assert report.report(*taught.at).comparison is None
+    taught.run(studies.start_comparison, ["instant"])
+    found = report.report(*taught.at).comparison
+    assert (found.model, found.image_size, found.notes) == ("v1", 32, [])
+
+    taught.teach(leaves([3]))
+    for name in ("report.html", "report.csv"):
+        report_files.save(taught.home, report.report(*taught.at), tmp_path / name)
+        saved = (tmp_path / name).read_text(encoding="utf-8")
+        assert f"on {found.created:%Y-%m-%d}, when v1 was active" in saved and STALE in saved
+
+
+def test_a_method_that_would_take_smaller_images_is_compared_at_the_collections_size():
+    recipe = Recipe.make("instant", {"quality": "plain"})
+    sizes = [recipe.changed("unic", own).settings["image_size"] for own in ({}, recipe.same_size)]
+    assert sizes == [112, 224]

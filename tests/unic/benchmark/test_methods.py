@@ -13,6 +13,7 @@ def resolved(name, preset, **own):
 
 
 PLAIN = {"backbone": "vit-base-in21k", "quality": "plain", "find_leaves": False, "holdout": 0}
+PLAIN |= {"scales": "paper"}
 UNIC = PLAIN | {"image_size": 384, "epochs": 160, "head": "linear", "momentum": 0.9999}
 UNIC |= {"learning_rate": 0.03, "head_learning_rate": 0.03, "prompted_blocks": 5}
 FACET = PLAIN | {"image_size": 224, "epochs": 20, "head": "linear", "routing": "entropy"}
@@ -42,6 +43,11 @@ def test_a_hybrid_is_never_named_as_the_papers_method(name):
     assert methods.find(name, "short")[0] == methods.find(name, None)[0] == f"{name}-hybrid"
     assert resolved(name, "short")["head"] == resolved(f"{name}-hybrid", "paper")["head"]
     assert resolved(name, "short")["head"] == "statistics"
+
+
+def test_facets_paper_has_no_ensemble_on_a_long_sequence():
+    method = methods.METHODS["facet-paper"]
+    assert [methods.settings_for(method, "paper", {}, n)["ensemble"] for n in (20, 21)] == [1, 0]
 
 
 def test_the_user_overrides_the_method_which_overrides_the_preset():

@@ -56,10 +56,12 @@ def table(text):
 @pytest.mark.parametrize("name", methods.METHODS)
 def test_every_method_runs(experiment, tmp_path, name):
     result = run(experiment(name, seed=3), tmp_path)
-    assert [len(row) for row in result["matrix"]] == ([2] if name == "joint" else [1, 2])
+    assert [len(row) for row in result["matrix"]] == (
+        [2] if methods.METHODS[name].joint else [1, 2]
+    )
     assert result["faa"] == fmean(result["matrix"][-1])
     assert result["settings"].get("seed", 3) == 3
-    has_routes = name not in ("instant", "nearest-mean", "unic-h", "sequential", "joint")
+    has_routes = name.endswith(("paper", "hybrid")) or name in ("unic-v", "l2p++", "dualprompt")
     assert (result["routing"] is not None) == has_routes
 
 

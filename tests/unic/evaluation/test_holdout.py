@@ -97,9 +97,9 @@ def test_a_sample_is_of_whole_plants_from_every_cultivar_in_any_order(learner, p
 def test_gradient_steps_never_see_a_held_out_plant(method, teach, photos, monkeypatch):
     trained = []
 
-    def watched(encoder, some, *rest):
+    def watched(encoder, some, *rest, **named):
         trained.extend(some)
-        return TrainingSet(encoder, some, *rest)
+        return TrainingSet(encoder, some, *rest, **named)
 
     monkeypatch.setattr("unic.learners.tuning.TrainingSet", watched)
     learner = teach(method, photos, holdout=0.5, epochs=1)

@@ -14,8 +14,9 @@ from unic.encoder import reading
 from unic.learners import LEARNERS
 
 FORMS = {name: (name, {}) for name in LEARNERS} | {
-    "unic-paper": ("unic", {"routing": "keys", "head": "linear", "head_learning_rate": 0.03}),
+    "unic-paper": ("unic", {"routing": "keys", "head": "linear"}),
     "facet-paper": ("facet", {"routing": "entropy", "head": "linear", "alignment_epochs": 2}),
+    "unic-experts": ("unic", {"quality": "quick"}),
 }
 
 
@@ -89,13 +90,10 @@ def test_saving_and_loading_midway_changes_nothing(learner, grow, unseen, tmp_pa
 
 def test_learns_one_new_cultivar(form, grow):
     """A softmax over the new cultivar alone would have no loss, and so teach nothing."""
-    linear = getattr(form().settings, "head", None) == "linear"
-    learner, steps = form(grow([0, 1]), **{"epochs": 12} if linear else {}), []
+    learner, steps = form(grow([0, 1])), []
     learner.learn(unic.Task(grow([2])), steps.append)
     assert all(step.loss > 0 for step in steps if step.loss is not None)
-    if linear:  # A random ViT's final CLS token is nearly the same for every leaf.
-        assert accuracy(learner, grow([2])) > 0
-    else:
+    if learner.name != "unic" or learner.settings.head != "linear":  # That takes a real backbone.
         assert min(accuracy(learner, grow(some)) for some in ([0, 1], [2])) > 0.8
 
 

@@ -24,12 +24,7 @@ IMAGES = torch.rand(3, 3, 32, 32, generator=torch.Generator().manual_seed(0))
 
 @pytest.fixture(scope="module")
 def trained(teach, grow):
-    """A few steps barely move the adapter, so the first context is set as long training would."""
-    learner = teach("facet", grow([0, 1]), grow([2, 3]), **PAPER, learning_rate=0.2)
-    generator = torch.Generator().manual_seed(0)
-    for adapter in learner.adapters:
-        adapter.s.data[0].normal_(std=3, generator=generator)
-    return learner
+    return teach("facet", grow([0, 1]), grow([2, 3]), **PAPER, epochs=6)
 
 
 def features(learner, context, images=IMAGES):
@@ -52,6 +47,7 @@ def test_the_adapter_starts_at_zero_yet_every_parameter_learns(teach, grow, cond
 
 def test_the_transformation_is_diagonal_plus_low_rank(trained):
     adapter, x = trained.adapters[0], IMAGES.view(3, -1, 16)[:1]
+    x = x / x.square().mean(dim=2, keepdim=True).sqrt()
     hidden = torch.nn.functional.gelu(torch.nn.functional.gelu(x @ adapter.down) @ adapter.mid)
     matrix = adapter.s[1].diag() + adapter.u[1].view(16, 8) @ adapter.v[1].view(16, 8).T
     for context in (torch.tensor([1]), torch.eye(4)[1:2]):
@@ -60,7 +56,7 @@ def test_the_transformation_is_diagonal_plus_low_rank(trained):
 
 def test_the_zero_context_is_the_frozen_backbone(trained):
     frozen = trained.backbone(IMAGES).cls
-    zero = trained.backbone(IMAGES, adapter=lambda i, x: trained.adapters[i](x, torch.zeros(1, 4)))
+    zero = trained.network(IMAGES, adapter=lambda i, x: trained.adapters[i](x, torch.zeros(1, 4)))
     assert torch.equal(zero.cls, frozen)
     assert not torch.allclose(features(trained, 0), frozen, atol=1e-3)
 
@@ -70,7 +66,7 @@ def test_old_contexts_drift_less_with_the_consistency_loss(trained, grow):
 
     def drift(consistency):
         learner = copy.copy(trained)
-        changes = {"epochs": 8, "learning_rate": 0.1, "consistency": consistency}
+        changes = {"epochs": 8, "consistency": consistency}
         learner.settings = replace(learner.settings, **changes)
         learner.learn(unic.Task(grow([4, 5])), calibrate=False)
         return (features(learner, 0, images) - features(trained, 0, images)).square().mean()
@@ -78,13 +74,25 @@ def test_old_contexts_drift_less_with_the_consistency_loss(trained, grow):
     assert drift(2.0) < 0.5 * drift(0)
 
 
+@pytest.mark.parametrize(("scales", "terms"), [("adapted", 16), ("paper", 16), ("first", 1)])
+def test_the_consistency_term_is_summed_as_in_equation_6(teach, grow, scales, terms):
+    learner = teach("facet", grow([0, 1]), **PAPER, scales=scales)
+    objective, batch = next_objective(learner, grow([2, 3]))
+    before = features(learner, 0, batch.images)
+    objective.adapters[0].s.data += 1
+    learner.adapters = objective.adapters
+    expected = terms * (features(learner, 0, batch.images) - before).square().mean()
+    found = objective.consistency_loss(batch, torch.tensor([0]))
+    torch.testing.assert_close(found, expected, rtol=1e-2, atol=0)
+
+
 def test_the_snapshot_stays_frozen(trained, grow):
     objective, batch = next_objective(copy.copy(trained), grow([0, 1], stage=1))
     earlier = torch.tensor([0])
-    assert objective.consistency_loss(batch, earlier) == 0
+    assert objective.consistency_loss(batch, earlier) < 1e-9
     reached(objective(batch), objective)
     torch.optim.SGD(objective.parameters(), lr=0.5).step()
-    assert objective.consistency_loss(batch, earlier) > 0
+    assert objective.consistency_loss(batch, earlier) > 1e-6
     torch.testing.assert_close(objective.snapshot[0].state_dict(), trained.adapters[0].state_dict())
 
 
@@ -102,6 +110,7 @@ def test_the_cost_of_inference_barely_grows_from_2_to_200_tasks(grow):
     """Two blocks of ViT-S at 224 px, with the state that tasks of five cultivars would leave."""
     vit = VisionTransformer(embed_dim=384, depth=2, num_heads=6, num_classes=0)
     settings = PAPER | {"width": 64, "contexts": 200, "ensemble": False, "quality": "plain"}
+    settings |= {"scales": "paper"}
     learner = unic.create("facet", backbone=vit, image_size=224, epochs=1, **settings)
     learner.learn(unic.Task(grow([0, 1], [0])), calibrate=False)
 
@@ -131,7 +140,7 @@ def test_a_new_stage_takes_a_new_context_and_shares_the_heads_rows(trained, grow
     learner = copy.copy(trained)
     learner.learn(unic.Task(grow([1, 2], stage=1)), calibrate=False)
     assert learner.auxiliaries.owners.tolist() == [0, 0, 1, 1, 2, 2]
-    assert len(learner.classifier) == 4
+    assert len(learner.gaussians.counts) == 4
 
 
 def test_a_plain_adapter_ignores_the_context(teach, grow, trained):

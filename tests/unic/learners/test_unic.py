@@ -12,6 +12,7 @@ from tests.unic.probes import assert_same_state, next_objective, reached
 from unic.learners.unic.pool import gather, select
 
 PAPER = {"routing": "keys", "head": "linear", "holdout": 0, "mixed_precision": False}
+PAPER |= {"scales": "paper"}
 EAST, NORTH, WEST = [1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]
 
 
@@ -83,7 +84,7 @@ def test_the_query_is_the_frozen_cls_token(second, after_one_task, grow):
     objective, _ = second("VC")
     encoder, backbone = after_one_task.encoder, after_one_task.backbone
     pixels = torch.cat([one.pixels for one in encoder.specimens(grow([2, 3]), ())])
-    frozen = encoder.apply(lambda images, _: backbone(images).cls, pixels, encoder.identifying)
+    frozen, _ = encoder.tuned(lambda images, _: backbone(images), pixels, encoder.identifying)
     torch.testing.assert_close(objective.queries, frozen[:, 0], atol=5e-3, rtol=0)
 
 
@@ -211,6 +212,14 @@ def test_l2p_has_one_key_for_each_long_prompt(teach, grow, after_one_task):
     assert (l2p.keys.shape, l2p.latest.shape) == ((1, 1, 4, 16), (1, 4, 4, 5, 16))
     deep = after_one_task.pool
     assert (deep.keys.shape, deep.latest.shape) == ((1, 4, 20, 16), (1, 4, 20, 1, 16))
+
+
+def test_adapted_prompts_start_as_real_patches_and_step_in_their_size(teach, grow):
+    one_step = PAPER | {"scales": "adapted", "epochs": 1, "batch_size": 64, "learning_rate": 0.1}
+    pool = teach("unic", grow([0, 1]), **one_step).pool
+    moved = (pool.latest[0] * pool.units[..., None] - pool.start[0]).abs().amax(dim=(1, 2, 3))
+    sizes = pool.start[0].square().mean(dim=(1, 2, 3)).sqrt()
+    torch.testing.assert_close(moved, 0.1 * sizes, rtol=0.02, atol=0)
 
 
 def test_deep_prompts_replace_those_of_the_previous_block(after_one_task):

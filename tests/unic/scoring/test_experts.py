@@ -93,3 +93,13 @@ def test_trials_are_confounded_until_each_cultivar_has_met_each_camera():
     assert taught(old=OLD, new=NEW).trials.confounded
     assert not taught(old=OLD, new=leaves([3, 4, 5], 2)).trials.confounded
     assert not taught(old=OLD, again=leaves([0, 1, 2], 2, camera=True)).trials.confounded
+
+
+def test_the_measures_weigh_less_where_borrowing_draws_the_cosines_together(monkeypatch):
+    experts = taught(old=OLD)
+    asked, _ = leaves([0], 5, count=1)
+    larger = asked.clone()
+    LAYOUT.split(larger)["size"].add_(3)
+    usual = scores(experts, larger) - scores(experts, asked)
+    monkeypatch.setattr(Experts, "borrows", True)
+    assert torch.allclose(scores(experts, larger) - scores(experts, asked), usual / 5, atol=1e-5)

@@ -97,7 +97,7 @@ def test_the_rate_falls_along_a_cosine_to_a_hundredth(teach, tasks, monkeypatch)
         step(optimizer)
 
     monkeypatch.setattr(torch.optim.Adam, "step", watched)
-    teach("unic", tasks[0], **EXACT)
+    teach("unic", tasks[0], **EXACT, learning_rate=0.03)
     cosine = (1 + np.cos(np.pi * np.arange(4) / 4)) / 2
     assert rates == pytest.approx(0.0003 + (0.03 - 0.0003) * cosine)
 

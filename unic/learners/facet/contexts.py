@@ -1,11 +1,17 @@
 """Predicting each block's context from auxiliary classifiers: section 3.4 of the paper."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+
+from unic.scoring.statistics import Statistics
+
+RIDGE = 0.3  # of each feature's variance
+SHARPNESS = 10  # the logit of a fitted label
 
 
 def probe(tokens: Tensor) -> Tensor:
@@ -17,7 +23,7 @@ def probe(tokens: Tensor) -> Tensor:
 class Auxiliaries:
     """One row for each cultivar of each context."""
 
-    rows: Tensor  # (blocks, rows, width)
+    rows: Tensor  # (blocks, rows, width), and a bias last if they were fitted
     means: Tensor  # (blocks, rows, width): the mean probe of the row's photos
     owners: Tensor  # (rows,): the context
 
@@ -26,6 +32,16 @@ class Auxiliaries:
         return Auxiliaries(
             torch.cat([self.rows, rows], 1), torch.cat([self.means, means], 1), owners
         )
+
+    def fitted(self, probes: Sequence[Statistics], context: int) -> "Auxiliaries":
+        """In closed form from each block's sums, whose last rows are those of a new context.
+
+        A context's rows then give nothing for the others' leaves, which so have most entropy.
+        """
+        rows = [one.regression(RIDGE * one.overall[1].square() + 1e-9) for one in probes]
+        means = torch.stack([one.means for one in probes])
+        owners = F.pad(self.owners, (0, means.shape[1] - len(self.owners)), value=context)
+        return Auxiliaries(SHARPNESS * torch.stack(rows), means, owners)
 
     @cached_property
     def sizes(self) -> Tensor:
@@ -36,7 +52,8 @@ class Auxiliaries:
 
         A context of one cultivar has no entropy. It is chosen when its mean is the nearest of all.
         """
-        logits = probes @ self.rows[block].T
+        rows = self.rows[block]
+        logits = F.pad(probes, (0, rows.shape[1] - probes.shape[1]), value=1) @ rows.T
         index = self.owners.expand_as(logits)
         empty = logits.new_zeros(len(probes), len(self.sizes))
         peak = empty.scatter_reduce(1, index, logits, "amax", include_self=False)

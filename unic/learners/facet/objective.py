@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from functools import partial
 
 import torch
 import torch.nn.functional as F
@@ -33,16 +34,20 @@ class AdapterObjective(Objective):
         contexts: int,
     ) -> None:
         super().__init__(backbone)
+        self.vit = partial(self.vit, unadapted=backbone.depth - len(adapters))
         self.snapshot = list(copy.deepcopy(adapters).requires_grad_(False))  # A list is not saved.
         self.settings, self.adapters, self.head = settings, adapters, head
         self.context, self.contexts = context, contexts
-        shape = (backbone.depth, len(head.trained), backbone.width)
+        trained = settings.routing == "entropy" and not settings.adapted
+        shape = (len(adapters), len(head.trained) if trained else 0, backbone.width)
         self.auxiliary = nn.Parameter(torch.zeros(shape))
 
     def forward(self, batch: Batch) -> Tensor:
         generator, device = batch.generator(), batch.images.device
         context = self.settings.context_noise * torch.randn(1, self.contexts, generator=generator)
         context[0, self.context] += 1
+        if self.settings.adapted:  # Noise on the unused ones would drown the task's own.
+            context[0, self.context + 1 :] = 0
         context = send(context, device)
         probes = []
 
@@ -52,7 +57,7 @@ class AdapterObjective(Objective):
 
         features = self.vit(batch.images, adapter=adapt, taps=False).cls
         loss = self.head(features, batch.labels) + self.head.rehearse(batch)
-        if self.settings.routing == "entropy":
+        if self.auxiliary.numel():
             logits = torch.stack(probes) @ self.auxiliary.mT  # (blocks, n, cultivars)
             targets = self.head.position[batch.labels].repeat(len(probes))
             loss = loss + F.cross_entropy(logits.flatten(0, 1), targets)
@@ -71,7 +76,8 @@ class AdapterObjective(Objective):
 
         with torch.no_grad():
             reference = cls(self.snapshot.__getitem__)
-        return F.mse_loss(cls(self.adapters.__getitem__), reference)
+        squares = (cls(self.adapters.__getitem__) - reference).square()
+        return squares.mean() if self.settings.scales == "first" else squares.sum(dim=1).mean()
 
 
 @torch.enable_grad()

@@ -18,4 +18,5 @@ class FacetSettings(TuningSettings):
     consistency: float = between(0, 1000, default=2.0)  # λ_con
     ensemble: bool = True  # With the zero-context pass, which is the frozen backbone.
     alignment_epochs: int = between(0, 1000, default=30)
-    learning_rate: float = between(0, 1e30, default=0.02)
+
+    usual_rates = 0.02, 0.02

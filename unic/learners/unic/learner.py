@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from unic.backbone.devices import exactly
 from unic.backbone.vit import Backbone, Output
 from unic.learners.heads import LocalHead, linear
 from unic.learners.tuning import TuningLearner
 from unic.learners.unic.objective import PromptObjective
-from unic.learners.unic.pool import Pool, gather, select
+from unic.learners.unic.pool import Pool, gather, real_tokens, select
 from unic.learners.unic.settings import UnicSettings
 from unic.scoring.scorer import Leaves, Prediction
 from unic.task import Photo
@@ -40,7 +41,7 @@ class Unic(TuningLearner):
         blocks, width = min(settings.prompted_blocks, backbone.depth), backbone.width
         prompts = torch.zeros(0, blocks, settings.prompts, settings.prompt_length, width)
         keys = torch.zeros(0, blocks if settings.deep_keys else 1, settings.prompts, width)
-        self.pool = Pool(prompts, prompts, keys, torch.zeros(0, dtype=torch.long))
+        self.pool = Pool(prompts, prompts, keys, torch.zeros(0, dtype=torch.long), prompts)
         self.classifier = torch.zeros(0, width + 1)
 
     def reads_frozen(self) -> bool:
@@ -62,9 +63,7 @@ class Unic(TuningLearner):
             {"params": [objective.prompts, objective.keys, objective.bank]},
             {"params": objective.head.parameters(), "lr": settings.head_learning_rate},
         ]
-        optimizer = torch.optim.Adam(
-            groups, settings.learning_rate, fused=data.device.type == "cuda"
-        )
+        optimizer = torch.optim.Adam(groups, settings.rate, fused=data.device.type == "cuda")
         train(objective, optimizer, data, run, final_rate=0.01)
         self.pool = objective.result(pool)
         self.classifier = objective.head.merged_into(self.classifier)
@@ -78,33 +77,39 @@ class Unic(TuningLearner):
             new = torch.rand(1, *tensor.shape[1:], generator=generator) * 2 - 1
             return torch.cat([tensor, new])
 
-        own = data.labels.unique()
-        latest, bank, momentum = self.pool.latest, self.pool.momentum, None
+        own, pool = data.labels.unique(), self.pool
+        if self.settings.adapted and not len(pool.start):
+            with exactly():
+                images = next(data.epoch(8, run.seed)).images
+                start = real_tokens(self.backbone, images, pool.start.shape[1:], generator)
+            pool = replace(pool, start=start[None])
+        latest, bank, momentum = pool.latest, pool.momentum, None
         group = self._continued_group(own)
         if group is None:
-            group, latest = len(latest), extended(latest)
+            group, started = len(latest), torch.cat([latest, pool.start / pool.units[..., None]])
+            latest = started if self.settings.adapted else extended(latest)
             bank = torch.cat([bank, latest[-1:]])
         elif (momentum := self.settings.momentum) is None:
             momentum = math.exp(-0.5 / run.steps(data))
-        owners = torch.cat([self.pool.owners, torch.tensor([group])])
-        pool = Pool(latest, bank, extended(self.pool.keys), owners)
-        self.classifier = F.pad(self.classifier, (0, 0, 0, len(self.labels) - len(self.classifier)))
-        head = self.local_head(own)
+        owners = torch.cat([pool.owners, torch.tensor([group])])
+        pool = Pool(latest, bank, extended(pool.keys), owners, pool.start)
+        head = self._head(data, run, latest[group].flatten(1, 2) * pool.units)
         objective = PromptObjective(
             self.backbone, self.settings, pool, head, self._queries(data), momentum
         )
         return objective.to(data.device), pool
 
-    def local_head(self, own: Tensor) -> LocalHead:
-        rivals = self.rivals(own)
-        if len(own) > 1:  # A first cultivar that came alone has had nothing to learn against.
-            lonely = (self.classifier == 0).all(dim=1)[: len(self.gaussians.counts)]
-            rivals = lonely.nonzero().flatten()
-            rivals = rivals[~torch.isin(rivals, own) & (self.gaussians.counts[rivals] > 0)]
-        return LocalHead(linear, self.classifier, own, rivals, self.gaussians)
+    def contenders(self, own: Tensor) -> tuple[Tensor, Tensor]:
+        """Whose rows a task of `own` cultivars trains, and the rivals in its softmax."""
+        if len(own) == 1:
+            return own, self.rivals(own)
+        # A first cultivar that came alone has had nothing to learn against.
+        lonely = (self.classifier == 0).all(dim=1)[: len(self.gaussians.counts)].nonzero().flatten()
+        return own, lonely[~torch.isin(lonely, own) & (self.gaussians.counts[lonely] > 0)]
 
     def through(self, images: Tensor, groups: Tensor) -> Output:
-        return self.backbone(images, self.pool.momentum[groups].flatten(2, 3).to(images.device))
+        prompts = self.pool.momentum[groups].flatten(2, 3) * self.pool.units
+        return self.backbone(images, prompts.to(images.device))
 
     def predict(self, leaves: Leaves) -> Prediction:
         pool, count = self.pool, self.settings.prompts
@@ -115,16 +120,13 @@ class Unic(TuningLearner):
             shared = torch.zeros(len(leaves.photos), dtype=torch.long)
             groups = shared if self.settings.routing == "none" else self.routed(leaves)
             selected = groups[:, None, None] * count + torch.arange(count)
-        prompts = gather(pool.momentum, selected).to(self.backbone.device)
-        features = self.encoder.apply(
-            lambda images, which: self.backbone(images, prompts[which]).features,
-            leaves.pixels,
-            self.encoder.identifying,
+        prompts = (gather(pool.momentum, selected) * pool.units).to(self.backbone.device)
+        cls, taps = self.tuned_pass(
+            lambda images, which: self.backbone(images, prompts[which]), leaves
         )
         routes = F.one_hot(selected.flatten(1) // count, len(pool.momentum)).float().mean(dim=1)
         if self.settings.head == "statistics":
-            return Prediction(self.statistics_head(features, leaves), routes)
-        cls = self.final_cls(features.mean(dim=1))
+            return Prediction(self.statistics_head(taps, leaves), routes)
         return Prediction(linear(cls, self.classifier), routes)
 
     def state(self) -> dict[str, Tensor]:
@@ -133,8 +135,21 @@ class Unic(TuningLearner):
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
         super().restore(state)
+        state = {"pool.start": self.pool.start, **state}  # The first format lacks it.
         self.pool = Pool(*(state[f"pool.{field.name}"] for field in fields(Pool)))
         self.classifier = state["classifier"]
+
+    def _head(self, data: TrainingSet, run: Run, prompts: Tensor) -> LocalHead:
+        self.classifier = F.pad(self.classifier, (0, 0, 0, len(self.labels) - len(self.classifier)))
+        own, rivals = self.contenders(data.labels.unique())
+        if not self.settings.adapted:
+            return LocalHead(linear, self.classifier, own, rivals, self.gaussians)
+
+        def forward(images: Tensor) -> Output:
+            each = prompts.to(images.device).expand(len(images), -1, -1, -1)
+            return self.backbone(images, each, taps=False)
+
+        return self.started_head(data, run, forward, self.classifier, own, rivals)
 
     def _continued_group(self, own: Tensor) -> int | None:
         """The group whose prompts an HC task goes on with; None where new prompts are due."""

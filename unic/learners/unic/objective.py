@@ -1,5 +1,7 @@
 """The loss of one Unic task."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor, nn
 
@@ -21,6 +23,7 @@ class PromptObjective(Objective):
     earlier_keys: Tensor
     owners: Tensor
     queries: Tensor
+    units: Tensor
 
     def __init__(
         self,
@@ -41,10 +44,11 @@ class PromptObjective(Objective):
         self.register_buffer("earlier_keys", pool.keys[:-1], persistent=False)
         self.register_buffer("owners", pool.owners, persistent=False)
         self.register_buffer("queries", queries, persistent=False)
+        self.register_buffer("units", pool.units, persistent=False)
 
     def forward(self, batch: Batch) -> Tensor:
         own = self.prompts.flatten(1, 2).expand(len(batch), -1, -1, -1)
-        features = self.vit(batch.images, own, taps=False).cls
+        features = self.cls(batch, own)
         loss = self.head(features, batch.labels) + self.head.rehearse(batch)
         weight = self.settings.vc_weight if self.momentum is None else self.settings.hc_weight
         if self.settings.routing == "none" and self.momentum is None:
@@ -55,6 +59,9 @@ class PromptObjective(Objective):
             loss = loss + self.settings.match_weight * self.matching_loss(batch)
         return loss
 
+    def cls(self, batch: Batch, prompts: Tensor) -> Tensor:
+        return self.vit(batch.images, prompts * self.units, taps=False).cls
+
     def matching_loss(self, batch: Batch) -> Tensor:
         return (1 - similarity(self.queries[batch.leaves], self.keys[None])).mean()
 
@@ -64,7 +71,7 @@ class PromptObjective(Objective):
         others_compete = self.settings.routing == "keys" and len(self.bank) > 1
         with torch.set_grad_enabled(kind != "aca"):
             if others_compete or self.momentum is not None:
-                features = self.vit(batch.images, self._selected(batch), taps=False).cls
+                features = self.cls(batch, self._selected(batch))
         features = features.detach() if kind == "aca" else features
         return self.head(features, batch.labels, learn=kind != "apa")
 
@@ -77,7 +84,7 @@ class PromptObjective(Objective):
         latest = pool.latest.clone()
         latest[self.group] = self.prompts.detach().cpu()
         keys = torch.cat([pool.keys[:-1], self.keys.detach().cpu()[None]])
-        return Pool(latest, self.bank.detach().cpu(), keys, pool.owners)
+        return replace(pool, latest=latest, momentum=self.bank.detach().cpu(), keys=keys)
 
     def _selected(self, batch: Batch) -> Tensor:
         bank: Tensor = self.bank

@@ -6,6 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from unic.backbone.vit import Backbone
+
 
 @dataclass(frozen=True)
 class Pool:
@@ -15,6 +17,31 @@ class Pool:
     momentum: Tensor  # (groups, M, L, N, width): P_mt, which inference uses
     keys: Tensor  # (tasks, M, L, width), or (tasks, 1, L, width) without deep keys
     owners: Tensor  # (tasks,): the group of each set of keys
+    start: Tensor  # (1, M, L, N, width): real tokens that each group starts as; or none, (0, ...)
+
+    @property
+    def units(self) -> Tensor:
+        """(M, 1, 1): prompts are kept, and so stepped, in the size of each block's own tokens."""
+        if not len(self.start):
+            return torch.ones(self.start.shape[1], 1, 1)
+        return self.start[0].square().mean(dim=(1, 2, 3)).sqrt()[:, None, None]
+
+
+@torch.no_grad()
+def real_tokens(
+    backbone: Backbone, images: Tensor, shape: torch.Size, generator: torch.Generator
+) -> Tensor:
+    """Patches of `images` as they enter the first blocks, in `shape`: (M, L, N, width).
+
+    Further patches change the backbone's output little, where random tokens ruin it.
+    """
+    blocks, count = shape[0], shape[1] * shape[2]
+    x, tokens = backbone.embed(images), []
+    drawn = torch.randint(backbone.patches(x).shape[:2].numel(), (count,), generator=generator)
+    for block in backbone.vit.blocks[:blocks]:
+        tokens.append(backbone.patches(x).flatten(0, 1).cpu()[drawn])
+        x = block(x)
+    return torch.stack(tokens).view(shape)
 
 
 def similarity(queries: Tensor, keys: Tensor) -> Tensor:

@@ -20,5 +20,6 @@ class UnicSettings(TuningSettings):
     hc_weight: float = between(0, 10, default=0.3)  # λh
     match_weight: float = between(0, 10, default=0.5)  # β
     momentum: float | None = between(0, 1, default=None)  # μ; by default μ^steps = e^-0.5
-    learning_rate: float = between(0, 1e30, default=0.03)
     head_learning_rate: float = between(0, 1e30, default=0.001)
+
+    usual_rates = 0.05, 0.03

@@ -1,0 +1,1 @@
+"""Other people's methods, each on the pieces that ours use."""
