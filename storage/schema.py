@@ -49,6 +49,7 @@ class Collection(Base):
     key: Mapped[str] = mapped_column(unique=True)
     recipe: Mapped[dict[str, Any]]  # The method, settings and backbone of the next version.
     generated: Mapped[Flag]  # Its leaves are drawings.
+    readings: Mapped[dict[str, Any] | None]  # The roles that were chosen, by an import's shape.
     created: Mapped[Created]
 
 
@@ -151,6 +152,7 @@ class Photo(Base):
     removal_id: Mapped[int | None] = mapped_column(ForeignKey("removals.id"))
     outlines: Mapped[Chosen]
     scale: Mapped[float | None]  # Pixels a centimetre.
+    columns: Mapped[dict[str, Any] | None]  # What its row said in the columns with no role.
 
 
 class Version(Base):

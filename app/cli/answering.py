@@ -1,12 +1,13 @@
 """The verbs that answer: identify, verify, report and status."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli import common
+from app.cli import asking, common
 from app.cli.common import open_collection, open_home, print_json, print_table, say, show
 from app.display import words
 from unic.answers import Answer
@@ -69,6 +70,8 @@ def verify(
     trial: common.Trial = None,
     swap: common.Swap = False,
     scale: common.Scale = None,
+    roles: asking.Roles = None,
+    encoding: asking.Encoding = None,
     as_json: common.Json = False,
     out: Out = None,
     collection: common.Collection = None,
@@ -79,12 +82,15 @@ def verify(
     from app.workflows import verify as verifying
     from unic.intake import Options
 
-    (home, id), options = open_collection(collection), Options(cultivar, stage, trial, swap, scale)
+    home, id = open_collection(collection)
+    options = Options(cultivar, stage, trial, swap, scale, asking.roles(roles), encoding)
     if out:
         tables.check_name(out, also=[".json"])
         home.check_export(out)
     with scratch() as folder, terminal() as progress:
-        claims = preview.read(home, id, path, folder, options, progress)
+        read = partial(preview.read, home, id, path, folder, progress=progress)
+        claims = asking.settled(read, options)
+        say(*asking.fact_lines(claims.facts))
         found = verifying.verify(home, id, claims, progress)
     _save(found, out)
     say(*common.left_out_lines(found.left_out))

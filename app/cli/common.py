@@ -93,13 +93,16 @@ def print_json(value: Any) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    show(*table_lines(header, rows))
+
+
+def table_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
     lines = [
         [legible("" if cell is None else cell, lines=False) for cell in row]
         for row in (header, *rows)
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        show("  ".join(map(str.ljust, line, widths)).rstrip())
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
 
 
 def confirm(question: str, yes: bool) -> None:

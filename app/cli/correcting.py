@@ -1,11 +1,12 @@
 """The verbs that correct the records: check, rename, combine, relabel, remove and trash."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli import common
+from app.cli import asking, common
 from app.cli.common import follow, open_collection, print_json, print_table, show
 from app.display import words
 from unic.progress import terminal
@@ -89,11 +90,19 @@ def combine(
 
 
 @verbs.command()
-def relabel(sheet: Path, collection: common.Collection = None) -> None:
+def relabel(
+    sheet: Path,
+    roles: asking.Roles = None,
+    encoding: asking.Encoding = None,
+    collection: common.Collection = None,
+) -> None:
     """Apply a corrected label sheet, whose rows name photos or whole plots."""
     from app.workflows import curate
+    from unic.intake import Options
 
-    photos = _correct(curate.apply_sheet, collection, sheet).relabelled
+    options = Options(roles=asking.roles(roles), encoding=encoding)
+    apply = partial(_correct, curate.apply_sheet, collection, sheet)
+    photos = asking.settled(apply, options).relabelled
     show(f"Corrected {words.count(photos, 'photo')}. {REBUILD} {UNDO}")
 
 

@@ -61,7 +61,10 @@ def versions(
 
 
 @verbs.command()
-def cancel(collection: common.Collection = None) -> None:
+def cancel(
+    discard: Annotated[bool, typer.Option("--discard", help="Trash what waits, too.")] = False,
+    collection: common.Collection = None,
+) -> None:
     """Cancel the collection's running and waiting jobs."""
     from app.jobs import queue
 
@@ -69,6 +72,10 @@ def cancel(collection: common.Collection = None) -> None:
     for job in (jobs := queue.unfinished(home, id)):
         queue.cancel(home, job.id)
     show(f"Cancelled {words.count(len(jobs), 'job')}.")
+    if discard:
+        from app.workflows import trash
+
+        show(trash.remove_waiting(home, id))
 
 
 @verbs.command()

@@ -1,10 +1,11 @@
 """The verbs that teach: serve, add, train, configure, compare and sample."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli import common
+from app.cli import asking, common
 from app.cli.common import follow, open_collection, open_home, print_table, say, show
 from app.display import words
 from unic.files.staging import scratch
@@ -44,6 +45,9 @@ def add(
     trial: common.Trial = None,
     swap: common.Swap = False,
     scale: common.Scale = None,
+    roles: asking.Roles = None,
+    encoding: asking.Encoding = None,
+    update: Annotated[bool, typer.Option("--update", help="Relabel photos that are here.")] = False,
     method: common.Method = None,
     settings: common.Assignments = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the preview.")] = False,
@@ -51,19 +55,26 @@ def add(
     collection: common.Collection = None,
 ) -> None:
     """Add labelled photos as tasks, and learn them."""
-    from app.workflows import preview, teach
+    from app.workflows import curate, preview, teach
     from unic.intake import Options
 
-    home, options = open_home(), Options(cultivar, stage, trial, swap, scale)
+    home = open_home()
+    options = Options(cultivar, stage, trial, swap, scale, asking.roles(roles), encoding)
     target = teach.target(home, collection, method, assignments(settings))
     with scratch() as folder, terminal() as progress:
-        found = preview.read(home, target.id, path, folder, options, progress)
+        read = partial(preview.read, home, target.id, path, folder, progress=progress)
+        found = asking.settled(read, options)
         found = preview.with_conditions(home, target.id, found, progress)
         if dry_run:
             id, shown = target.id, preview.preview(home, target.id, found)
         else:
             id, shown = teach.add(home, target, found, progress)
     _show(shown)
+    if shown.updates and update and not dry_run:
+        show(curate.apply_import(home, id, shown.updates))
+    elif shown.updates:
+        count = words.count(len(shown.updates), "photo")
+        show(f"Note: {count} in the collection now come with a stage or plot. --update applies it.")
     photos = f"{words.count(len(shown.entries), 'photo')} ({words.size(shown.size)})"
     if dry_run:
         seconds = words.duration(target.recipe.seconds(shown.to_learn))
@@ -156,6 +167,7 @@ def _train(home: "Home", collection: int, rebuild: bool = False) -> None:
 
 def _show(shown: "Preview") -> None:
     show(f"Layout: {shown.intake.layout}")
+    show(*asking.fact_lines(shown.intake.facts), "")
     if shown.entries:
         header = ["Cultivar", *(stage or "Photos" for stage in shown.stages)]
         print_table(header, ([name, *counts] for name, counts in shown.counts.items()))
@@ -165,3 +177,6 @@ def _show(shown: "Preview") -> None:
     show(*common.left_out_lines(shown.left_out))
     for warning in shown.warnings:
         show(f"Note: {warning}")
+    if shown.waiting:
+        count = words.count(shown.waiting, "earlier photo")
+        show(f"Note: not yet learned: {count}. `unic cancel --discard` moves them to the trash.")

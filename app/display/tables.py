@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +24,13 @@ class Table:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+    def with_columns(self, each: Sequence[Mapping[str, str]]) -> "Table":
+        """With the user's own columns last. `each` has a row's values by their headings."""
+        names = list(dict.fromkeys(name for values in each for name in values))
+        header = [f"{name} (yours)" if name in self.header else name for name in names]
+        rows = [(*row, *map(own.get, names)) for row, own in zip(self.rows, each, strict=True)]
+        return Table(self.title, [*self.header, *header], rows)
 
 
 def check_name(path: Path, also: Sequence[str] = ()) -> None:

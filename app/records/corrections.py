@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from app.home import Home
 from app.records.names import Names
 from app.records.queries import cultivars_in_use, live
-from storage.schema import Change, Cultivar, Identification, Photo, Stage
+from storage.schema import Change, Collection, Cultivar, Identification, Photo, Stage
 from unic.intake.records import Known, Remarks
 from unic.intake.spelling import settle
 from unic.names import some
@@ -21,7 +21,7 @@ Rows = dict[str, dict[str, Any]]  # By table and id, the values of `LABELS`.
 LABELS: dict[Any, tuple[str, ...]] = {
     Cultivar: ("name", "key", "alias_of"),
     Stage: ("name", "key", "alias_of"),
-    Photo: ("cultivar_id", "stage_id", "trial", "plant", "outlines", "scale"),
+    Photo: ("cultivar_id", "stage_id", "trial", "plant", "outlines", "scale", "split", "task_id"),
     Identification: ("filed_as",),
 }
 
@@ -35,7 +35,8 @@ def known_names(session: Session, collection: int) -> Known:
         for key, name in cultivars.spellings.items()
         if name in in_use or cultivars.by_key[key].alias_of
     }
-    return Known(spellings, stages.spellings)
+    readings = session.scalar(select(Collection.readings).filter_by(id=collection))
+    return Known(spellings, stages.spellings, readings or {})
 
 
 @dataclass

@@ -41,7 +41,12 @@ def add_endpoints(site: Site) -> None:
             return found.as_json()
 
     def verify(
-        files: list[str] | None = None, collection: str = "", cultivar: str = "", stage: str = ""
+        files: list[str] | None = None,
+        collection: str = "",
+        cultivar: str = "",
+        stage: str = "",
+        roles: dict[str, str] | None = None,
+        encoding: str = "",
     ) -> list[dict[str, Any]]:
         """Check claimed names against the model, plant by plant, the most doubtful first.
 
@@ -50,20 +55,24 @@ def add_endpoints(site: Site) -> None:
             collection: Its name; needed only if there are several.
             cultivar: The name claimed for all of the photos, if the files give none.
             stage: The growth stage of all of the photos.
+            roles: A role for some of the facts, by their names, as `--as` gives them.
+            encoding: That of a sheet or ZIP that is not Unicode.
         """
         with _explained(), scratch() as folder:
             id = collections.require(home, collection or None).id
             named = {Path(file).name: Path(file) for file in files or []}
             if len(named) < len(files or []):
                 raise UnicError("Two files have the same name. Send their folders as a ZIP.")
-            claims = preview.read(home, id, named, folder, Options(cultivar, stage))
+            options = Options(cultivar, stage, roles=roles or {}, encoding=encoding)
+            claims = preview.read(home, id, named, folder, options)
             return verifying.verify(home, id, claims).as_json()
 
     with gr.Group(visible=False):
         files, name, answer = gr.File(file_count="multiple"), gr.Textbox(""), gr.JSON()
         call = gr.Button().click
         call(identify, [files, name, gr.Checkbox(), gr.JSON()], answer, api_name="identify")
-        call(verify, [files, name, gr.Textbox(""), gr.Textbox("")], answer, api_name="verify")
+        labels = [gr.Textbox(""), gr.Textbox(""), gr.JSON(), gr.Textbox("")]
+        call(verify, [files, name, *labels], answer, api_name="verify")
 
 
 @contextmanager

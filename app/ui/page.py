@@ -13,7 +13,7 @@ from app.records import damage
 from app.records.corrections import correction
 from app.ui.site import Site
 from app.ui.templates import render
-from app.workflows import browse, sample, teach, versions
+from app.workflows import browse, sample, teach, trash, versions
 from storage.errors import Damaged
 from storage.schema import Job
 from unic.errors import UnicError
@@ -62,6 +62,8 @@ class Stay(Protocol):
 
     def progress(self, step: Step) -> None: ...
 
+    def keep_draft(self) -> None: ...
+
 
 class Page:
     """One tab, as one visitor sees it for one collection."""
@@ -71,9 +73,12 @@ class Page:
     question: Question | None = None
 
     def __init__(self, visit: Stay) -> None:
-        self.visit, self.site, self.home = visit, visit.site, visit.site.home
-        self.id, self.progress = visit.collection, visit.progress
+        self.site, self.home, self.id = visit.site, visit.site.home, visit.collection
         self.starts: dict[str, int] = {}
+        self.join(visit)
+
+    def join(self, visit: Stay) -> None:
+        self.visit, self.progress = visit, visit.progress
 
     def content(self) -> dict[str, Any]:
         """The template's values, beside `page`, `plan`, `jobs` and the `unfinished` of those."""
@@ -145,6 +150,10 @@ class Page:
     def train(self) -> None:
         teach.train(self.home, self.id)
         self.visit.open("training")
+
+    @action
+    def discard_waiting(self) -> None:
+        self.propose(trash.remove_waiting)
 
     @action
     def restore_task(self, task: int) -> str:

@@ -1,9 +1,9 @@
 """What all visitors share: the home, and the files that go in and out through the browser."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from gradio.utils import get_upload_folder
 from pydantic import AfterValidator
@@ -20,6 +20,7 @@ class Site:
     exports: Path  # The only folder that the server hands files out of.
     local: bool  # Only this computer can connect, so its paths may be typed in.
     collection: int | None  # The one to open with.
+    drafts: dict[str, Any] = field(default_factory=dict)  # Previews, by a token in the address.
 
     def new_export(self, name: str) -> Path:
         (folder := self.exports / secrets.token_hex(16)).mkdir(parents=True)

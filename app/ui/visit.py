@@ -1,5 +1,6 @@
 """One browser tab's stay: where it is, and what it is doing. Nothing that must last is here."""
 
+import secrets
 import threading
 import time
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ from storage.schema import Job
 from unic.progress import Step
 
 NOTICE_SECONDS = 8
+DRAFTS = 4  # Each may hold an unpacked ZIP.
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Visit:
         asked = query.get("collection", str(site.collection))
         chosen = asked if asked in (*ids, str(NO_COLLECTION)) else max(ids, key=int, default=0)
         self.open(query.get("tab", ""), int(chosen))
+        self.draft = query.get("draft", "")
+        if (page := site.drafts.get(self.draft)) and page.id == self.collection:
+            self.pages[type(page).__name__.lower()] = page
+            page.join(self)
 
     @property
     def page(self) -> Page:
@@ -58,6 +64,15 @@ class Visit:
 
     def progress(self, step: Step) -> None:
         self.step = step
+
+    def keep_draft(self) -> None:
+        """Let a reload find the tab as it is."""
+        drafts = self.site.drafts
+        drafts.pop(self.draft, None)
+        self.draft = secrets.token_hex(8)
+        drafts[self.draft] = self.page
+        for token in list(drafts)[:-DRAFTS]:
+            drafts.pop(token, None)
 
     def act(self, name: str, fields: Mapping[str, Any]) -> None:
         """The one place where the page shows an action's errors."""

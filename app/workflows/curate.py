@@ -9,15 +9,16 @@ from sqlalchemy import select, update
 
 from app.display import words
 from app.home import Home
-from app.records.corrections import Desk, correction
+from app.records.corrections import Desk, correction, known_names
 from app.records.names import Names
 from app.records.plan import make_plan
 from app.records.queries import live, owned, photos_where, plant_of, touch
 from app.records.stored_photos import StoredPhotos
-from storage.schema import Cultivar, Photo, Stage, Version
+from storage.schema import Cultivar, Photo, Stage, Task, Version
 from unic import intake
 from unic.errors import UnicError
-from unic.intake import Row
+from unic.intake import Entry, Options, Row
+from unic.intake.records import NO_OPTIONS, Remarks
 from unic.names import clean_name, name_key, some
 from unic.task import digest_of
 
@@ -143,12 +144,14 @@ def relabel(desk: Desk, photos: Sequence[int], cultivar: str = "", stage: str = 
 
 
 @correction
-def apply_sheet(desk: Desk, sheet: Path) -> str:
+def apply_sheet(desk: Desk, sheet: Path, options: Options = NO_OPTIONS) -> str:
     """Take the labels of a corrected sheet, all or nothing. An empty cell changes nothing."""
-    index = StoredPhotos(photos_where(desk.session, live(desk.collection)), desk.cultivars)
+    photos = photos_where(desk.session, live(desk.collection))
+    index, known = StoredPhotos(photos, desk.cultivars), known_names(desk.session, desk.collection)
+    keys = {photo.name for photo in photos}, {photo.plant or "" for photo in photos}
     corrections: dict[Photo, Row] = {}
     unmatched = []
-    for row in intake.read_labels(sheet):
+    for row in intake.read_labels(sheet, options, known, *keys, Remarks(notes=desk.notes)):
         if not (matches := index.named_by(row)):
             unmatched.append(str(row.number))
         for photo in matches:
@@ -164,6 +167,14 @@ def apply_sheet(desk: Desk, sheet: Path) -> str:
     return correct(desk, corrections)
 
 
+@correction
+def apply_import(desk: Desk, entries: Sequence[Entry]) -> str:
+    """Give photos that are here already the stage, plant and trial that they now come with."""
+    photos = {photo.checksum: photo for photo in photos_where(desk.session, live(desk.collection))}
+    rows = ((e.checksum, Row(stage=e.stage, plant=e.plant, trial=e.trial)) for e in entries)
+    return correct(desk, {photos[key]: row for key, row in rows if key in photos})
+
+
 def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
     """Give each photo the labels that its row has, and say what has changed."""
     rows = corrections.values()
@@ -172,7 +183,7 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
         [clean_name(row.stage) for row in rows if row.stage],
     )
     moves: Counter[str] = Counter()
-    changed = []
+    changed, tasks = [], {photo: photo.task_id for photo in corrections}
     for photo, row in corrections.items():
         before = _labels(desk, photo)
         photo.cultivar_id = (
@@ -182,12 +193,14 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
         photo.plant = clean_name(row.plant) if row.plant else photo.plant
         photo.trial = clean_name(row.trial) if row.trial else photo.trial
         photo.scale = row.scale or photo.scale
+        photo.split = row.split or photo.split
         after = _labels(desk, photo)
         moves.update(
             _move(key, before[key], after[key]) for key in after if before[key] != after[key]
         )
         changed += [photo] if before != after else []
-    touch(desk.session, desk.collection, (photo.task_id for photo in changed))
+    _follow_splits(desk, changed)
+    touch(desk.session, desk.collection, (id for p in changed for id in (tasks[p], p.task_id)))
     if imported := _learned_elsewhere(desk, changed):
         desk.notes.append(
             f"The imported model learned {imported:,} of them, and keeps the labels that they had."
@@ -196,11 +209,22 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
     return f"Relabel {words.count(len(changed), 'photo')}{each and ': '}{each}."
 
 
+def _follow_splits(desk: Desk, photos: Sequence[Photo]) -> None:
+    """A test photo belongs to no task, and those that are now to be learned make a new one."""
+    for photo in photos:
+        photo.task_id = None if photo.split == "test" else photo.task_id
+    if joining := [photo for photo in photos if photo.split == "train" and not photo.task_id]:
+        desk.session.add(task := Task(collection_id=desk.collection, name="From the test split"))
+        desk.session.flush()
+        for photo in joining:
+            photo.task_id = task.id
+
+
 def _labels(desk: Desk, photo: Photo) -> dict[str, str | None]:
     cultivar, stage = desk.cultivars[photo.cultivar_id], desk.stages.get(photo.stage_id)
     scale = f"{photo.scale:g} px/cm" if photo.scale else None
     names = {"cultivar": cultivar, "stage": stage, "plant": photo.plant, "trial": photo.trial}
-    return names | {"scale": scale}
+    return names | {"scale": scale, "split": photo.split}
 
 
 def _move(label: str, old: str | None, new: str | None) -> str:

@@ -43,7 +43,7 @@ def labels(home: Home, collection: int) -> tuple[list[Photo], Table]:
         )
         for photo in photos
     ]
-    return photos, Table("Labels", _HEADER, rows)
+    return photos, Table("Labels", _HEADER, rows).with_columns([p.columns or {} for p in photos])
 
 
 def export(home: Home, collection: int, folder: Path, progress: Progress = quiet) -> int:

@@ -16,6 +16,7 @@ from app.records.names import Names, stage_order
 from app.records.queries import active_version, live
 from app.records.serving import active_model
 from app.records.timeline import Pairs, TaskSummary, summarise, timeline
+from app.workflows import trash
 from storage.schema import Cultivar, Photo, Stage
 from unic import intake
 from unic.errors import Cancelled, UnicError
@@ -31,12 +32,15 @@ NO_COLLECTION = 0  # The id under which a collection that is yet to be made is p
 class NewTask:
     summary: TaskSummary
     entries: list[Entry]
+    unlearned: list[str]  # Its cultivars that the active version does not know.
 
     @property
     def why(self) -> str:
         names = some(self.summary.cultivars)
         if self.summary.brings == "cultivars":
             return f"the model has not learned {names}"
+        if self.unlearned:
+            return f"an earlier task, which is not learned yet, has {some(self.unlearned)}"
         if self.summary.brings == "photos":
             return f"the model knows {names} already"
         return f"the model knows {names}, but not at this stage"
@@ -50,6 +54,8 @@ class Preview:
     stages: list[str | None]
     left_out: list[LeftOut]
     warnings: list[str] = field(default_factory=list)
+    updates: list[Entry] = field(default_factory=list)  # Here already, with other labels.
+    waiting: int = 0  # Photos that were added earlier, and that no job is learning.
 
     @property
     def counts(self) -> dict[str, list[int]]:
@@ -130,8 +136,10 @@ def preview(home: Home, collection: int, found: Intake) -> Preview:
 
 def compare(session: Session, collection: int, found: Intake) -> Preview:
     """Each stage's unknown cultivars make a VC task, and its known ones an HC task."""
-    entries, left_out, warnings = _lacking(session, collection, found.entries)
+    entries, updates, left_out, warnings = _lacking(session, collection, found.entries)
     taught = timeline(session, collection).taught if collection != NO_COLLECTION else {}
+    active, cultivars = active_version(session, collection), Names(session, Cultivar, collection)
+    learned = {cultivars[cultivars.present(id)] for id in (active.cultivars if active else ())}
     known_before = set(taught)
     names = Names(session, Stage, collection)
     stages = sorted({entry.stage for entry in entries}, key=lambda name: stage_order(names, name))
@@ -142,7 +150,8 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
             if entry.stage == stage and entry.split == "train":
                 parts[entry.cultivar in taught].append(entry)
         for _, part in sorted(parts.items()):
-            tasks.append(NewTask(summarise(_pairs(part), taught), part))
+            summary = summarise(_pairs(part), taught)
+            tasks.append(NewTask(summary, part, [c for c in summary.cultivars if c not in learned]))
             for entry in part:
                 taught.setdefault(entry.cultivar, set()).add(stage)
         if stage and True in parts and (absent := [c for c in taught if stage not in taught[c]]):
@@ -158,29 +167,42 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
             f"Very few photos (under {FEW_PHOTOS}) of {some(few, 10)}. Five or more leaves, from "
             "several plants, give better answers and a measured accuracy."
         )
-    return Preview(found, entries, tasks, stages, found.left_out + left_out, found.notes + warnings)
+    told = found.left_out + left_out, found.notes + warnings
+    waiting = len(trash.waiting(session, collection)) if collection != NO_COLLECTION else 0
+    return Preview(found, entries, tasks, stages, *told, updates, waiting)
 
 
 def _lacking(
     session: Session, collection: int, entries: Sequence[Entry]
-) -> tuple[list[Entry], list[LeftOut], list[str]]:
-    held = select(Photo.checksum, Cultivar.name).join(Cultivar).where(live(collection))
-    labels = dict(session.execute(held).all())
-    repeats = [entry for entry in entries if entry.checksum in labels]
-    conflicts = [
-        LeftOut(e.name, f"conflict: it is in the collection already, as “{labels[e.checksum]}”")
-        for e in repeats
-        if labels[e.checksum] != e.cultivar
-    ]
+) -> tuple[list[Entry], list[Entry], list[LeftOut], list[str]]:
+    """The new entries; those that bring a stored photo new labels; the repeats; and warnings."""
+    cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+    columns = Photo.checksum, Photo.name, Photo.cultivar_id, Photo.stage_id, Photo.plant
+    held = {row.checksum: row for row in session.execute(select(*columns).where(live(collection)))}
+    updates, repeats, conflicts = [], [], 0
+    for entry in (entry for entry in entries if entry.checksum in held):
+        photo = held[entry.checksum]
+        reason = f"it is in the collection already, as {photo.name}"
+        if (label := cultivars[photo.cultivar_id]) != entry.cultivar:
+            reason, conflicts = (
+                f"conflict: it is in the collection already, as “{label}”",
+                conflicts + 1,
+            )
+        elif entry.stage not in (None, stages.get(photo.stage_id)) or entry.plant not in (
+            None,
+            photo.plant,
+        ):
+            updates.append(entry)
+        repeats.append(LeftOut(entry.name, reason))
     warnings = []
     if repeats:
         warnings.append(f"Already in the collection: {words.count(len(repeats), 'photo')}.")
     if conflicts:
         warnings.append(
-            f"Conflict: {len(conflicts):,} of those have another cultivar there, which they keep. "
+            f"Conflict: {conflicts:,} of those have another cultivar there, which they keep. "
             "To change it, relabel them or apply a corrected sheet."
         )
-    return [entry for entry in entries if entry.checksum not in labels], conflicts, warnings
+    return [entry for entry in entries if entry.checksum not in held], updates, repeats, warnings
 
 
 def _pairs(entries: Sequence[Entry]) -> Pairs:

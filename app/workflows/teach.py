@@ -96,6 +96,7 @@ def record(
             "trial": entry.trial or trial,
             "plant": entry.plant,
             "scale": entry.scale,
+            "columns": dict(entry.columns),
             "split": entry.split,
             "task_id": task,
             "outlines": outlines and outlines.as_json(),
@@ -139,6 +140,7 @@ def _register(session: Session, to: Target, found: Intake) -> tuple[int, Preview
     collection = collections.ensure(session, to.name, to.recipe)
     if not active_version(session, collection.id):
         collection.recipe = vars(to.recipe)
+    collection.readings = {**(collection.readings or {}), **found.reading}
     added = compare(session, collection.id, found)
     trial = found.name if found.named else _new_trial(session, collection.id)
     for task in added.tasks:

@@ -8,10 +8,12 @@ from sqlalchemy.orm import Session
 
 from app.display import words
 from app.home import Home
+from app.jobs import queue
 from app.records import sweeping
 from app.records.corrections import Desk, correction
+from app.records.plan import make_plan
 from app.records.queries import discard, live, owned, photos_where, touch
-from storage.schema import Photo, Removal, Task
+from storage.schema import Job, Photo, Removal, Task
 from unic.errors import UnicError
 from unic.names import some
 
@@ -31,6 +33,23 @@ def remove_task(desk: Desk, task: int) -> str:
     if not (rows := photos_where(desk.session, live(desk.collection), Photo.task_id == task)):
         raise UnicError(f"Task {task} has no photos: they are in the trash already, or gone.")
     return _remove(desk, rows, f"A task from “{name}”")
+
+
+@correction
+def remove_waiting(desk: Desk) -> str:
+    if not (rows := waiting(desk.session, desk.collection)):
+        raise UnicError("No photos wait to be learned, or a training is under way.")
+    return _remove(desk, rows, "Photos that waited to be learned")
+
+
+def waiting(session: Session, collection: int) -> list[Photo]:
+    """The photos of tasks that the active version has never learned, unless a job is at it."""
+    jobs = select(Job.id).filter_by(collection_id=collection, kind="train").where(queue.UNFINISHED)
+    plan = make_plan(session, collection)
+    tasks = plan.tasks.keys() - (plan.active.tasks if plan.active else ())
+    if session.scalar(jobs) or not tasks:
+        return []
+    return photos_where(session, live(collection), Photo.task_id.in_(tasks))
 
 
 def _remove(desk: Desk, rows: Sequence[Photo], description: str) -> str:

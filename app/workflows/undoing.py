@@ -64,12 +64,13 @@ def _put_photos_back(session: Session, collection: int, change: Change) -> None:
     photos = {
         row: values for row, values in rows.items() if row
     }  # The trash may have been emptied.
+    tasks = [row.task_id for row in photos]  # A photo may go back to another.
     for row, values in photos.items():
         if values:
             _put_back(row, values)
         elif not row.removal_id:
             discard(session, collection, [row], f"Undone: {change.description}")
-    touch(session, collection, (row.task_id for row in photos))
+    touch(session, collection, [*tasks, *(row.task_id for row in photos)])
 
 
 def _put_back(row: object, values: list[Any]) -> None:

@@ -75,7 +75,8 @@ class Verification:
             for entry in plant.entries
         ]
         columns = [*header.split(", "), "Independent", "File", "Model", "Checksum"]
-        return Table("Verification", columns, rows)
+        own = [entry.columns for plant in self.plants for entry in plant.entries]
+        return Table("Verification", columns, rows).with_columns(own)
 
 
 def verify(home: Home, collection: int, found: Intake, progress: Progress = quiet) -> Verification:

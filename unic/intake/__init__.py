@@ -1,7 +1,19 @@
 """Folders, archives and sheets, read as labelled photos. Nothing is stored here."""
 
+from unic.intake.corrected import read_labels
 from unic.intake.reader import claims, read
-from unic.intake.records import Entry, Intake, Known, LeftOut, Options, Row
-from unic.intake.sheets import read_labels
+from unic.intake.records import Entry, Fact, Intake, Known, LeftOut, Options, Question, Row
 
-__all__ = ["Entry", "Intake", "Known", "LeftOut", "Options", "Row", "claims", "read", "read_labels"]
+__all__ = [
+    "Entry",
+    "Fact",
+    "Intake",
+    "Known",
+    "LeftOut",
+    "Options",
+    "Question",
+    "Row",
+    "claims",
+    "read",
+    "read_labels",
+]

@@ -20,7 +20,9 @@ MAX_FILES = 200_000
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # bits of an entry's flags
 
 
-def expand(path: Path, name: str, scratch: Path, remarks: Remarks, progress: Progress) -> Listing:
+def expand(
+    path: Path, name: str, scratch: Path, encoding: str | None, remarks: Remarks, progress: Progress
+) -> Listing:
     """Write an archive's photos and sheets into a new folder under `scratch`."""
     scratch.mkdir(parents=True, exist_ok=True)
     try:
@@ -30,7 +32,7 @@ def expand(path: Path, name: str, scratch: Path, remarks: Remarks, progress: Pro
 
     with archive:
         listing = Listing(name, folder=name)
-        members = _choose(archive, listing, Path(tempfile.mkdtemp(dir=scratch)), remarks)
+        members = _choose(archive, listing, Path(tempfile.mkdtemp(dir=scratch)), encoding, remarks)
         needed = sum(member.file_size for member in members.values())
         if needed > (free := shutil.disk_usage(scratch).free):
             raise UnicError(
@@ -46,7 +48,7 @@ def expand(path: Path, name: str, scratch: Path, remarks: Remarks, progress: Pro
 
 
 def _choose(
-    archive: ZipFile, listing: Listing, folder: Path, remarks: Remarks
+    archive: ZipFile, listing: Listing, folder: Path, encoding: str | None, remarks: Remarks
 ) -> dict[str, ZipInfo]:
     """The members worth writing, each given its place in the listing."""
     members = [m for m in archive.infolist() if not m.filename.endswith(("/", "\\"))]
@@ -59,7 +61,7 @@ def _choose(
         raise UnicError(f"“{listing.name}” has a password. Unpack it, then add the folder.")
 
     chosen = {}
-    names = _legacy_names(members, listing.name, remarks)
+    names = _legacy_names(members, listing.name, encoding, remarks)
     for number, member in enumerate(members):
         if not (name := listing.admit(names.get(member, member.filename), remarks)):
             continue
@@ -73,7 +75,9 @@ def _choose(
     return chosen
 
 
-def _legacy_names(members: list[ZipInfo], archive: str, remarks: Remarks) -> dict[ZipInfo, str]:
+def _legacy_names(
+    members: list[ZipInfo], archive: str, encoding: str | None, remarks: Remarks
+) -> dict[ZipInfo, str]:
     """Names whose encoding the archive does not state, and which `zipfile` took for cp437."""
     legacy = [
         member
@@ -86,10 +90,7 @@ def _legacy_names(members: list[ZipInfo], archive: str, remarks: Remarks) -> dic
     if not legacy:
         return {}
     data = "\n".join(member.orig_filename for member in legacy).encode("cp437")
-    if (text := as_text(data, ZIP, archive, remarks)) is None:
-        raise UnicError(
-            f"The names in “{archive}” are in an unknown encoding. Unpack it, then add the folder."
-        )
+    text = as_text(data, ZIP, encoding, archive, remarks)
     return dict(zip(legacy, text.split("\n"), strict=True))
 
 

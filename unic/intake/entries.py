@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from unic.errors import UnicError
-from unic.intake.probing import Fingerprint
+from unic.intake.probing import Page
 from unic.intake.records import Entry, Known, Options, Remarks, Row
 from unic.intake.spelling import settle
 from unic.leaves.scales import FROM_FILE, Scale, scanned_dpi
@@ -14,35 +13,32 @@ from unic.names import clean_name, name_key, some
 
 def make_entries(
     rows: list[Row],
-    files: Mapping[str, Path],
-    usable: Mapping[str, Fingerprint],
+    usable: Mapping[str, list[Page]],
     options: Options,
     known: Known,
     remarks: Remarks,
 ) -> list[Entry]:
     entries = []
     for row in rows:
-        if row.file is None or row.file not in usable:
-            continue
         try:
-            entries.append(_entry(row.file, files[row.file], usable[row.file], row, options))
+            entries += [_entry(page, row, options) for page in usable[str(row.file)]]
         except UnicError as error:
-            remarks.leave_out(row.file, str(error))
+            remarks.leave_out(str(row.file), str(error))
     for label in ("cultivar", "stage", "trial"):
         _note_overruled(label, getattr(options, label), rows, remarks)
     entries = _scaled(entries, Scale.parse(options.scale), remarks)
     return _without_repeats(_respelled(entries, known, remarks), remarks)
 
 
-def _entry(name: str, path: Path, fingerprint: Fingerprint, row: Row, options: Options) -> Entry:
+def _entry(page: Page, row: Row, options: Options) -> Entry:
     if not (cultivar := options.cultivar or row.cultivar):
-        raise UnicError(f"row {row.number} gives it no cultivar")
+        raise UnicError("its row or its folder gives it no cultivar")
     stage, plant, trial = (
         clean_name(text) if text else None
         for text in (options.stage or row.stage, row.plant, options.trial or row.trial)
     )
     cultivar, split = clean_name(cultivar), row.split or "train"
-    return Entry(name, path, *fingerprint, cultivar, stage, plant, trial, split, scale=row.scale)
+    return Entry(*page, cultivar, stage, plant, trial, split, None, row.scale, row.columns)
 
 
 def _scaled(entries: list[Entry], scale: Scale, remarks: Remarks) -> list[Entry]:

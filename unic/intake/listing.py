@@ -1,5 +1,6 @@
 """The files of a source, whether it is a folder, an archive or an upload."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,6 +39,11 @@ class Listing:
         else:
             remarks.leave_out(name, "not a JPEG, PNG, TIFF, BMP, WebP, AVIF or HEIC file")
         return None
+
+    def drop_documents(self, remarks: Remarks, keep: Callable[[Path], bool]) -> None:
+        for name in [n for n, path in self.files.items() if suffix(n) == ".pdf" and not keep(path)]:
+            remarks.leave_out(name, "a PDF that is not read as a scan")
+            del self.files[name]
 
     def photos(self) -> list[str]:
         return _in_order([name for name in self.files if is_photo(name)])

@@ -10,7 +10,7 @@ OUTLINES = "unic-outlines.json"  # A photo export has them there, by checksum.
 OUTSIDE = "its path leads outside the folder it came with"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 OTHER_WORKBOOK_SUFFIXES = (".xls", ".ods", ".numbers")
-SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *OTHER_WORKBOOK_SUFFIXES)
+SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", *WORKBOOK_SUFFIXES, *OTHER_WORKBOOK_SUFFIXES)
 
 
 def portable(text: str) -> PurePosixPath:
@@ -31,4 +31,4 @@ def is_sheet(name: str) -> bool:
 
 
 def is_photo(name: str) -> bool:
-    return may_be_photo(PurePosixPath(name))
+    return may_be_photo(PurePosixPath(name)) or suffix(name) == ".pdf"

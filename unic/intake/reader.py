@@ -7,63 +7,70 @@ from dataclasses import replace
 from pathlib import Path
 
 from unic.errors import UnicError
+from unic.intake import roles
 from unic.intake.entries import make_entries
-from unic.intake.folder_layout import label_by_folders
+from unic.intake.folders import OWN, folder_facts, name_facts
 from unic.intake.listing import Listing
-from unic.intake.paths import OUTLINES, portable
+from unic.intake.paths import OUTLINES, portable, suffix
 from unic.intake.probing import probe
-from unic.intake.records import Entry, Intake, Known, Labelling, Options, Remarks, Row
-from unic.intake.sheet_layout import label_by_sheet
+from unic.intake.reading import Reading, shape_of
+from unic.intake.records import (
+    LABELS,
+    NO_OPTIONS,
+    NOTHING_KNOWN,
+    Entry,
+    Fact,
+    Intake,
+    Known,
+    Options,
+    Remarks,
+    Row,
+)
+from unic.intake.sheets import Sheet, read_sheets
 from unic.intake.sources import list_folder, list_source
-from unic.intake.ufg_layout import label_by_ufg
+from unic.intake.tables import NotLabels
+from unic.intake.ufg import is_list, ufg_sheets
+from unic.leaves.pages import is_scan
 from unic.leaves.scales import Scale
 from unic.names import clean_name, some, trim
 from unic.outlines import Outlines
 from unic.progress import Progress, quiet
 
-_NO_OPTIONS, _NOTHING_KNOWN = Options(), Known()
-
 
 def read(
     source: Path | Mapping[str, Path],
     scratch: Path,
-    options: Options = _NO_OPTIONS,
-    known: Known = _NOTHING_KNOWN,
+    options: Options = NO_OPTIONS,
+    known: Known = NOTHING_KNOWN,
     progress: Progress = quiet,
 ) -> Intake:
     """Read a folder, ZIP, sheet or photo, or an upload (relative name -> temporary file).
 
-    A ZIP is expanded under `scratch`, which the caller deletes once the entries are stored.
-    Raises `UnicError` if the source is ambiguous, over a limit, or holds no usable photo.
+    A ZIP and a scan's pages go under `scratch`, which the caller deletes once they are stored.
+    Raises `Question` if the source is ambiguous, and `UnicError` if it cannot be used.
     """
     options = _cleaned(options)
     Scale.parse(options.scale)  # A mistake in it is reported before the long check.
     remarks = Remarks()
-    listing = list_source(source, scratch, remarks, progress)
-
-    # Lists and sheets go first, so that a mistake in one is reported before the long check.
-    # Folders go last, so that a broken file cannot sway the layout.
-    labelling = _label_by_lists(listing, options, known, remarks)
-    names = [row.file for row in labelling.rows if row.file] if labelling else listing.photos()
-    usable = probe({name: listing.files[name] for name in names}, remarks, progress)
+    listing = list_source(source, scratch, options.encoding, remarks, progress)
+    listing.drop_documents(remarks, keep=is_scan)
+    if not listing.photos():
+        raise UnicError(f"There are no photos in “{listing.name}”.{_causes(remarks)}")
+    sheets, unread = _sheets(listing, options, known, remarks)
+    # Photos are checked before they are labelled, so that a broken file cannot sway the reading.
+    usable = probe(
+        {name: listing.files[name] for name in listing.photos()}, scratch, remarks, progress
+    )
     if not usable:
-        raise _nothing_usable(listing.name, remarks)
-    labelling = labelling or label_by_folders(list(usable), listing.folder, options, known, remarks)
-
-    entries = make_entries(labelling.rows, listing.files, usable, options, known, remarks)
-    entries = _with_outlines(entries, listing)
+        raise UnicError(f"There is no usable photo in “{listing.name}”.{_causes(remarks)}")
+    facts, rows, remembered = _label(listing, list(usable), sheets, unread, options, known, remarks)
+    entries = _with_outlines(make_entries(rows, usable, options, known, remarks), listing)
     if not entries:
-        raise _nothing_usable(listing.name, remarks)
-    if options.swap and not labelling.swappable:
-        remarks.notes.append("There are no folder levels to swap.")
+        raise UnicError(f"There is no usable photo in “{listing.name}”.{_causes(remarks)}")
+    layout = ", ".join(f"{one.role} from {one.name}" for one in facts if one.role in LABELS)
+    told = remarks.left_out, remarks.notes
     return Intake(
-        listing.name,
-        labelling.layout,
-        entries,
-        remarks.left_out,
-        remarks.notes,
-        labelling.swappable,
-        listing.named,
+        listing.name, layout or "photos only", entries, *told, facts, listing.named, remembered
     )
 
 
@@ -72,22 +79,77 @@ def claims(folder: Path) -> list[tuple[Path, Row]]:
 
     What is left out is told in one warning.
     """
-    remarks = Remarks()
-    listing = list_folder(folder, remarks)
-    if not listing.photos():
-        raise _nothing_usable(listing.name, remarks)
-    labelling = _label_by_lists(listing, _NO_OPTIONS, _NOTHING_KNOWN, remarks) or label_by_folders(
-        listing.photos(), listing.folder, _NO_OPTIONS, _NOTHING_KNOWN, remarks
-    )
-    if left_out := [f"{item.name}: {item.reason}" for item in remarks.left_out]:
+    listing = list_folder(folder, remarks := Remarks())
+    listing.drop_documents(remarks, keep=lambda _: False)
+    if not (photos := listing.photos()):
+        raise UnicError(f"There are no photos in “{listing.name}”.")
+    given = NO_OPTIONS, NOTHING_KNOWN, remarks
+    sheets, unread = _sheets(listing, *given)
+    _, rows, _ = _label(listing, photos, sheets, unread, *given)
+    left_out = [f"{item.name}: {item.reason}" for item in remarks.left_out]
+    if left_out := left_out + [
+        f"{row.file}: it has no cultivar" for row in rows if not row.cultivar
+    ]:
         warnings.warn(f"Left out {some(left_out)}.", stacklevel=2)
-    return [(listing.files[row.file], row) for row in labelling.rows if row.file and row.cultivar]
+    return [(listing.files[row.file], row) for row in rows if row.file and row.cultivar]
 
 
-def _label_by_lists(
+def _sheets(
     listing: Listing, options: Options, known: Known, remarks: Remarks
-) -> Labelling | None:
-    return label_by_ufg(listing, known, remarks) or label_by_sheet(listing, options, known, remarks)
+) -> tuple[list[Sheet], dict[str, str]]:
+    """The sheets, and why some workbooks cannot be opened."""
+    sheets, unread = ufg_sheets(listing, options.encoding, known, remarks), dict[str, str]()
+    is_ufg = bool(sheets)
+    for name in [listing.sheet] if listing.sheet else listing.sheets():
+        if is_ufg:
+            if not is_list(portable(name)):
+                remarks.leave_out(name, "no list in anno/ names it")
+            continue
+        try:
+            sheets += read_sheets(listing.files[name], name, options.encoding, remarks)
+        except NotLabels as error:
+            if listing.sheet:
+                raise
+            remarks.leave_out(name, f"not a label sheet: {error}")
+            unread |= (
+                {} if suffix(name) in (".txt", ".csv", ".tsv", ".jsonl") else {name: str(error)}
+            )
+    return sheets, unread
+
+
+def _label(
+    listing: Listing,
+    photos: list[str],
+    sheets: list[Sheet],
+    unread: dict[str, str],
+    options: Options,
+    known: Known,
+    remarks: Remarks,
+) -> tuple[list[Fact], list[Row], dict[str, Mapping[str, str]]]:
+    """The facts, the labels, and the roles to remember."""
+    paths = [*folder_facts(photos, listing.folder, options, known), *name_facts(photos)]
+    named = [replace(c, name=name) for s in sheets for c in s.columns for name in (c.name, s.name)]
+    roles.check_names([*paths, *named], options.roles)
+    shape = shape_of(sheets, paths)
+    before = {} if options.swap or options.cultivar else known.readings.get(shape, {})
+    if before and not _contradicted(before, paths, known):
+        earlier = {name: role for name, role in before.items() if name not in options.roles}
+        options = replace(options, roles={**earlier, **options.roles})
+        remarks.notes.append("It is read as the last import of this shape was.")
+    reading = Reading(photos, paths, options, known, remarks)
+    for name, reason in unread.items():
+        reading.miss(name, reason)
+    for sheet in sheets:
+        reading.take(sheet, pointed_at=bool(listing.sheet) and len(sheets) == 1)
+    lasting = {name: role for name, role in options.roles.items() if name != OWN}
+    return *reading.rows(), {shape: lasting} if lasting else {}
+
+
+def _contradicted(chosen: Mapping[str, str], paths: list[Fact], known: Known) -> bool:
+    """Known names weigh more than a habit."""
+    shares = {one.name: roles.share_known(one.distinct, known.cultivars) for one in paths}
+    named = (shares[name] for name, role in chosen.items() if role == "cultivar" and name in shares)
+    return any(share < max(shares.values()) for share in named)
 
 
 def _with_outlines(entries: list[Entry], listing: Listing) -> list[Entry]:
@@ -112,9 +174,6 @@ def _cleaned(options: Options) -> Options:
     return replace(options, cultivar=cultivar, stage=stage, trial=trial)
 
 
-def _nothing_usable(name: str, remarks: Remarks) -> UnicError:
-    if not remarks.left_out:
-        return UnicError(f"There are no photos in “{name}”.")
+def _causes(remarks: Remarks) -> str:
     examples = {item.reason: item.name for item in remarks.left_out}
-    causes = "".join(f"\n{file}: {reason}" for reason, file in list(examples.items())[-5:])
-    return UnicError(f"There is no usable photo in “{name}”.{causes}")
+    return "".join(f"\n{file}: {reason}" for reason, file in list(examples.items())[-5:])

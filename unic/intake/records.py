@@ -1,10 +1,11 @@
 """What goes into an import, what passes between its steps, and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from unic.errors import UnicError
 from unic.outlines import Outlines
 
 Split = Literal["train", "test"]
@@ -12,6 +13,9 @@ SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training", "val", "valid", "validation"), "train"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+LABELS = ("cultivar", "stage", "plot", "plant", "trial", "split")
+ROLES = (*LABELS, "file", "scale", "checksum", "none")  # A column that is the file joins the rows.
+WHICH = "--as FACT=cultivar, or --cultivar NAME"
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,7 @@ class Options:
     """What the user says about an import. A name given here labels every photo.
 
     `swap` exchanges the cultivar and stage folder levels. With `cultivar` and a single level, it
-    makes that level the stage.
+    makes that level the stage. Of two `roles` that clash, the later counts.
     """
 
     cultivar: str | None = None
@@ -27,6 +31,8 @@ class Options:
     trial: str | None = None
     swap: bool = False
     scale: str | None = None  # as `Scale.parse` takes it
+    roles: Mapping[str, str] = field(default_factory=dict)  # by the fact's name
+    encoding: str | None = None  # of text that is not Unicode
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Known:
 
     cultivars: Mapping[str, str] = field(default_factory=dict)
     stages: Mapping[str, str] = field(default_factory=dict)
+    readings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # roles, by shape
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,7 @@ class Entry:
     split: Split
     outlines: Outlines | None = field(default=None, compare=False)  # If they are not to be found.
     scale: float | None = None  # pixels a centimetre
+    columns: Mapping[str, str] = field(default_factory=dict, compare=False)  # those with no role
 
 
 @dataclass(frozen=True)
@@ -61,19 +69,43 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
-class Intake:
-    """What a source holds. `swappable` says whether `Options.swap` reads it another way.
+class Fact:
+    """A folder level, a part of the file names, a column, or a whole sheet."""
 
-    Loose photos are not `named`: nothing says which trial they are of.
-    """
+    name: str
+    values: Mapping[str, str]  # by photo; a photo may lack one
+    role: str = "none"
+    kind: Literal["folder", "name", "column", "sheet"] = "column"
+
+    @property
+    def distinct(self) -> list[str]:
+        return list(dict.fromkeys(self.values.values()))
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return {"sheet": ("sheet", "none"), "column": ROLES}.get(self.kind, (*LABELS, "none"))
+
+
+class Question(UnicError):
+    """The import would have to guess. `text` says why; the message adds the terminal's flags."""
+
+    def __init__(self, text: str, facts: Sequence[Fact] = (), flags: str = WHICH) -> None:
+        super().__init__(f"{text} Settle it with {flags}.")
+        self.text, self.facts = text, facts
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What a source holds. Loose photos are not `named`: nothing says which trial they are of."""
 
     name: str
     layout: str
     entries: list[Entry]
     left_out: list[LeftOut]
     notes: list[str]
-    swappable: bool
+    facts: list[Fact]
     named: bool = True
+    reading: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # for `Known.readings`
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,17 +120,8 @@ class Row:
     split: Split | None = None
     checksum: str | None = None
     scale: float | None = None
-    plots: tuple[str, ...] = field(default=(), compare=False)  # what a photo's name may start with
+    columns: Mapping[str, str] = field(default_factory=dict, compare=False)
     number: int = field(default=0, compare=False)  # the row's place in its sheet, from 1
-
-
-@dataclass(frozen=True)
-class Labelling:
-    """The outcome of a layout: one row per labelled photo, whose `file` is the photo's name."""
-
-    layout: str
-    rows: list[Row]
-    swappable: bool = False
 
 
 @dataclass
@@ -116,3 +139,6 @@ class Remarks:
         self.notes += notes[:most]
         if len(notes) > most:
             self.notes.append(f"There are {len(notes) - most:,} more like that.")
+
+
+NO_OPTIONS, NOTHING_KNOWN = Options(), Known()

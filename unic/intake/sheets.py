@@ -1,161 +1,94 @@
-"""Label sheets: finding the header, and reading the rows under it."""
+"""Sheets: finding the header, and reading the columns under it."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from unic.errors import UnicError
-from unic.intake.paths import WORKBOOK_SUFFIXES, suffix
-from unic.intake.records import SPLITS, Remarks, Row
-from unic.intake.tables import DateCell, NotLabels, Table, tables
-from unic.leaves.scales import Scale
-from unic.names import name_key, some
+from unic.intake.paths import is_photo, suffix
+from unic.intake.records import Fact, Remarks
+from unic.intake.roles import headed
+from unic.intake.tables import NotLabels, Table, tables
 
-MAX_ROWS = 500_000
+MAX_ROWS, MAX_COLUMNS = 500_000, 200
 _HEADER_WITHIN = 50  # rows, counting titles and empty ones
-# Headings are compared without case, spaces, punctuation, or a last word such as "name".
-_HEADINGS = {
-    "file": "file photo image picture path filepath imagepath photopath imagefile photofile",
-    "cultivar": "cultivar variety accession genotype germplasm seed",
-    "stage": "stage growthstage",
-    "plant": "plant",
-    "plot": "plot observationunit unique",
-    "trial": "trial experiment",
-    "scale": "pixelspercm pxpercm pixelscm pxcm",
-    "split": "split",
-    "checksum": "checksum sha256",
-}
-_ROLES = {
-    heading + ending: role
-    for role, headings in _HEADINGS.items()
-    for heading in headings.split()
-    for ending in ("", "s", "name", "id", "no", "number")
-}
-_KEYS = {"file", "checksum", "plant", "plot"}  # what a row can point at photos with
 
 
 @dataclass(frozen=True)
-class _Header:
-    number: int
-    cells: list[str]
-    roles: dict[str, list[int]]
-    below: Table
+class Sheet:
+    name: str  # The file's, and the worksheet's if there are several.
+    file: str
+    rows: list[str]  # Their numbers, by which each column has its values.
+    columns: list[Fact]
+    fault: str | None = None  # Why it cannot be used, should it be about the photos.
+
+    def column(self, role: str) -> Fact | None:
+        return next((one for one in self.columns if one.role == role), None)
 
 
-def read_labels(sheet: Path) -> list[Row]:
-    """The rows of a label sheet, as written. It needs no photos beside it."""
-    return read_rows(sheet, sheet.name, Remarks())
-
-
-def read_rows(sheet: Path, name: str, remarks: Remarks) -> list[Row]:
+def read_sheets(path: Path, name: str, encoding: str | None, remarks: Remarks) -> list[Sheet]:
     """`name` is the file's name as the user knows it, whose suffix gives the format."""
-    header = _find_header(tables(sheet, name, remarks), name)
-    columns = {role: _column(header, role, name) for role in header.roles if role != "plot"}
-    rows = [_row(cells, header, columns, name, number) for number, cells in _body(header, name)]
-    if not rows:
-        raise NotLabels(f"“{name}” has no rows under its header.")
-    return _name_plants(rows)
+    found, worksheets = [], tables(path, name, encoding, remarks)
+    for title, readings in worksheets.items():
+        tops = [(list(islice(table.rows, _HEADER_WITHIN)), table) for table in readings]
+        top, table = max(tops, key=lambda pair: _header(pair[0])[:2])
+        own = f"{name}/{title}" if len(worksheets) > 1 else name
+        if sheet := _sheet(own, name, top, table, remarks):
+            found.append(sheet)
+    if not found:
+        raise NotLabels(f"“{name}” has no header with rows under it.")
+    return found
 
 
-def _plain(heading: str) -> str:
-    return re.sub(r"\(.*\)|[\W_]", "", name_key(heading))
+def _header(top: list[list[str]]) -> tuple[int, int, int]:
+    """How many known headings it has, or else how many rows are as wide; and its place.
+
+    In a language that we lack, it is the first row that is as full as most.
+    """
+    roles = [set(map(headed, cells)) - {None, "none"} for cells in top]
+    known = [len(own) * bool(own - {"trial", "stage"}) for own in roles]  # Titles have those too.
+    widths = [sum(map(bool, cells)) for cells in top]
+    usual, rows = (Counter(w for w in widths if w > 1).most_common(1) or [(2, 0)])[0]
+    if max(known, default=0) > 1:
+        return max(known), 0, known.index(max(known))
+    place = next((place for place, width in enumerate(widths) if width >= usual), len(top))
+    is_data = any(cell.isdigit() for cells in top[place : place + 1] for cell in cells)
+    return 0, rows, place - (is_data and place > 0 and widths[place - 1] == max(2, usual - 1))
 
 
-def _find_header(candidates: list[Table], name: str) -> _Header:
-    """The row with the most known headings, in the one table that has such a row."""
-    headers = [header for table in candidates if (header := _header(table))]
-    headers = [header for header in headers if "file" in header.roles] or headers
-    headers = [header for header in headers if "cultivar" in header.roles] or headers
-    if not headers:
-        raise NotLabels(
-            f"“{name}” has no header row with a “file” (or “plot”) column and a “cultivar” column."
-        )
-    if len(headers) > 1 and suffix(name) in WORKBOOK_SUFFIXES:
-        raise UnicError(f"“{name}” has labels on several worksheets. Put them all on one.")
-    return max(headers, key=lambda header: len(header.roles))
-
-
-def _header(table: Table) -> _Header | None:
-    top = list(islice(table, _HEADER_WITHIN))
-    best = None
-    for number, cells in enumerate(top, 1):
-        roles: dict[str, list[int]] = {}
-        for place, cell in enumerate(cells):
-            if role := _ROLES.get(_plain(cell)):
-                roles.setdefault(role, []).append(place)
-        if _KEYS & roles.keys() and len(roles) > (len(best.roles) if best else 1):
-            best = _Header(number, cells, roles, chain(top[number:], table))
-    return best
-
-
-def _column(header: _Header, role: str, name: str) -> int:
-    """Which column plays a role. Its own name beats a synonym; between equals, we do not guess."""
-    places = header.roles[role]
-    exact = [place for place in places if _plain(header.cells[place]) in (role, f"{role}name")]
-    if len(places := exact or places) > 1:
-        raise UnicError(
-            f"In “{name}”, the columns {some(header.cells[place] for place in places)} could each "
-            f"be the {role}. Name only the right one “{role}”."
-        )
-    return places[0]
-
-
-def _body(header: _Header, name: str) -> list[tuple[int, list[str]]]:
-    """The numbered rows that hold something, but not a header again, or its second line."""
-    headings = [(place, header.cells[place]) for place in chain(*header.roles.values())]
-    filled: Iterator[tuple[int, list[str]]] = (
-        (number, cells)
-        for number, cells in enumerate(header.below, header.number + 1)
-        if any(cells) and any(cells[place : place + 1] != [text] for place, text in headings)
+def _sheet(
+    name: str, file: str, top: list[list[str]], table: Table, remarks: Remarks
+) -> Sheet | None:
+    if (place := _header(top)[2]) == len(top):
+        return None
+    header = top[place]
+    if any(suffix(cell) and is_photo(cell) for cell in header):  # It begins with its first photo.
+        header, place = [""] * len(header), place - 1
+    kept = [i for i, cell in enumerate(header) if i < MAX_COLUMNS or headed(cell)]
+    if any(header[MAX_COLUMNS:]):
+        remarks.notes.append(f"Of “{name}”, only {MAX_COLUMNS} columns and known ones are read.")
+    # A header may come again, or be merged down into a second line.
+    known = [i for i in kept if headed(header[i])] or kept
+    numbered = enumerate(chain(top[place + 1 :], table.rows), place + 2)
+    filled = (
+        (str(number), cells)
+        for number, cells in numbered
+        if any(cells) and any(cells[i : i + 1] != [header[i]] for i in known)
     )
-    body = list(islice(filled, MAX_ROWS + 1))
-    if len(body) > MAX_ROWS:
+    if len(body := dict(islice(filled, MAX_ROWS + 1))) > MAX_ROWS:
         raise UnicError(f"“{name}” has more than the limit of {MAX_ROWS:,} rows. Split it.")
-    return body
-
-
-def _row(cells: list[str], header: _Header, columns: dict[str, int], name: str, number: int) -> Row:
-    where = f"Row {number} of “{name}”"
-    if any(cells[len(header.cells) :]):
-        raise UnicError(
-            f"{where} has more cells than the header. Give every column a heading, and put a name "
-            "that holds the separator in quotation marks."
+    columns, seen = [], Counter[str]()
+    for i in kept:
+        values = {number: cells[i] for number, cells in body.items() if any(cells[i : i + 1])}
+        heading = " ".join(header[i].split()) or f"column {i + 1}"
+        seen[heading] += 1
+        if values or headed(heading):
+            columns.append(Fact(heading + f" ({seen[heading]})" * (seen[heading] > 1), values))
+    fault = table.fault
+    if long := next((n for n, cells in body.items() if any(cells[len(header) :])), None):
+        fault = fault or (
+            f"Row {long} of “{name}” has more cells than the header. Give every column a heading, "
+            "and put a name that holds the separator in quotation marks."
         )
-    cells = cells + [""] * (len(header.cells) - len(cells))
-    said = {role: cells[place] for role, place in columns.items() if cells[place]}
-    for role, cell in said.items():
-        if isinstance(cell, DateCell) and role in ("cultivar", "plant"):
-            raise UnicError(
-                f"{where} has the date {cell} as its {role}: Excel turns names such as 1-2 into "
-                "dates. Format the column as text, and type the name again."
-            )
-        if "\n" in cell:
-            raise UnicError(f"{where} has a line break in its {role}, or an open quotation mark.")
-    split = said.pop("split", "")
-    if split and name_key(split) not in SPLITS:
-        raise UnicError(f"{where} has the split “{split}”. Write train, val or test, or nothing.")
-    try:
-        scale = Scale.parse(f"{said.pop('scale')} px/cm" if "scale" in said else None)
-    except UnicError as error:
-        raise UnicError(f"{where} must have a number of pixels per cm, such as 28.4.") from error
-    return Row(
-        scale=scale.per_centimetre,
-        **{role: str(cell) for role, cell in said.items()},
-        split=SPLITS.get(name_key(split)),
-        plots=tuple(str(cells[place]) for place in header.roles.get("plot", []) if cells[place]),
-        number=number,
-    )
-
-
-def _name_plants(rows: list[Row]) -> list[Row]:
-    """A plot stands in for a plant. Plants that are numbered within plots take both names."""
-    placed = {(row.trial, row.plant, row.plots) for row in rows if row.plant and row.plots}
-    within_plots = len({(trial, plant) for trial, plant, _ in placed}) < len(placed)
-    return [
-        replace(row, plant="/".join(filter(None, (row.plots[0], row.plant))))
-        if row.plots and (within_plots or not row.plant)
-        else row
-        for row in rows
-    ]
+    return Sheet(name, file, list(body), columns, fault) if body else None

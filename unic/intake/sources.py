@@ -14,10 +14,14 @@ from unic.progress import Progress
 
 
 def list_source(
-    source: Path | Mapping[str, Path], scratch: Path, remarks: Remarks, progress: Progress
+    source: Path | Mapping[str, Path],
+    scratch: Path,
+    encoding: str | None,
+    remarks: Remarks,
+    progress: Progress,
 ) -> Listing:
     if not isinstance(source, Path):
-        return _list_files(source, scratch, remarks, progress)
+        return _list_files(source, scratch, encoding, remarks, progress)
     if not source.exists():
         raise UnicError(f"There is no file or folder “{source}”.")
     if source.is_dir():
@@ -25,7 +29,7 @@ def list_source(
     if not source.is_file():
         raise UnicError(f"“{source}” is neither a file nor a folder.")
     if not is_sheet(source.name):
-        return _list_files({source.name: source}, scratch, remarks, progress)
+        return _list_files({source.name: source}, scratch, encoding, remarks, progress)
 
     # What else lies beside a sheet was not offered, so it needs no excuse.
     listing = list_folder(source.parent, Remarks())
@@ -37,11 +41,17 @@ def list_source(
 
 
 def _list_files(
-    files: Mapping[str, Path], scratch: Path, remarks: Remarks, progress: Progress
+    files: Mapping[str, Path],
+    scratch: Path,
+    encoding: str | None,
+    remarks: Remarks,
+    progress: Progress,
 ) -> Listing:
     paths = [portable(given) for given in files]
     if len(paths) == 1 and suffix(paths[0].name) == ".zip":
-        return expand(next(iter(files.values())), paths[0].stem, scratch, remarks, progress)
+        return expand(
+            next(iter(files.values())), paths[0].stem, scratch, encoding, remarks, progress
+        )
 
     listing = Listing("Uploaded photos", named=False)
     for given, path in files.items():

@@ -102,7 +102,7 @@ element.addEventListener("change", ({ target }) => {
   if (target.type !== "file") return act(target);
   const chosen = [...target.files].map((file) => [file.webkitRelativePath || file.name, file]);
   target.value = "";
-  if (chosen.length) act(target, chosen);
+  if (chosen.length || target.webkitdirectory) act(target, chosen);
 });
 // Suggestions are listed when wanted: thousands of them would slow every drawing of the page.
 function suggest({ target: { list } }) {

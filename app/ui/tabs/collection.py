@@ -10,6 +10,7 @@ from app.display import tables
 from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.site import Uploads
+from app.ui.source import ReadingPage
 from app.workflows import (
     browse,
     collections,
@@ -25,7 +26,7 @@ from storage.schema import Cultivar, Stage
 from unic.outlines import Outlines
 
 
-class Collection(OutlinePage):
+class Collection(OutlinePage, ReadingPage):
     query = ""
     cultivar = ""
     opened = 0  # The photo that is shown large.
@@ -139,7 +140,12 @@ class Collection(OutlinePage):
 
     @action
     def apply_sheet(self, files: Uploads) -> None:
-        self.propose(curate.apply_sheet, next(iter(files.values())))
+        self.forget()
+        self.source = next(iter(files.values()), None)
+        self.read_with(self.options)
+
+    def take_in(self) -> None:
+        self.propose(curate.apply_sheet, self.source, self.options, done=self.forget)
 
     @action
     def export_photos(self) -> Path:

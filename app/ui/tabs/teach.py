@@ -11,7 +11,7 @@ from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.recipe_form import settings_of
 from app.ui.source import SourcePage
-from app.workflows import browse, collections, outlines, preview, teach
+from app.workflows import browse, collections, curate, outlines, preview, teach
 from unic.errors import UnicError
 from unic.intake import Intake
 from unic.leaves import markers
@@ -58,6 +58,11 @@ class Teach(SourcePage, OutlinePage):
             "offers": [] if self.id else collections.offers(recipe, shown.to_learn),
             "device": collections.device(),
         }
+
+    @action
+    def apply_labels(self) -> None:
+        assert self.found
+        self.propose(curate.apply_import, preview.preview(self.home, self.id, self.found).updates)
 
     @action
     def sheet(self) -> Path:

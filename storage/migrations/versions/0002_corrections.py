@@ -1,4 +1,4 @@
-"""Corrections that can be undone, chosen outlines, scales, and the files that may be swept."""
+"""Corrections that can be undone, outlines, scales, readings, and files that may be swept."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,8 @@ def upgrade() -> None:
     for table in ("photos", "identifications"):
         op.add_column(table, sa.Column("outlines", sa.JSON()))
     op.add_column("photos", sa.Column("scale", sa.Double()))
+    op.add_column("photos", sa.Column("columns", sa.JSON()))
+    op.add_column("collections", sa.Column("readings", sa.JSON()))
     op.create_table(
         "changes",
         sa.Column("id", sa.Integer(), primary_key=True),

@@ -22,7 +22,7 @@ def test_only_identify_and_verify_are_offered(client):
         [one["parameter_name"] for one in each["parameters"]] for each in endpoints.values()
     ] == [
         ["photos", "collection", "one_plant", "among"],
-        ["files", "collection", "cultivar", "stage"],
+        ["files", "collection", "cultivar", "stage", "roles", "encoding"],
     ]
     assert "verdict" in endpoints["/identify"]["description"]
 

@@ -56,7 +56,7 @@ def test_teach_reload_during_training_and_identify(visitor, own, leaves, setting
 def test_loose_photos_need_a_name_but_no_second_upload(visitor, three, leaves):
     visitor.open("teach", three.id)
     visitor.choose("Choose photos or a ZIP", sorted((leaves([3]) / D).iterdir()))
-    visitor.is_told("cultivar")
+    visitor.sees("no cultivar", "#unsettled")
     visitor.fill("Cultivar", "007")
     visitor.press("Go on with the same files")
     with three.working():
@@ -78,16 +78,33 @@ def test_a_zip_and_a_path_preview_alike_and_store_nothing(visitor, three, leaves
     assert three.overview.photos == 24
 
 
-def test_the_folder_levels_can_be_swapped(visitor, leaves, tmp_path):
-    for number, outer in enumerate(("North", "South")):
-        shutil.copytree(leaves(range(2), range(2), number), tmp_path / "Trial" / outer)
-    visitor.open("teach")
-    visitor.choose("Choose a folder", tmp_path / "Trial")
-    visitor.sees("North", "#preview tbody")
-    visitor.unfold("Read it another way")
-    visitor.tick("Swap the cultivar")
-    visitor.press("Read again")
-    visitor.sees("North", "#preview thead")
+def give_role(visitor, fact, role):
+    with visitor.acting():
+        visitor.panel.get_by_label(f"Role of {fact}").select_option(role)
+
+
+def test_a_changed_role_outlasts_a_reload_and_is_remembered(visitor, three, leaves, tmp_path):
+    for year, cultivars in (("One", [3, 4]), ("Two", [5, 6])):
+        for stage, site in enumerate(("North", "South")):
+            shutil.copytree(leaves(cultivars, [0], stage), tmp_path / year / site)
+    visitor.open("teach", three.id)
+    visitor.choose("Choose a folder", tmp_path / "One")
+    visitor.sees("North", "#counts tbody")
+    give_role(visitor, "folder 1", "trial")
+    visitor.sees("Which fact is the cultivar?", "#unsettled")
+    give_role(visitor, "folder 2", "cultivar")
+    visitor.page.reload()
+    visitor.sees("Generated D", "#counts tbody")
+    with three.working():
+        visitor.press("Add and train")
+    assert [photo.trial for photo in three.photos("Generated D")] == ["North", "South"]
+
+    visitor.tab("Teach")
+    visitor.choose("Choose a folder", tmp_path / "Two")
+    expect(visitor.panel.get_by_label("Role of folder 1")).to_have_value("trial")
+    visitor.sees("Generated F", "#counts tbody")
+    visitor.choose("Choose another folder", tmp_path / "One")
+    visitor.sees("0 new photos in One")
 
 
 def test_a_folder_of_2000_files_keeps_its_structure(visitor, tmp_path):
@@ -98,7 +115,7 @@ def test_a_folder_of_2000_files_keeps_its_structure(visitor, tmp_path):
     visitor.open("teach")
     visitor.choose("Choose a folder", tmp_path / "Season")
     visitor.sees("2,000 new photos in Season")
-    expect(visitor.page.locator("#preview tbody td")).to_have_text(["200"] * 10)
+    expect(visitor.page.locator("#counts tbody td")).to_have_text(["200"] * 10)
 
 
 def test_the_sample_is_learned_by_the_real_backbone(visitor, app):

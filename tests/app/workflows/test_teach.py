@@ -65,7 +65,7 @@ def test_the_preview_says_what_would_happen_and_stores_nothing(taught, leaves, t
 
 def test_adding_again_adds_nothing(taught, leaves):
     again = taught.add(leaves(range(3)), stage="R1")
-    assert (again.entries, again.tasks, again.left_out) == ([], [], [])
+    assert (again.entries, again.tasks, len(again.left_out), len(again.updates)) == ([], [], 24, 24)
     assert again.warnings == ["Already in the collection: 24 photos."]
     assert (taught.overview.photos, taught.tasks) == (24, [("VC", "learned")])
     assert taught.train() is None

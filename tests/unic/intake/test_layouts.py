@@ -11,8 +11,9 @@ from tests.awkward import FORMS, disguise
 from tests.unic.intake.builders import folder, known, labels, photo, reasons, upload
 from unic.errors import Cancelled, UnicError
 from unic.intake import Known, Options, read
-from unic.intake.folder_layout import label_by_folders
-from unic.intake.records import SPLITS, Remarks
+from unic.intake.folders import folder_facts
+from unic.intake.records import SPLITS
+from unic.intake.roles import labelled
 from unic.names import looks_like_stage, name_key
 
 pytestmark = pytest.mark.filterwarnings("ignore:Corrupt EXIF")
@@ -44,6 +45,9 @@ def leaves():
         ("Nazli/June", SWAP, NONE, "Nazli:June"),
         ("Nazli/R1 Nazli/R3", PLAIN, NONE, "Nazli:R1 Nazli:R3"),
         ("Nazli/R1/p1 Nazli/R3/p2", PLAIN, known("Nazli"), "Nazli:R1 Nazli:R3"),
+        ("R1/Ak R3/Nazli", PLAIN, NONE, "Ak:R1 Nazli:R3"),
+        ("R1/Ak R3/Nazli", SWAP, NONE, "Ak:R1 Nazli:R3"),
+        ("2020/R1 2021/R1", PLAIN, known("2020"), "2020:R1 2021:R1"),
         ("R3/Ak R3/Nazli", PLAIN, NONE, "Ak:R3 Nazli:R3"),
         ("trial/V1 trial/V2", PLAIN, NONE, "V1 V2"),
         (".", PLAIN, NONE, "source"),
@@ -85,8 +89,8 @@ def test_any_layout_gives_its_labels_back(cultivars, stages, wrapper, splits, st
                 name = f"{wrapper}{split}{'/'.join(levels)}/1.jpg"
                 expected[name] = cultivar, stage, split == "TEST/"
     names = Known({name_key(cultivars[0]): cultivars[0]} if stage_first else {})
-    rows = label_by_folders(list(expected), "source", PLAIN, names, Remarks()).rows
-    assert {row.file: (row.cultivar, row.stage, row.split == "test") for row in rows} == expected
+    rows = labelled(expected, folder_facts(list(expected), "source", PLAIN, names), {})
+    assert [(row.cultivar, row.stage, row.split == "test") for row in rows] == [*expected.values()]
 
 
 def test_entries_are_whole_and_in_natural_order(tmp_path):
@@ -98,13 +102,13 @@ def test_entries_are_whole_and_in_natural_order(tmp_path):
         ("val/Ak/R1/10.jpg", "R3", "Konya", "train"),
     ]
     assert all(e.path.read_bytes() == photo(e.name) for e in intake.entries)
-    assert (intake.name, intake.swappable) == ("2025", True)
+    assert intake.name == "2025"
     assert intake.notes == ["The stage that you gave, “R3”, replaces “R1”."]
 
 
 @pytest.mark.parametrize(
     ("photos", "note"),
-    [(["1.jpg"], "“source”, is taken as the cultivar"), (["R1/A/1.jpg", "R3/A/1.jpg"], "swap")],
+    [(["1.jpg"], "“source”, is taken as the cultivar"), (["V1/1.jpg", "V2/1.jpg"], "Are they?")],
 )
 def test_guesses_are_noted(photos, note, tmp_path):
     [said] = read(folder(tmp_path / "source", *photos), tmp_path).notes
@@ -114,7 +118,7 @@ def test_guesses_are_noted(photos, note, tmp_path):
 def test_a_stray_photo_does_not_hide_the_wrapper(tmp_path):
     intake = read(folder(tmp_path, "cover.jpg", "all/Ak/1.jpg", "all/B/1.jpg"), tmp_path)
     assert labels(intake) == [("Ak", None), ("B", None)]
-    assert reasons(intake) == {"cover.jpg": "it is not in a cultivar's folder"}
+    assert reasons(intake) == {"cover.jpg": "its row or its folder gives it no cultivar"}
 
 
 def test_known_spellings_win(tmp_path):

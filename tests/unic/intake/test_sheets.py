@@ -60,7 +60,7 @@ def test_awkward_names_stay_text(tmp_path):
     book.save(tmp_path / "a.xlsx")
     intake = read(folder(tmp_path, *(file for file, _ in rows[1:])), tmp_path)
     assert [entry.cultivar for entry in intake.entries] == AWKWARD
-    assert reasons(intake) == {"a.xlsx": "it says the same as a.csv"}
+    assert reasons(intake) == {}
 
 
 def test_a_workbook_reads_as_excel_shows_it(tmp_path):
@@ -96,10 +96,13 @@ def test_merged_cells_hold_for_each_of_their_rows(tmp_path):
 
 def test_labels_on_two_worksheets(tmp_path):
     book = workbook(["file", "cultivar"], ["1.jpg", "Ak"])
-    book.copy_worksheet(book.active)
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(UnicError, match="several worksheets"):
-        read_labels(tmp_path / "a.xlsx")
+    other = book.copy_worksheet(book.active)
+    other.title, other["A2"], other["B2"] = "South", "2.jpg", "NA"
+    book.save(folder(tmp_path, "1.jpg", "2.jpg") / "a.xlsx")
+    assert labels(read(tmp_path, tmp_path)) == [("Ak", None), ("NA", None)]
+    assert labels(read(tmp_path, tmp_path, Options(roles={"a.xlsx/South": "none"}))) == [
+        ("Ak", None)
+    ]
 
 
 def test_a_name_that_excel_made_a_date(tmp_path):
@@ -168,12 +171,11 @@ def test_an_unrelated_sheet_leaves_the_folders_to_label(name, tmp_path):
     ("sheet", "cause"),
     [
         ("", "no header"),
-        ("1.jpg,Ak", "no header"),
-        ("file,cultivar\n", "no rows"),
-        ("file,stage\n1.jpg,R1", "no column “cultivar”"),
+        ("1.jpg,Ak", "gives these photos “column 2”"),
+        ("file,cultivar\n", "no header with rows"),
         ("file,Variety,Accession\n1.jpg,A,B", "“Variety”, “Accession” could each"),
         ("file,cultivar\n1.jpg,Pinot, gris", "Row 2 .* more cells"),
-        ('file,cultivar\n1.jpg,"Ak\n2.jpg,Ak', "Row 2 .* quotation mark"),
+        ('file,cultivar\n1.jpg,"Ak\n2.jpg,Ak', "quotation mark is left open"),
         ("file,cultivar,split\n1.jpg,Ak,holdout", "Row 2 .*holdout"),
         ("file,cultivar\nother.jpg,Ak", "other.jpg: row 2"),
         ("file,cultivar\n" + "1.jpg,Ak\n" * 4, "limit of 3 rows"),
@@ -187,6 +189,6 @@ def test_a_sheet_that_cannot_be_used_names_the_cause(sheet, cause, tmp_path, mon
 
 def test_two_sheets_that_disagree(tmp_path):
     files = {f"{name}.csv": f"file,cultivar\n1.jpg,{name}" for name in "ab"}
-    with pytest.raises(UnicError, match="all label these photos"):
+    with pytest.raises(UnicError, match="Several sheets label these photos"):
         read(folder(tmp_path, "1.jpg", files=files), tmp_path)
     assert labels(read(tmp_path / "b.csv", tmp_path)) == [("b", None)]

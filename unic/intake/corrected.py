@@ -1,0 +1,73 @@
+"""A corrected sheet, which speaks of photos that are stored already."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from unic.intake import roles
+from unic.intake.joining import FileIndex
+from unic.intake.paths import portable
+from unic.intake.reading import choice_for, shape_of, with_roles
+from unic.intake.records import NO_OPTIONS, NOTHING_KNOWN, Known, Options, Question, Remarks, Row
+from unic.intake.sheets import Sheet, read_sheets
+from unic.intake.tables import NotLabels
+from unic.names import name_key
+
+_KEYS = {"file", "checksum", "plant", "plot"}  # what a row can point at photos with
+
+
+def read_labels(
+    file: Path,
+    options: Options = NO_OPTIONS,
+    known: Known = NOTHING_KNOWN,
+    photos: Collection[str] = (),
+    plants: Collection[str] = (),
+    remarks: Remarks | None = None,
+) -> list[Row]:
+    """The rows as they are written. The stored `photos` and `plants` show which column joins."""
+    sheets = read_sheets(file, file.name, options.encoding, remarks or Remarks())
+    chosen = {**known.readings.get(shape_of(sheets), {}), **options.roles}
+    named = [replace(c, name=name) for s in sheets for c in s.columns for name in (c.name, s.name)]
+    roles.check_names(named, options.roles)
+    rows: list[Row] = []
+    for sheet in (one for one in sheets if choice_for(one.name, chosen) != "none"):
+        sheet = _with_key(with_roles(sheet, chosen, known), photos, plants)
+        sheet = replace(
+            sheet, columns=roles.as_chosen(roles.with_likely_cultivar(sheet.columns, known), chosen)
+        )
+        if not (found := {one.role for one in sheet.columns}) & _KEYS:
+            continue
+        if sheet.fault:
+            raise NotLabels(sheet.fault)
+        if len(found - {"none"}) < 2:
+            raise Question(
+                f"Which column of “{sheet.name}” is the cultivar?",
+                sheet.columns,
+                "--as COLUMN=ROLE",
+            )
+        places = {row: f"Row {row} of “{sheet.name}”" for row in sheet.rows}
+        labels = zip(sheet.rows, roles.labelled(sheet.rows, sheet.columns, places), strict=True)
+        rows += [replace(row, number=int(number)) for number, row in labels]
+    if not rows:
+        raise NotLabels(f"No column of “{file.name}” names a photo or plot of this collection.")
+    return rows
+
+
+def _with_key(sheet: Sheet, photos: Collection[str], plants: Collection[str]) -> Sheet:
+    if any(one.role in _KEYS for one in sheet.columns):
+        return sheet
+    index, plots = FileIndex(list(photos)), set(map(name_key, plants))
+    tests = {
+        "plot": lambda v: name_key(v) in plots,
+        "file": lambda v: bool(index.find(portable(v))),
+    }
+    idle = [one for one in sheet.columns if one.role == "none"]
+    counts = {
+        (c.name, role): sum(map(fits, c.distinct)) for c in idle for role, fits in tests.items()
+    }
+    best = dict(pair for pair, count in counts.items() if count == max(1, *counts.values()))
+    if len(best) > 1:
+        raise Question(
+            f"Which column of “{sheet.name}” names the photos?", sheet.columns, "--as COLUMN=file"
+        )
+    return replace(sheet, columns=roles.as_chosen(sheet.columns, best))
