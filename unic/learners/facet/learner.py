@@ -39,7 +39,7 @@ class Facet(TuningLearner):
 
     name = "facet"
     title = "FACET"
-    summary = "Also tunes one adapter that all tasks share. The slowest; best with a GPU."
+    summary = "Also tunes an adapter. In our tests it took longer than Instant, for no clear gain."
     Settings = FacetSettings
     settings: FacetSettings
 

@@ -32,7 +32,7 @@ class Unic(TuningLearner):
 
     name = "unic"
     title = "Unic"
-    summary = "Also tunes small prompts for each set of cultivars. Slower; best with a GPU."
+    summary = "Also tunes prompts. In our tests it took longer than Instant, for no clear gain."
     Settings = UnicSettings
     settings: UnicSettings
 
