@@ -21,11 +21,11 @@ def test_the_gpu_command_can_be_rehearsed_on_a_cpu(toy, capsys):
 
 def test_rows_give_figures_and_leave_the_users_home_alone(toy, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("UNIC_HOME", str(tmp_path / "home"))
-    main(["speed", *toy, "--rows", "start", "finding", "training"], "bench")
+    main(["speed", *toy, "--rows", "start", "import", "finding", "training"], "bench")
     _, _, *rows = [
         line.split(" | ") for line in capsys.readouterr().out.splitlines() if "|" in line
     ]
-    assert [row[1].split()[1] for row in rows] == ["s", "s", "ms", *["photos/s"] * 3]
+    assert [row[1].split()[1] for row in rows] == ["s", "s", "photos/s", "ms", *["photos/s"] * 3]
     assert all(float(row[1].split()[0].replace(",", "")) > 0 for row in rows)
     assert not (tmp_path / "home").exists()
 

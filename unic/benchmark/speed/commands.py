@@ -59,9 +59,15 @@ def many(bench: Bench) -> tuple[Path, str]:
     return home, f"{cultivars:,} cultivars and {cultivars * LEAVES:,} photos"
 
 
+def begun(bench: Bench, name: str) -> Path:
+    """A home whose collection exists. Making one imports torch, to resolve its settings."""
+    bench.photos("few", 4, each=2, megapixels=0.05)
+    add(bench, home := bench.folder / f"home-{name}", "few", "--no-train")
+    return home
+
+
 def starting(bench: Bench) -> Iterator[Figure]:
-    bench.photos("few", 4, each=2)
-    add(bench, home := bench.folder / "home-start", "few", "--no-train")
+    home = begun(bench, "start")
     for verb in ("--help", "status"):
         [time] = interleaved([partial(run, home, verb)], bench.count(5))
         yield Figure(f"`unic {verb}`", time, "s", most=1)
@@ -69,7 +75,7 @@ def starting(bench: Bench) -> Iterator[Figure]:
 
 def importing(bench: Bench) -> Iterator[Figure]:
     count = len(bench.photos("small", bench.count(1000, least=20)))
-    time = add(bench, bench.folder / "home-import", "small", "--no-train")
+    time = run(begun(bench, "import"), "add", bench.folder / "small", "--no-train")
     work = f"`unic add --no-train`, {count:,} photos of 0.3 megapixels"
     yield Figure(work, count / time, "photos/s", f"{time:.1f} s", least=100)
 
