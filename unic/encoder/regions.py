@@ -7,6 +7,7 @@ from torch import Tensor
 GRID = 56  # the side at which regions are drawn
 MARGIN = 3  # the margin's depth on that grid
 PARTS = 3  # a tap gives this many times its width
+LEAST_DEVIATION = 1e-4  # A map of one position has none, and the cache takes zeros for damage.
 
 
 def regions(mask: Tensor) -> Tensor:
@@ -27,4 +28,4 @@ def pool(tokens: Tensor, regions: Tensor) -> Tensor:
     weights = F.normalize(F.adaptive_avg_pool2d(regions, side).flatten(2) + 1e-6, p=1, dim=2)
     means = weights @ tokens  # (n, 2, width)
     variance = weights[:, 1:] @ (tokens - means[:, 1:]).square()
-    return torch.cat([means, variance.sqrt()], dim=1).flatten(1)
+    return torch.cat([means, variance.clamp_min(LEAST_DEVIATION**2).sqrt()], dim=1).flatten(1)
