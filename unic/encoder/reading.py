@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -134,7 +135,7 @@ class Encoder:
         return self.outliner.variant(photo) + (f"@{photo.scale:g}" if scaled else "")
 
     def is_cached(self, photo: Photo) -> bool:
-        return len(self._cached(photo, len(self.teaching))) > 0
+        return self._entry(photo, len(self.teaching)) is not None
 
     def by_likeness(self, photos: Sequence[Photo], query: Photo) -> list[Photo]:
         """`photos`, the nearest to `query` first. Only cached features are used, so it is quick."""
@@ -237,8 +238,13 @@ class Encoder:
         return self.in_parts(outputs, len(pixels))
 
     def _cached(self, photo: Photo, count: int) -> Tensor:
-        key = self.pipeline.key, photo.digest, self.outliner.variant(photo)
-        features = self.cache.get(*key) if count else None
-        if features is None or features.shape[1] < count or features.shape[2] != self.feature_size:
+        if (entry := self._entry(photo, count)) is None:
             return torch.empty(0)
-        return self.describer.at_scale(torch.from_numpy(features[:, :count]).float(), photo.scale)
+        return self.describer.at_scale(torch.from_numpy(entry[:, :count]).float(), photo.scale)
+
+    def _entry(self, photo: Photo, count: int) -> np.ndarray | None:
+        """What the cache has for a photo, if it is whole and has at least `count` views."""
+        key = self.pipeline.key, photo.digest, self.outliner.variant(photo)
+        entry = self.cache.get(*key) if count else None
+        fits = entry is not None and entry.shape[1] >= count and entry.shape[2] == self.feature_size
+        return entry if fits else None

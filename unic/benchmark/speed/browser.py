@@ -20,14 +20,14 @@ def in_a_browser(bench: Bench) -> Iterator[Figure]:
     if not find_spec("playwright"):
         yield Figure("The running app", math.nan, "", "it needs Playwright and Chromium")
         return
-    home, size = many(bench)
+    (home, size), leaf = many(bench), bench.photos("taught", 20)[0].path
     with _visiting(home) as page:
+        _identify(page, leaf)  # Waits for the model, which the app loads as it starts.
         first, *others = page.get_by_role("tab").all()
         times = {tab.inner_text(): seconds(partial(_open, page, tab)) for tab in (*others, first)}
     detail = ", ".join(f"{tab} {time:.2f}" for tab, time in times.items())
     yield Figure(f"The slowest tab at {size}", max(times.values()), "s", detail, most=1)
 
-    leaf = bench.photos("taught", 20)[0].path
     add(bench, home := bench.folder / "home-app", "taught")
     with _visiting(home) as page:
         [time] = interleaved([partial(_identify, page, leaf)], bench.count(15))
