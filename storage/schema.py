@@ -50,6 +50,7 @@ class Collection(Base):
     recipe: Mapped[dict[str, Any]]  # The method, settings and backbone of the next version.
     generated: Mapped[Flag]  # Its leaves are drawings.
     readings: Mapped[dict[str, Any] | None]  # The roles that were chosen, by an import's shape.
+    dismissed: Mapped[list[str] | None] = mapped_column(JSON)  # Keys of the data check's findings.
     created: Mapped[Created]
 
 
@@ -67,6 +68,7 @@ class Cultivar(Base):
     name: Mapped[str]
     key: Mapped[str]
     alias_of: Mapped[int | None] = mapped_column(ForeignKey("cultivars.id"), index=True)
+    variety: Mapped[int | None]  # Accessions that are one variety have the same number.
 
 
 class Stage(Base):
@@ -173,6 +175,7 @@ class Version(Base):
     cultivars: Mapped[dict[int, Any]]  # Cultivar id: the ids of the stages that it was taught at.
     accuracy: Mapped[dict[str, Any]] = mapped_column(default=dict)  # Task id: [right, total].
     measured: Mapped[Flag]  # Whether its results are complete, or still only a sample.
+    outlook: Mapped[dict[str, Any] | None]  # What more photos would bring, once it is measured.
     note: Mapped[str] = mapped_column(default="")
     created: Mapped[Created]
 
@@ -236,4 +239,20 @@ class Identification(Base):
     probability: Mapped[float]
     filed_as: Mapped[int | None] = mapped_column(ForeignKey("cultivars.id"))
     outlines: Mapped[Chosen]
+    doubt: Mapped[dict[str, Any] | None]  # `shortlist` and `outside` as ids, and `problems`.
+    created: Mapped[Created]
+
+
+class Filing(Base):
+    """A verification or the like, whole in itself: it keeps its own names and small pictures."""
+
+    __tablename__ = "filings"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    kind: Mapped[str]
+    title: Mapped[str]
+    summary: Mapped[str]
+    content: Mapped[str] = mapped_column(deferred=True)  # JSON
     created: Mapped[Created]

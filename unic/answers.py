@@ -22,6 +22,11 @@ ADVICE: dict[Problem, str] = {
 class Candidate:
     cultivar: str
     probability: float
+    variety: str | None = None  # The name of its group, if it is one variety with others.
+
+    @property
+    def name(self) -> str:
+        return self.variety or self.cultivar
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Answer:
     notes: Sequence[str] = ()
     reason: str | None = None  # Why the file is unreadable.
     problems: Sequence[Problem] = ()  # Why the photo cannot give a good answer.
+    outside: Candidate | None = None  # What it looks like, if `among` leaves that out.
     found: Outlines = field(default_factory=Outlines, repr=False, compare=False)
     cutouts: Sequence[bytes] = field(default=(), repr=False, compare=False)  # As seen, in JPEG.
 
@@ -56,5 +62,10 @@ class Answer:
         return self.candidates[0].probability if self.candidates else None
 
     @property
+    def name(self) -> str | None:
+        """The best candidate's, or its group's."""
+        return self.candidates[0].name if self.candidates else None
+
+    @property
     def leaves_disagree(self) -> bool:
-        return len({leaf.cultivar for leaf in self.leaves}) > 1
+        return len({leaf.name for leaf in self.leaves}) > 1

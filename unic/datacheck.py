@@ -1,8 +1,9 @@
-"""Looking for mistakes in labelled photos: wrong labels, repeats, and telltale backgrounds."""
+"""Looking for mistakes in labelled photos: wrong labels, duplicates, and telltale backgrounds."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 from PIL import Image
@@ -11,9 +12,11 @@ from unic.evaluation import holdout, splits
 from unic.leaves.decoding import decode
 from unic.progress import Progress, Step
 from unic.scoring.scorer import Scorer
+from unic.similarity import Pair, similarity
 from unic.task import Photo
 
 CONFIDENT = 0.6
+NEAR, LIKE_BOTH = 0.6, 0.4  # A distance and a likeness, at which mistakes show a duplicate.
 BORDER_SAMPLE = 1000
 
 
@@ -25,10 +28,48 @@ class Suspect:
     looks_like: str
     probability: float
     lead: float  # How far that cultivar's score is ahead of the label's, in standard errors.
+    likeness: float = 0  # To its label: from 0, as to most cultivars, to 1, as to that one.
+
+
+@dataclass(frozen=True)
+class Labels:
+    suspects: list[Suspect]  # The likeliest mistakes first.
+    alike: list[Pair]  # Accessions that may be one variety, whose labels are then all right.
 
 
 def suspects(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> list[Suspect]:
     """The likeliest mistakes first. `learner` must have learned `photos` as they are labelled."""
+    return labels(learner, photos, progress).suspects
+
+
+def labels(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> Labels:
+    """A wrongly labelled plant is unlike its label. A duplicate's plant is like both names."""
+    if len(learner.cultivars) < 2:
+        return Labels([], [])
+    near, by_pair = similarity(learner), defaultdict(list)
+    for one in _taken_for_another(learner, photos, progress):
+        names = one.photos[0].cultivar, one.looks_like
+        by_pair[tuple(sorted(learner.labels[name] for name in names))].append(one)
+    alike, wrong = {pair.cultivars: pair for pair in near.pairs() if pair.alike}, []
+    for (first, second), own in by_pair.items():
+        pair = near.pair(first, second)
+        if pair.distance < NEAR and median(one.likeness for one in own) >= LIKE_BOTH:
+            alike[pair.cultivars] = pair
+        else:
+            alike.pop(pair.cultivars, None)
+            wrong += own
+    judge = learner.judge
+    unmarked = [
+        pair
+        for (first, second), pair in alike.items()
+        if learner.labels[second] not in judge.kin(learner.labels[first])
+    ]
+    return Labels(sorted(wrong, key=lambda s: -s.lead), sorted(unmarked, key=lambda p: p.distance))
+
+
+def _taken_for_another(
+    learner: Scorer, photos: Sequence[Photo], progress: Progress
+) -> Iterator[Suspect]:
     judge = learner.judge
     plants: dict[object, list[holdout.Result]] = {}
     for result in holdout.held_out(learner, photos, progress):
@@ -38,16 +79,18 @@ def suspects(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> li
         scores = np.mean([result.scores for result in results], axis=0)
         best, label = int(scores.argmax()), learner.labels[results[0].photo.cultivar]
         signs = np.stack([result.signs for result in results])
-        probability = float(judge.under(signs).probabilities(scores)[best])
-        if best == label or probability < CONFIDENT:
+        probability = float(judge.under(signs).shares(scores)[best])
+        if label in judge.kin(best) or probability < CONFIDENT:
             return []
         lead = float(scores[best] - scores[label]) * len(results) ** 0.5
-        return [Suspect([one.photo for one in results], judge.cultivars[best], probability, lead)]
+        others = np.delete(scores, [best, label])
+        floor = np.median(others) if len(others) else 0
+        likeness = float((scores[label] - floor) / max(scores[best] - floor, 1e-6))
+        own = [one.photo for one in results]
+        return [Suspect(own, judge.cultivars[best], probability, lead, likeness)]
 
-    found = []
     for results in plants.values():
-        found += suspect(results) or [one for result in results for one in suspect([result])]
-    return sorted(found, key=lambda one: -one.lead)
+        yield from suspect(results) or [one for result in results for one in suspect([result])]
 
 
 def near_duplicates(

@@ -77,6 +77,17 @@ def looks_like_stage(text: str) -> bool:
     return _stage_place(text) is not None
 
 
+def shortened(name: str, longest: int = 26) -> str:
+    """A long name loses its middle, since names often differ only at the end."""
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def variety_name(accessions: Iterable[str]) -> str:
+    """Of accessions that are one variety."""
+    return " = ".join(sorted(accessions, key=natural_key))
+
+
 def some(names: Iterable[str], most: int = 3) -> str:
     """The first few names, quoted, for a message."""
     quoted = [f"“{name}”" for name in names]

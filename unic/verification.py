@@ -1,106 +1,173 @@
 """Is this plant the cultivar that its tag says?"""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
 from unic.answers import ADVICE, Problem
 from unic.evaluation import holdout
 from unic.evaluation.holdout import Case
+from unic.findings import Finding, Kind, Stray
 from unic.leaves.cutouts import searched
 from unic.leaves.decoding import longer_side
 from unic.leaves.problems import problems
 from unic.progress import Progress, Step, quiet
-from unic.scoring.judge import UNCALIBRATED, UNLIKE, Judge
-from unic.scoring.predicting import joined, score
+from unic.scoring.calibration import MISMATCH_RATE, UNKNOWN_RATE
+from unic.scoring.judge import UNLIKE, Judge
+from unic.scoring.predicting import Scored, joined
 from unic.scoring.scorer import Scorer
 from unic.task import Photo
+from unic.tolerances import tolerated
 
-Outcome = Literal["does not match", "cannot tell", "cultivar not in the model", "matches"]
-OUTCOMES: tuple[Outcome, ...] = (
-    "does not match",
-    "cannot tell",
-    "cultivar not in the model",
-    "matches",
-)  # The most doubtful first.
+__all__ = ["Finding", "verify"]
 
-
-@dataclass(frozen=True)
-class Finding:
-    outcome: Outcome
-    looks_like: str | None  # The best candidate, unless the leaves are like no known cultivar.
-    probability: float | None  # Of the claimed cultivar.
-    reason: str = ""
-    independent: bool = True  # False if the model has learned this plant and cannot unlearn it.
+SUSPECT_BELOW = 0.25  # The claim's probability, while one other cultivar has half.
+OTHER_STAGE = "But the claimed cultivar was never taught at this stage."
 
 
 def verify(learner: Scorer, plants: Sequence[Case], progress: Progress = quiet) -> list[Finding]:
     """A finding for each plant. Its photos carry the claim; `without` are its learned photos."""
-    seen, judge = holdout.learned(learner), learner.judge
-    taught = {tuple(pair) for lesson in learner.lessons for pair in lesson.taught}
+    seen, judge, stages = holdout.learned(learner), learner.judge, defaultdict(set)
+    for lesson in learner.lessons:
+        for taught, stage in lesson.taught:
+            stages[taught].add(stage)
 
-    def announced() -> Iterator[Case]:
-        for done, plant in enumerate(plants):
-            progress(Step("Verifying plants", done, len(plants)))
-            yield plant
-
-    apart = {id(case): scored for case, scored in holdout.score_apart(learner, announced())}
-    findings = []
-    for plant in plants:
-        scored = apart.get(id(plant)) or list(score(learner, plant.photos, progress))
-        faults = [_problems(learner, one.photo) for one in scored]
-        good = [one for one, poor in zip(scored, faults, strict=True) if not poor]
-        removed = {photo.digest for photo in plant.without}
-        known = {photo.digest for photo in plant.photos} & seen.keys()
+    photos, faults = {photo.digest: photo for plant in plants for photo in plant.photos}, {}
+    for done, (digest, photo) in enumerate(photos.items()):
+        progress(Step("Examining photos", done, len(photos)))
+        faults[digest] = _problems(learner, photo, progress)
+    findings, scores = [], holdout.score_each(learner, plants, progress)
+    for plant, (scored, apart) in zip(plants, scores, strict=True):
         label = learner.labels.get(plant.photos[0].cultivar)
-        stages = {photo.stage for photo in plant.photos} - {None}
-        scores, signs = joined(good or scored)
-        outcome, looks_like, probability, reason = _judge(
-            judge.under(signs),
-            scores.mean(axis=0),
-            label,
-            stage_taught=all((label, stage) in taught for stage in stages),
-        )
-        if not good and label is not None:
-            outcome, looks_like, reason = "cannot tell", None, ADVICE[faults[0][0]]
-        independent = id(plant) in apart and known <= removed
-        findings.append(Finding(outcome, looks_like, probability, reason, independent))
+        found = _of_photos(judge, scored, [faults[photo.digest] for photo in plant.photos], label)
+        known = set() if label is None else set().union(*(stages[i] for i in judge.kin(label)))
+        untaught = {photo.stage for photo in plant.photos} - known - {None}
+        if found.finding in ("does not match", "suspect") and untaught and known != {None}:
+            found = replace(found, finding="suspect", reason=f"{found.reason} {OTHER_STAGE}")
+        learned = {photo.digest for photo in plant.photos} & seen.keys()
+        independent = apart and learned <= {photo.digest for photo in plant.without}
+        findings.append(replace(found, independent=independent))
     return findings
 
 
-def _problems(learner: Scorer, photo: Photo) -> list[Problem]:
+def _problems(learner: Scorer, photo: Photo, progress: Progress) -> list[Problem]:
     outliner = learner.encoder.outliner
     if not outliner.segments or not photo.path.exists():  # Its features may be all that is left.
         return []
     size, side = learner.encoder.size, longer_side(photo.path)
-    return problems(searched(photo.path), outliner.outlines(photo), size, side)
+    return problems(searched(photo.path), outliner.outlines(photo, progress), size, side)
 
 
-def _judge(
-    judge: Judge, scores: np.ndarray, claimed: int | None, stage_taught: bool
-) -> tuple[Outcome, str | None, float | None, str]:
-    """Tests the claimed cultivar's own probability: not coming first is no mismatch."""
-    fitted, best = judge.thresholds, int(scores.argmax())
-    weak, stranger = judge.is_weak(scores[best]), judge.is_stranger(scores[best])
-    like = None if stranger else judge.cultivars[best]
-    if claimed is None:
-        return "cultivar not in the model", like, None, "Teach the model this cultivar first."
-    probability = float(judge.probabilities(scores)[claimed])
-    if not fitted:
-        return "cannot tell", like, probability, UNCALIBRATED
-    if weak and judge.unlike and not stranger:
-        return "cannot tell", like, probability, UNLIKE
-    if best != claimed and probability < fitted.mismatch_below:
-        if stage_taught:
-            return "does not match", like, probability, f"Looks like {like or 'no known cultivar'}."
-        return "cannot tell", like, probability, "This cultivar was never taught at this stage."
-    if weak or stranger:
-        return "cannot tell", like, probability, "The leaves are unlike any that the model knows."
-    if probability >= 0.5:
-        return "matches", like, probability, ""
-    rival = judge.cultivars[
-        int(np.where(np.arange(len(scores)) == claimed, -np.inf, scores).argmax())
-    ]
-    return "cannot tell", like, probability, f"The model cannot separate it from {rival}."
+@dataclass(frozen=True)
+class _Claim:
+    """A claimed cultivar, against the scores of one leaf or the mean of several."""
+
+    judge: Judge  # for their conditions
+    scores: np.ndarray
+    label: int
+
+    @cached_property
+    def best(self) -> int:
+        return int(self.judge.ranking(self.scores)[0])
+
+    @cached_property
+    def probability(self) -> float:
+        return float(self.judge.shares(self.scores)[self.label])
+
+    @property
+    def rank(self) -> int:
+        return 1 + int(np.isin(self.judge.ranking(self.scores), self._kin).argmax())
+
+    @property
+    def is_stranger(self) -> bool:
+        return self.judge.is_stranger(self.scores.max())
+
+    @property
+    def looks_like(self) -> str | None:
+        if self.is_stranger:
+            return None
+        return self.judge.cultivars[self.label if self.best in self._kin else self.best]
+
+    @property
+    def is_clearly_false(self) -> bool:
+        """A mismatch, or identified as another cultivar."""
+        answer = self.judge.answer(self.scores, self.judge.allowed(None))
+        another = answer.verdict == "identified" and self.best not in self._kin
+        return another or self.verdict()[0] == "does not match"
+
+    def verdict(self) -> tuple[Kind, str]:
+        """Tests the claim's own probability: not coming first is no mismatch."""
+        judge, probability, best = self.judge, self.probability, self.best
+        fitted, weak = judge.thresholds, judge.is_weak(self.scores.max())
+        if not fitted:
+            return "cannot tell", (
+                f"The claim ranks {self.rank:,} of {len(judge.ranking(self.scores)):,}. That is "
+                "only a hint, since the model has too few photos to test itself on."
+            )
+        if weak and judge.unlike and not self.is_stranger:
+            return "cannot tell", UNLIKE
+        if best not in self._kin and probability < fitted.mismatch_below:
+            like = "no known cultivar" if self.is_stranger else judge.name(best)
+            return "does not match", f"Looks like {like}."
+        if self.is_stranger:
+            return "cannot tell", "The leaves are unlike any that the model knows."
+        if probability < SUSPECT_BELOW and judge.shares(self.scores)[best] >= 0.5:
+            return "suspect", f"It looks like {judge.name(best)}."
+        if weak:
+            return "cannot tell", "The leaves are unlike any that the model knows."
+        if probability >= 0.5:
+            return "matches", ""
+        rival = next(one for one in judge.ranking(self.scores) if one not in self._kin)
+        return "cannot tell", f"The model cannot separate it from {judge.name(rival)}."
+
+    @property
+    def _kin(self) -> Sequence[int]:
+        return self.judge.kin(self.label)
+
+
+def _of_photos(
+    judge: Judge, scored: list[Scored], faults: list[list[Problem]], label: int | None
+) -> Finding:
+    """Poor photos are left out. If there are no others, they prove nothing."""
+    good = [place for place, poor in enumerate(faults) if not poor]
+    scores, signs = joined([scored[place] for place in good] or scored)
+    whole = _Claim(judge.under(signs), scores.mean(axis=0), label or 0)
+    if label is None:
+        like = None if whole.is_stranger else judge.cultivars[whole.best]
+        reason = "Teach the model this cultivar first."
+        return Finding("cultivar not in the model", like, reason=reason, leaves=len(scores))
+    if not good:
+        return Finding("cannot tell", None, whole.probability, ADVICE[faults[0][0]])
+    leaves = [_Claim(judge.under(own), one, label) for one, own in zip(scores, signs, strict=True)]
+    return _of_leaves(whole, leaves, [place for place in good for _ in scored[place].scores])
+
+
+def _of_leaves(whole: _Claim, leaves: list[_Claim], photos: list[int]) -> Finding:
+    """A plot is mixed once more leaves are for its claim, and against it, than errors explain."""
+    count, false = len(leaves), [leaf.is_clearly_false for leaf in leaves]
+    odd = [i for i, leaf in enumerate(leaves) if false[i] or leaf.is_stranger]
+    strays = [Stray(photos[i], leaves[i].looks_like, leaves[i].probability) for i in odd]
+    kind, reason = whole.verdict()
+    found = Finding(kind, whole.looks_like, whole.probability, reason, True, whole.rank, count)
+
+    errors = tolerated(count, MISMATCH_RATE)
+    agreeing = sum(leaf.verdict()[0] == "matches" for leaf in leaves)
+    names = Counter(
+        "no known cultivar" if leaves[i].is_stranger else whole.judge.name(leaves[i].best)
+        for i in odd
+    )
+    told = f"Of {count} leaves, " + " and ".join(
+        f"{times} {'looks' if times == 1 else 'look'} like {name}" for name, times in names.items()
+    )
+    if agreeing > errors and (sum(false) > errors or len(odd) > tolerated(count, UNKNOWN_RATE)):
+        share = fmean(leaf.probability for leaf in leaves)
+        return replace(found, finding="mixed", probability=share, reason=f"{told}.", strays=strays)
+    if all(false) and count > 1 and (kind != "does not match" or len(names) > 1):
+        return replace(found, finding="does not match", reason=f"{told}.")
+    if kind == "matches" and strays:
+        return replace(found, reason=f"{told}, which may be the model's error.", strays=strays)
+    return found

@@ -12,7 +12,7 @@ import warnings
 import typer
 
 from app import errors
-from app.cli import answering, correcting, keeping, sharing, teaching
+from app.cli import answering, correcting, inspecting, keeping, sharing, teaching
 from app.cli.common import legible, say
 
 command = typer.Typer(
@@ -22,7 +22,7 @@ command = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for verbs in (teaching, answering, correcting, sharing, keeping):
+for verbs in (teaching, answering, inspecting, correcting, sharing, keeping):
     command.add_typer(verbs.verbs)
 
 

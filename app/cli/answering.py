@@ -1,22 +1,21 @@
-"""The verbs that answer: identify, verify, report and status."""
+"""The verbs that answer: identify, report and status."""
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli import asking, common
+from app.cli import common
 from app.cli.common import open_collection, open_home, print_json, print_table, say, show
 from app.display import words
+from app.display.answers import certainty, naming
 from unic.answers import Answer
-from unic.files.staging import scratch, staged
+from unic.files.staging import staged
 from unic.progress import terminal
 
 if TYPE_CHECKING:
     from app.workflows.identify import Identifications
-    from app.workflows.verify import Verification
 
 verbs = typer.Typer()
 Out = Annotated[Path | None, typer.Option(help="Also save as .xlsx, .csv or .json.")]
@@ -63,47 +62,6 @@ def identify(
 
 
 @verbs.command()
-def verify(
-    path: common.Source,
-    stage: common.Stage = None,
-    cultivar: common.Cultivar = None,
-    trial: common.Trial = None,
-    swap: common.Swap = False,
-    scale: common.Scale = None,
-    roles: asking.Roles = None,
-    encoding: asking.Encoding = None,
-    as_json: common.Json = False,
-    out: Out = None,
-    collection: common.Collection = None,
-) -> None:
-    """Check claimed names against the model, plant by plant."""
-    from app.display import tables
-    from app.workflows import preview
-    from app.workflows import verify as verifying
-    from unic.intake import Options
-
-    home, id = open_collection(collection)
-    options = Options(cultivar, stage, trial, swap, scale, asking.roles(roles), encoding)
-    if out:
-        tables.check_name(out, also=[".json"])
-        home.check_export(out)
-    with scratch() as folder, terminal() as progress:
-        read = partial(preview.read, home, id, path, folder, progress=progress)
-        claims = asking.settled(read, options)
-        say(*asking.fact_lines(claims.facts))
-        found = verifying.verify(home, id, claims, progress)
-    _save(found, out)
-    say(*common.left_out_lines(found.left_out))
-    say(*(f"Note: {note}" for note in found.notes))
-    if as_json:
-        print_json(found.as_json())
-        return
-    rows = [(one.name, one.claimed, one.finding.outcome, one.remark) for one in found.plants]
-    print_table(["Plant", "Claimed", "Outcome", ""], rows)
-    say(", ".join(f"{outcome}: {number:,}" for outcome, number in found.counts.items()))
-
-
-@verbs.command()
 def report(
     version: common.Version = None,
     as_json: common.Json = False,
@@ -122,14 +80,14 @@ def report(
         print_json(report_files.as_json(found))
         return
     show(f"{found.collection}, {found.version.name}\n")
-    scores = report_files.summary(found) | found.by_stage | found.by_cultivar
+    scores = report_files.summary(found) | report_files.outlook(found)
+    scores |= found.by_stage | found.by_cultivar
     print_table(["Measure", "Right"], [(name, str(score)) for name, score in scores.items()])
     for a, b, times in found.confusions:
         show(f"Confused {words.count(times, 'time')}: {a} and {b}")
     for name, (before, after) in found.worse.items():
         show(f"Worse than in {found.parent}: {name}, from {before.right} to {after.right} right")
-    for note in found.notes:
-        show(f"Note: {note}")
+    show(*found.next.lines, *(f"Note: {note}" for note in found.notes))
 
 
 @verbs.command()
@@ -138,7 +96,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
     from app.jobs import queue
     from app.jobs.work import TITLES
     from app.records.damage import require_records
-    from app.workflows import browse, collections
+    from app.workflows import browse, collections, grouping
 
     home = open_home()
     require_records(home)
@@ -158,6 +116,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
         "test_photos": found.test_photos,
         "cultivars": [cultivar.name for cultivar in found.cultivars],
         "stages": list(filter(None, found.stages)),
+        "varieties": grouping.every(home, id),
         "old_names": browse.old_names(home, id),
         "tasks": [{"kind": task.kind, "title": task.title, **vars(task)} for task in found.tasks],
         "jobs": [{"id": job.id, "kind": job.kind, "state": job.state} for job in jobs],
@@ -183,19 +142,16 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
 
 
 def _words(answer: Answer) -> str:
-    if answer.probability is None:
-        return str(answer.reason)
-    if answer.problems:
-        return f"{' '.join(answer.advice)} The best guess is {answer.cultivar}."
-    if answer.verdict == "unknown":
-        return f"not one of yours; the nearest is {answer.cultivar}"
-    shown = answer.candidates[: len(answer.shortlist) or 1]
-    named = " or ".join(f"{one.cultivar} {words.chance(one.probability)}" for one in shown)
-    leaves = ", ".join(str(leaf.cultivar) for leaf in answer.leaves)
+    named = naming(answer)
+    if chance := certainty(answer):
+        named += f" {words.chance(chance)}"
+    if answer.problems or answer.verdict == "unknown":
+        return f"{named.rstrip('.')}. The best guess is {answer.name}."
+    leaves = ", ".join(str((leaf.outside or leaf).name) for leaf in answer.leaves)
     return f"{named} (its leaves: {leaves})" if len(answer.leaves) > 1 else named
 
 
-def _save(found: "Identifications | Verification", out: Path | None) -> None:
+def _save(found: "Identifications", out: Path | None) -> None:
     from app.display import tables
 
     if out and out.suffix.lower() == ".json":

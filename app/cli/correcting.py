@@ -1,4 +1,4 @@
-"""The verbs that correct the records: check, rename, combine, relabel, remove and trash."""
+"""The verbs that correct the records: check, same, rename, combine, relabel, remove and trash."""
 
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ import typer
 from app.cli import asking, common
 from app.cli.common import follow, open_collection, print_json, print_table, show
 from app.display import words
+from unic.names import variety_name
 from unic.progress import terminal
 
 if TYPE_CHECKING:
@@ -21,34 +22,45 @@ OfStages = Annotated[bool, typer.Option("--stage", help="A stage, not a cultivar
 
 
 @verbs.command()
-def check(as_json: common.Json = False, collection: common.Collection = None) -> None:
-    """Look for wrong labels, near-duplicates and telltale backgrounds."""
-    from app.workflows import studies
+def check(
+    dismiss: Annotated[list[str] | None, typer.Option(help="A finding's key; repeatable.")] = None,
+    recall: Annotated[bool, typer.Option("--recall", help="List the dismissed again.")] = False,
+    as_json: common.Json = False,
+    collection: common.Collection = None,
+) -> None:
+    """Look for wrong labels, duplicates and telltale backgrounds."""
+    from app.workflows import data_check, studies
 
     home, id = open_collection(collection)
-    job = follow(home, studies.start_check(home, id))
-    found = studies.findings(home, job)
-    suspects = [
-        {"files": [photo.name for photo in one.photos], "plant": one.photos[0].plant}
-        | {"labelled": one.labelled, "looks_like": one.looks_like, "probability": one.probability}
-        for one in found.suspects
-    ]
-    twins = [[photo.name for photo, _ in pair] for pair in found.twins]
-    outlines = [photo.name for photo in found.outlines]
+    if recall:
+        data_check.recall(home, id)
+    job = studies.latest(home, id, "check")
+    for key in dismiss or ():
+        data_check.dismiss(home, job, key)
+    if not (job and dismiss):
+        job = follow(home, studies.start_check(home, id))
+    found = data_check.findings(home, job)
     if as_json:
-        listed = {"doubtful_outlines": outlines, "suspects": suspects, "near_duplicates": twins}
-        print_json(listed | {"warning": found.warning})
+        print_json(found.as_json())
         return
-    show(
-        job.outcome, *(f"Doubtful outline, which the app can correct: {name}" for name in outlines)
-    )
-    for one in found.suspects:
-        files = ", ".join(photo.name for photo in one.photos)
-        show(f"Labelled {one.labelled}, but looks like {one.looks_like}: {files}")
-    for first, second in twins:
-        show(f"Nearly the same: {first} and {second}")
-    if found.warning:
-        show(found.warning)
+    show(f"{job.outcome} {found.summary}", *(f"[{key}] {text}" for key, text in found.lines()))
+    if found.keys:
+        common.say("`unic check --dismiss KEY` stops listing a finding.")
+
+
+@verbs.command()
+def same(
+    names: Annotated[list[str] | None, typer.Argument(help="With none, list the groups.")] = None,
+    separate: Annotated[bool, typer.Option("--separate", help="Take them out again.")] = False,
+    collection: common.Collection = None,
+) -> None:
+    """Mark accessions as one variety. Each keeps its name and its photos."""
+    from app.workflows import grouping
+
+    if names:
+        _correct(grouping.separate if separate else grouping.group, collection, names)
+        common.say(UNDO)
+    show(*map(variety_name, grouping.every(*open_collection(collection))))
 
 
 @verbs.command()

@@ -49,7 +49,7 @@ def versions(
     rows = [
         (
             *(one.name, "active" if one.active else "", "pinned" if one.pinned else ""),
-            *(one.recipe["method"], len(one.tasks), words.percent(versioning.accuracy(one))),
+            *(one.recipe["method"], len(one.tasks), versioning.accuracy(home, one)),
             *(words.size(one.size), one.note),
         )
         for one in versioning.every(home, id)

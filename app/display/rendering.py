@@ -1,14 +1,13 @@
 """HTML from the templates. Jinja escapes every value, so that users' text stays text."""
 
 from base64 import b64encode
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from app.display import words
+from app.display import answers, drawings, words
 from unic.benchmark.plots import line_chart
 from unic.names import some
 
@@ -25,7 +24,8 @@ class Templates:
             lstrip_blocks=True,
         )
         self._environment.filters |= _FILTERS
-        self._environment.globals["chart"] = _chart
+        self._environment.globals |= {"chart": _chart, "badges": answers.BADGES}
+        self._environment.globals |= {"tree": drawings.tree, "overlay": drawings.overlay}
 
     def render(self, template: str, /, **values: Any) -> str:
         return self._environment.get_template(f"{template}.html").render(**values)
@@ -40,17 +40,17 @@ def _inline(jpeg: bytes | None) -> str:
     return f"data:image/jpeg;base64,{b64encode(jpeg or b'').decode()}"
 
 
-def _local_time(utc: datetime) -> str:
-    return f"{utc.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}"
-
-
 _FILTERS: dict[str, Any] = {
     "inline": _inline,
-    "time": _local_time,
+    "time": words.local_time,
     "some": some,
     "of": words.count,
     "duration": words.duration,
     "size": words.size,
     "percent": words.percent,
     "chance": words.chance,
+    "figure": words.figure,
+    "kind": answers.kind,
+    "naming": answers.naming,
+    "certainty": answers.certainty,
 }

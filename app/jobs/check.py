@@ -4,7 +4,8 @@ import unic
 from app.display import words
 from app.jobs.photos import readable
 from app.jobs.work import Finish, Work
-from app.records.boundary import for_learning, id_of
+from app.records import varieties
+from app.records.boundary import for_learning, id_of, with_varieties
 from app.records.plan import make_plan
 from app.records.queries import live, photos_where
 from unic import datacheck
@@ -18,16 +19,17 @@ def survey(work: Work) -> tuple[Learner, list[unic.Photo]]:
     with work.home.db.read() as session:
         recipe = make_plan(session, work.collection).recipe
         rows = photos_where(session, live(work.collection))
+        groups = varieties.groups(session, work.collection)
     learner = recipe.survey().create(work.progress(), work.home.features)
     photos = readable(work, [for_learning(work.home, row) for row in rows], learner)
     learner.learn(unic.Task(photos), work.progress())
-    return learner, photos
+    return with_varieties(learner, groups), photos
 
 
 def run(work: Work) -> Finish:
     learner, photos = survey(work)
     progress = work.progress()
-    suspects = datacheck.suspects(learner, photos, progress)
+    labels = datacheck.labels(learner, photos, progress)
     twins = datacheck.near_duplicates(learner, photos, progress)
     whole = readable(work, photos)
     borders = datacheck.telltale_borders(whole, progress) if whole else None
@@ -41,14 +43,10 @@ def run(work: Work) -> Finish:
                 "looks_like": id_of(suspect.looks_like),
                 "probability": suspect.probability,
             }
-            for suspect in suspects[:MOST_FINDINGS]
+            for suspect in labels.suspects[:MOST_FINDINGS]
         ],
+        "alike": [list(map(id_of, pair.cultivars)) for pair in labels.alike[:MOST_FINDINGS]],
         "twins": [[a.checksum, b.checksum] for a, b in twins[:MOST_FINDINGS]],
         "borders": borders,
     }
-    return lambda _: (
-        f"Checked {words.count(len(photos), 'photo')}: "
-        f"{words.count(len(doubtful), 'doubtful outline')}, "
-        f"{words.count(len(suspects), 'likely wrong label')} and "
-        f"{words.count(len(twins), 'near-duplicate')}."
-    )
+    return lambda _: f"Checked {words.count(len(photos), 'photo')}."

@@ -7,7 +7,8 @@ import unic
 from app.jobs.check import survey
 from app.jobs.photos import readable
 from app.jobs.work import Finish, Work
-from app.records.boundary import for_learning
+from app.records import varieties
+from app.records.boundary import for_learning, with_varieties
 from app.records.plan import make_plan
 from app.records.queries import live, photos_where
 from storage.schema import Photo
@@ -20,6 +21,7 @@ def run(work: Work) -> Finish:
     with work.home.db.read() as session:
         plan = make_plan(session, work.collection)
         rows = photos_where(session, live(work.collection), Photo.task_id.in_(plan.tasks))
+        groups = varieties.groups(session, work.collection)
     photos = {row: for_learning(work.home, row) for row in rows}
     whole = set(readable(work, list(photos.values())))
     photos = {row: photo for row, photo in photos.items() if photo in whole}
@@ -38,6 +40,7 @@ def run(work: Work) -> Finish:
     for place, recipe in enumerate(recipes, 1):
         later = sum(other.seconds(len(photos)) for other in recipes[place:])
         learner = recipe.create(work.progress())  # With no cached features, so that times compare.
+        learner = with_varieties(learner, groups)
         start, remaining = time.monotonic(), len(photos) - len(tests)
         for task in filter(None, tasks.values()):
             remaining -= len(task)

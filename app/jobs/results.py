@@ -1,12 +1,12 @@
 """Storing what a version said of the photos that it was tested on."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
+from app.records import varieties
 from app.records.boundary import id_of
 from storage.schema import Photo, Result, Version
 from unic.evaluation import holdout
@@ -30,20 +30,13 @@ def condense(learner: Learner, results: Iterable[holdout.Result]) -> dict[str, d
 
 
 def store(session: Session, version: Version, rows: dict[str, dict[str, Any]]) -> None:
-    photos: Sequence[Any] = session.execute(
-        select(Photo.checksum, Photo.id, Photo.task_id).filter_by(
-            collection_id=version.collection_id
-        )
-    ).all()
-    accuracy: dict[str, list[int]] = defaultdict(lambda: [0, 0])
-    values = []
-    for checksum, id, task in photos:
-        if row := rows.get(checksum):
-            values.append(row | {"version_id": version.id, "photo_id": id})
-            counts = accuracy[str(task or "test")]
-            counts[0] += row["rank"] == 1
-            counts[1] += 1
+    ids = select(Photo.checksum, Photo.id).filter_by(collection_id=version.collection_id)
+    values = [
+        rows[checksum] | {"version_id": version.id, "photo_id": id}
+        for checksum, id in session.execute(ids)
+        if checksum in rows
+    ]
     session.execute(delete(Result).filter_by(version_id=version.id))
     if values:
         session.execute(insert(Result), values)
-    version.accuracy = dict(accuracy)
+    varieties.count(session, version)

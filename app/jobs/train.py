@@ -15,7 +15,7 @@ from app.display import words
 from app.jobs import queue, results
 from app.jobs.photos import readable
 from app.jobs.work import Finish, Work
-from app.records import boundary, lineage, sweeping
+from app.records import boundary, lineage, sweeping, varieties
 from app.records.boundary import for_learning
 from app.records.names import Names
 from app.records.plan import Plan, make_plan
@@ -45,12 +45,13 @@ def run(work: Work) -> Finish:
         versions = session.scalars(select(Version.tasks).filter_by(collection_id=work.collection))
         first_time = set(plan.pending) - {id for tasks in versions for id in tasks}
         cultivars = Names(session, Cultivar, work.collection)
+        groups = varieties.groups(session, work.collection)
     if not plan.needed:
         return lambda _: "There was nothing new to learn."
     if not plan.start and not plan.pending:
         return lambda session: _retire(session, work.collection)
 
-    learner = _starting_point(work, plan, cultivars)
+    learner = boundary.with_varieties(_starting_point(work, plan, cultivars), groups)
     photos: dict[int | None, list[unic.Photo]] = {id: [] for id in plan.tasks}
     for row in rows:
         photos[row.task_id].append(for_learning(home, row))

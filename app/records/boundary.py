@@ -53,6 +53,11 @@ def after_merges(learner: "Learner", cultivars: Names[Cultivar]) -> "Learner":
     return learner.renamed({one: alias(cultivars.present(id_of(one))) for one in learner.cultivars})
 
 
+def with_varieties(learner: "Learner", groups: Iterable[Iterable[int]]) -> "Learner":
+    """A stored version, to which each group of cultivars is one."""
+    return learner.grouped([list(map(alias, group)) for group in groups])
+
+
 def to_answer(learner: "Learner", names: dict[int, str]) -> "Learner":
     """A stored version under its cultivars' names."""
     return learner.renamed({one: names[id_of(one)] for one in learner.cultivars})

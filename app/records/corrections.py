@@ -19,7 +19,7 @@ from unic.names import some
 Arguments = ParamSpec("Arguments")
 Rows = dict[str, dict[str, Any]]  # By table and id, the values of `LABELS`.
 LABELS: dict[Any, tuple[str, ...]] = {
-    Cultivar: ("name", "key", "alias_of"),
+    Cultivar: ("name", "key", "alias_of", "variety"),
     Stage: ("name", "key", "alias_of"),
     Photo: ("cultivar_id", "stage_id", "trial", "plant", "outlines", "scale", "split", "task_id"),
     Identification: ("filed_as",),

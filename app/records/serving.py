@@ -12,6 +12,7 @@ from sqlalchemy import select
 
 from app.display.pictures import picture
 from app.home import Home
+from app.records import varieties
 from app.records.boundary import for_learning, to_answer
 from app.records.damage import remedy
 from app.records.queries import find_version, live, photos_where
@@ -34,15 +35,19 @@ class Model:
     learner: "Learner"
     ids: dict[str, int]  # Of each name.
 
-    def references(self, cultivar: str, like: LearnerPhoto) -> list[bytes]:
-        """Thumbnails of the cultivar's learned leaves that are nearest to a photo."""
-        home, id = self.home, self.ids.get(cultivar)
-        with home.db.read() as session:
-            own = (Photo.cultivar_id == id) & Photo.task_id.is_not(None)
+    def taught(self, cultivar: str, besides: LearnerPhoto | None, most: int) -> list[LearnerPhoto]:
+        """An even sample of a cultivar's learned photos."""
+        with self.home.db.read() as session:
+            own = (Photo.cultivar_id == self.ids.get(cultivar)) & Photo.task_id.is_not(None)
             rows = photos_where(session, live(self.version.collection_id), own)
-        others = [row for row in rows if row.checksum != like.checksum]
-        others = others[:: len(others) // (SEARCHED + 1) + 1]
-        nearest = self.learner.encoder.by_likeness([for_learning(home, r) for r in others], like)
+        others = [row for row in rows if not besides or row.checksum != besides.checksum]
+        return [for_learning(self.home, row) for row in others[:: len(others) // (most + 1) + 1]]
+
+    def references(self, cultivar: str, like: LearnerPhoto | None = None) -> list[bytes]:
+        """Thumbnails of the cultivar's learned leaves nearest to a photo, or its first."""
+        home, id = self.home, self.ids.get(cultivar)
+        photos = self.taught(cultivar, like, SEARCHED)
+        nearest = self.learner.encoder.by_likeness(photos, like) if like else photos
         found = [home.thumbnails.get(photo.path.name) for photo in nearest[:REFERENCES]]
         if not found and id:
             found = [picture(path) for path in brought(home, self.version, [id])[id]]
@@ -77,9 +82,10 @@ def active_model(home: Home, collection: int) -> Model:
     with home.db.read() as session:
         version = find_version(session, collection)
         query = select(Cultivar.id, Cultivar.name).filter_by(collection_id=collection)
-        names = dict(session.execute(query).all())
+        names, groups = dict(session.execute(query).all()), varieties.groups(session, collection)
     with whole(home, version) as folder:
         learner = to_answer(home.versions.shared(folder), names)
+    learner = learner.grouped([list(group.values()) for group in groups])
     _spare_the_collector()
     return Model(home, version, learner, {names[id]: id for id in version.cultivars})
 

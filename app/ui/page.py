@@ -1,6 +1,7 @@
 """What every tab is made of."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from app.records import damage
 from app.records.corrections import correction
 from app.ui.site import Site
 from app.ui.templates import render
-from app.workflows import browse, sample, teach, trash, versions
+from app.workflows import browse, collections, sample, teach, trash, versions
 from storage.errors import Damaged
 from storage.schema import Job
 from unic.errors import UnicError
@@ -124,6 +125,11 @@ class Page:
             self.question = None
         wanted = inspect.signature(method).parameters
         return method(**{key: value for key, value in fields.items() if key in wanted})
+
+    def new_export(self, name: str) -> Path:
+        """Where to write a download, which is named after the collection."""
+        own = re.sub(r"[^\w-]+", "-", collections.get(self.home, self.id).name).strip("-")
+        return self.site.new_export("-".join(filter(None, (own[:50], name))))
 
     def paged(self, name: str, items: Sequence[Item], size: int) -> Paged[Item]:
         start = min(self.starts.get(name, 0), max(len(items) - 1, 0) // size * size)

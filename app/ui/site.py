@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from gradio.utils import get_upload_folder
 from pydantic import AfterValidator
@@ -27,7 +28,7 @@ class Site:
         return folder / name
 
     def address_of(self, export: Path) -> str:
-        return f"{EXPORTS}/{export.relative_to(self.exports).as_posix()}"
+        return f"{EXPORTS}/{quote(export.relative_to(self.exports).as_posix())}"
 
 
 def _uploaded(path: Path) -> Path:

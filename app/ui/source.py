@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from app.ui.page import Page, action
 from app.ui.site import Uploads
@@ -69,6 +70,9 @@ class SourcePage(ReadingPage):
     found: Intake | None = None
     scratch: tempfile.TemporaryDirectory[str] | None = None
 
+    def intake(self, *given: Any) -> Intake:
+        return preview.read(self.home, self.id, *given)
+
     def received(self, found: Intake) -> None:
         self.found = found
 
@@ -77,7 +81,7 @@ class SourcePage(ReadingPage):
             raise UnicError("Choose some photos, a folder or a ZIP first.")
         self.scratch = tempfile.TemporaryDirectory(dir=self.site.exports.parent)  # Goes with it.
         folder, self.starts, self.found = Path(self.scratch.name), {}, None
-        found = preview.read(self.home, self.id, self.source, folder, self.options, self.progress)
+        found = self.intake(self.source, folder, self.options, self.progress)
         self.facts, self.notes = found.facts, found.notes
         self.received(found)
         self.visit.keep_draft()

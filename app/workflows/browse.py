@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from app.home import Home
+from app.records import varieties
 from app.records.names import Names, stage_order
 from app.records.plan import Plan, make_plan
 from app.records.queries import collection_row, cultivars_in_use, find_version, live
@@ -60,7 +61,7 @@ def overview(home: Home, collection: int) -> Overview:
             {(c, stages.get(s)): n for c, s, n in session.execute(held.group_by(*columns))}
         )
         tested = (
-            select(Cultivar.name, func.count().filter(Result.rank == 1), func.count())
+            select(Cultivar.name, func.count().filter(varieties.is_right()), func.count())
             .join(Result, Result.cultivar_id == Cultivar.id)
             .where(Result.version_id == (plan.active and plan.active.id))
         )

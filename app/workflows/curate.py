@@ -77,6 +77,8 @@ def merge(desk: Desk, name: str, into: str) -> str:
     rows = photos_where(session, Photo.cultivar_id == lost)
     for row in rows:
         row.cultivar_id = kept
+    gone, stays = names.rows[lost], names.rows[kept]
+    gone.variety, stays.variety = None, stays.variety or gone.variety
     its_names = (Cultivar.id == lost) | (Cultivar.alias_of == lost)
     session.execute(update(Cultivar).where(its_names).values(alias_of=kept))
     touch(session, desk.collection, (row.task_id for row in rows))

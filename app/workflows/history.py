@@ -2,29 +2,29 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from app.display.pictures import picture
 from app.home import Home
-from app.records import sweeping
+from app.records import sweeping, varieties
 from app.records.corrections import Desk, correction
 from app.records.names import Names
-from app.records.queries import live, owned
+from app.records.queries import CORRECTIONS, live, owned
 from app.workflows import curate, teach
 from storage.schema import Cultivar, Identification, Photo, Task, Version
+from unic.answers import Answer, Candidate, Verdict
 from unic.errors import UnicError
 from unic.intake import Entry, Row
 from unic.names import clean_name
-
-CORRECTIONS = "Corrected identifications"
 
 
 @dataclass(frozen=True)
 class Past:
     entry: Identification
-    cultivar: str
+    answer: Answer  # As far as the history has it, under today's names.
     filed_as: str | None
 
 
@@ -33,7 +33,22 @@ def recent(home: Home, collection: int, limit: int) -> list[Past]:
         names = Names(session, Cultivar, collection)
         query = select(Identification).filter_by(collection_id=collection)
         rows = session.scalars(query.order_by(Identification.id.desc()).limit(limit))
-        return [Past(row, names[row.cultivar_id], names.get(row.filed_as)) for row in rows]
+        groups = varieties.group_names(session, collection)
+        return [Past(row, _answer(row, names, groups), names.get(row.filed_as)) for row in rows]
+
+
+def _answer(row: Identification, names: Names[Cultivar], groups: dict[int, str]) -> Answer:
+    def candidate(id: int) -> Candidate:
+        return Candidate(names[id], row.probability, groups.get(id))
+
+    doubt = row.doubt or {"shortlist": [], "outside": None, "problems": []}
+    return Answer(
+        cast(Verdict, row.verdict),
+        [candidate(id) for id in (row.cultivar_id, *doubt["shortlist"])],
+        [names[id] for id in doubt["shortlist"]],
+        problems=doubt["problems"],
+        outside=doubt["outside"] and candidate(doubt["outside"]),
+    )
 
 
 def thumbnail(home: Home, entry: Identification) -> bytes | None:

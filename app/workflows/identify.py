@@ -1,24 +1,25 @@
 """Naming the cultivar in photos, and showing why."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from app.display.answers import BADGES, certainty, kind, naming
 from app.display.pictures import picture
 from app.display.tables import Table
 from app.home import Home
 from app.records import sweeping
 from app.records.names import Names
-from app.records.queries import chosen_outlines
+from app.records.queries import chosen_outlines, find_version
 from app.records.serving import Model, active_model
 from app.workflows.outlines import choose
 from storage.schema import Cultivar, Identification
 from storage.schema import Photo as StoredPhoto
-from unic.answers import Answer
+from unic.answers import Answer, Candidate
 from unic.errors import UnicError
 from unic.files.photos import MAX_BYTES, checksum, find_photos
 from unic.leaves.scales import Scale
@@ -42,13 +43,13 @@ class Identifications:
     model: str
     each: list[Identified]
     together: Answer | None  # If the photos are of one plant.
-    among: Collection[str] = ()
+    among: Mapping[int, str] = field(default_factory=dict)  # The trial's list, by the names' ids.
 
     def as_json(self) -> list[dict[str, Any]]:
         plant = {"plant": _describe(self.together)} if self.together else {}
         return [
             {"file": one.name, **_describe(one.answer), "model": self.model}
-            | {"checksum": one.photo.checksum, **plant}
+            | {"checksum": one.photo.checksum, "among": list(self.among.values()), **plant}
             for one in self.each
         ]
 
@@ -56,12 +57,17 @@ class Identifications:
         answers = [(one.name, one.answer, one.photo.checksum) for one in self.each]
         if self.together:
             answers.append(("All photos, as one plant", self.together, None))
-        header = "File, Verdict, Cultivar, Probability, Short list, Leaves, Notes, Model, Checksum"
+        header = (
+            "Answer, Name, Chance, File, Verdict, Cultivar, Probability, Short list, Leaves, "
+            "Notes, Trial's list, Model, Checksum"
+        )
         rows = [
             (
+                *(BADGES[kind(answer)].words, naming(answer), certainty(answer)),
                 *(name, answer.verdict, answer.cultivar, answer.probability),
                 *("; ".join(answer.shortlist), len(answer.leaves)),
-                *(answer.reason or " ".join([*answer.advice, *answer.notes]), self.model, checksum),
+                answer.reason or " ".join([*answer.advice, *answer.notes]),
+                *("; ".join(self.among.values()), self.model, checksum),
             )
             for name, answer, checksum in answers
         ]
@@ -115,7 +121,16 @@ def identify(
         Identified(name, photo, answer, _remember(model, name, photo, answer, keep))
         for (name, _), photo, answer in zip(files, photos, each, strict=True)
     ]
-    return Identifications(model.version.name, results, together if one_plant else None, among)
+    listed = {model.ids[name]: name for name in among}
+    return Identifications(model.version.name, results, together if one_plant else None, listed)
+
+
+def listed_now(home: Home, collection: int, among: Iterable[int]) -> list[str]:
+    """A trial's list under today's names, less any that the active version does not know."""
+    with home.db.read() as session:
+        names, known = Names(session, Cultivar, collection), find_version(session, collection)
+    ids = (id if id in known.cultivars else names.present(id) for id in among)
+    return [names[id] for id in dict.fromkeys(ids) if id in known.cultivars]
 
 
 def outline(
@@ -129,7 +144,8 @@ def outline(
         raise UnicError("Another version has become active. Identify the photo again.")
     photo = replace(each[row].photo, outlines=outlines)
     others = [one.photo for one in each if found.together and one is not each[row]]
-    [answer, *_], together = answers(model.learner, [photo, *others], found.among, quiet)
+    among = listed_now(home, collection, found.among)
+    [answer, *_], together = answers(model.learner, [photo, *others], among, quiet)
     each[row] = replace(each[row], photo=photo, answer=answer)
     with home.db.write() as session:
         same = {"collection_id": collection, "checksum": photo.checksum}
@@ -154,8 +170,13 @@ def evidence(home: Home, collection: int, photo: Photo, answer: Answer) -> Evide
     return Evidence(
         picture(photo.path, 560, answer.outlines),
         list(answer.cutouts),
-        {one.cultivar: model.references(one.cultivar, photo) for one in answer.candidates[:SHOWN]},
+        {one.name: model.references(one.cultivar, photo) for one in leading(answer)},
     )
+
+
+def leading(answer: Answer) -> list[Candidate]:
+    """The candidates that are shown beside the leaf."""
+    return [*filter(None, [answer.outside]), *answer.candidates][:SHOWN]
 
 
 def _candidates(session: Session, model: Model, among: Collection[str]) -> list[str]:
@@ -167,8 +188,16 @@ def _candidates(session: Session, model: Model, among: Collection[str]) -> list[
 
 def _verdict(model: Model, answer: Answer) -> dict[str, Any]:
     """The history's columns."""
-    best = model.ids[str(answer.cultivar)]
-    return {"verdict": answer.verdict, "cultivar_id": best, "probability": answer.probability}
+    return {
+        "verdict": answer.verdict,
+        "cultivar_id": model.ids[str(answer.cultivar)],
+        "probability": answer.probability,
+        "doubt": {
+            "shortlist": [model.ids[name] for name in answer.shortlist],
+            "outside": answer.outside and model.ids[answer.outside.cultivar],
+            "problems": list(answer.problems),
+        },
+    }
 
 
 def _printable(name: str) -> str:
@@ -209,7 +238,10 @@ def _describe(answer: Answer) -> dict[str, Any]:
         "verdict": answer.verdict,
         "cultivar": answer.cultivar,
         "probability": answer.probability,
-        "candidates": [vars(candidate) for candidate in answer.candidates],
+        "candidates": list(map(_candidate, answer.candidates)),
+        "variety": answer.candidates[0].variety if answer.candidates else None,
+        "outside": answer.outside and _candidate(answer.outside),
+        "words": naming(answer),
         "shortlist": list(answer.shortlist),
         "leaves": len(answer.leaves),
         "leaves_disagree": answer.leaves_disagree,
@@ -221,3 +253,7 @@ def _describe(answer: Answer) -> dict[str, Any]:
         "problems": list(answer.problems),
         "outlines": answer.outlines,
     } | ({"reason": answer.reason} if answer.reason else {})
+
+
+def _candidate(one: Candidate) -> dict[str, Any]:
+    return {key: value for key, value in vars(one).items() if value is not None}

@@ -2,18 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import case, select
 from sqlalchemy.orm import Session, defer
 
+from app.display import words
 from app.home import Home
+from app.records import varieties
 from app.records.names import Names, stage_order
-from app.records.queries import collection_row, find_version, live
+from app.records.queries import CORRECTIONS, collection_row, find_version, live
 from app.records.timeline import timeline
 from app.workflows.comparison import Comparison, last_comparison
+from app.workflows.next_photos import NextPhotos, next_photos
 from app.workflows.scores import Score
 from app.workflows.versions import kept
 from storage.schema import Cultivar, Photo, Result, Stage, Task, Version
@@ -53,11 +56,25 @@ class Report:
     over_time: dict[str, list[tuple[int, float]]]  # By task: version number and accuracy.
     changes: dict[str, tuple[Score, Score]]  # By cultivar, on the same photos: parent, then this.
     comparison: Comparison | None = None
+    next: NextPhotos = field(default_factory=NextPhotos)
     listed = LISTED
 
     @property
     def overall(self) -> Score:
         return Score(sum(one.rank == 1 for one in self.tested), len(self.tested))
+
+    @property
+    def measured(self) -> int:
+        """How many cultivars the figures speak for."""
+        return sum(score.total > 0 for score in self.by_cultivar.values())
+
+    @property
+    def covers(self) -> str:
+        return words.covering(self.measured, len(self.cultivars))
+
+    @property
+    def has_top5(self) -> bool:
+        return len(self.cultivars) > 5
 
     @property
     def top5(self) -> Score:
@@ -140,7 +157,8 @@ def report(home: Home, collection: int, version_name: str | None = None) -> Repo
         }
         scored = select(Task).where(Task.id.in_(tasks), Task.before_total > 0).order_by(Task.id)
         before = [
-            (tasks[t.id], Score(t.before_right, t.before_total)) for t in session.scalars(scored)
+            (tasks[task.id], Score(task.before_right, task.before_total))
+            for task in session.scalars(scored.where(Task.name != CORRECTIONS))
         ]
         tested = _tested(session, version, cultivars, stages)
         line = _ancestry(session, version)
@@ -154,7 +172,7 @@ def report(home: Home, collection: int, version_name: str | None = None) -> Repo
         ]
         for id, name in tasks.items()
     }
-    return Report(
+    found = Report(
         row.name,
         row.generated,
         version,
@@ -167,14 +185,17 @@ def report(home: Home, collection: int, version_name: str | None = None) -> Repo
         _changes(earlier, tested),
         last_comparison(home, collection),
     )
+    with home.db.read() as session:
+        return replace(found, next=next_photos(session, version, found.by_cultivar))
 
 
 def _tested(
     session: Session, version: Version, cultivars: Names[Cultivar], stages: Names[Stage]
 ) -> list[Tested]:
+    rank = case((varieties.is_right(), 1), else_=Result.rank)
     query = (
         select(Photo.name, Photo.checksum, Photo.split, Photo.stage_id, Result.cultivar_id)
-        .add_columns(Result.predicted_id, Result.probability, Result.rank, Result.whole_plant)
+        .add_columns(Result.predicted_id, Result.probability, rank, Result.whole_plant)
         .join(Photo)
         .where(Result.version_id == version.id, live(version.collection_id))
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from app.display import tables
+from app.display import tables, words
 from app.display.tables import Cell, Table
 from app.home import Home
 from app.workflows.comparison import Comparison
@@ -24,6 +24,14 @@ def as_json(report: Report) -> dict[str, Any]:
         "before_learning": each(dict(report.before)),
         **report.overall.as_json(),
         "top5": report.top5.share,
+        "cultivars": len(report.cultivars),
+        "cultivars_measured": report.measured,
+        "by_trial": each(report.next.by_trial),
+        "by_plants": [{"plants": n, **one.as_json()} for n, one in report.next.by_plants.items()],
+        "photograph_next": {
+            key: getattr(report.next, key)
+            for key in ("more_plants", "lack_stage", "one_trial", "inseparable")
+        },
         "complete": report.version.measured,
         "notes": report.notes,
         "by_split": each(report.by_split),
@@ -45,7 +53,14 @@ def as_json(report: Report) -> dict[str, Any]:
 
 def summary(report: Report) -> dict[str, Score]:
     before = {f"Before learning {task}": score for task, score in report.before}
-    return before | {"All held-out photos": report.overall, "Top 5": report.top5} | report.by_split
+    overall = {f"All held-out photos{report.covers}": report.overall}
+    return before | overall | ({"Top 5": report.top5} if report.has_top5 else {}) | report.by_split
+
+
+def outlook(report: Report) -> dict[str, Score]:
+    trials = {f"With {name} left out": score for name, score in report.next.by_trial.items()}
+    plants = report.next.by_plants.items()
+    return trials | {f"From {words.count(n, 'plant')} a cultivar": score for n, score in plants}
 
 
 def as_tables(report: Report) -> list[Table]:
@@ -71,6 +86,12 @@ def as_tables(report: Report) -> list[Table]:
             "Photos",
             [*photos.split(", "), "Whole plant held out", "Model"],
             [(*one[:-1], "yes" if one.whole_plant else "no", model) for one in report.tested],
+        ),
+        scores("Trials and plants", "Measure", outlook(report)),
+        Table(
+            "Photograph next",
+            ["Advice", "For"],
+            [(advice, name) for advice, names in report.next.needs for name in names],
         ),
         *([_compared(report.comparison)] if report.comparison else []),
     ]

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.home import Home
+from app.records import varieties
 from app.records.corrections import LABELS
 from app.records.names import Named, Names
 from app.records.queries import discard, touch
@@ -34,6 +35,8 @@ def undo(home: Home, collection: int, expected: int | None = None) -> str:
         _put_photos_back(session, collection, change)
         for id, values in change.before.get("identifications", {}).items():
             _put_back(session.get(Identification, int(id)), values)
+        if "cultivars" in change.before:
+            varieties.recount(session, collection)
         session.delete(change)
     return change.description
 

@@ -1,12 +1,13 @@
 """Going back to an earlier version, and keeping the ones that matter."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
+from app.display import words
 from app.home import Home
 from app.records import lineage
 from app.records.damage import remedy
 from app.records.queries import find_version, owned
-from storage.schema import Task, Version
+from storage.schema import Result, Task, Version
 from unic.errors import UnicError
 
 
@@ -17,9 +18,13 @@ def every(home: Home, collection: int) -> list[Version]:
         return list(session.scalars(query.order_by(Version.number.desc())))
 
 
-def accuracy(version: Version) -> float | None:
-    total = sum(total for _, total in version.accuracy.values())
-    return sum(right for right, _ in version.accuracy.values()) / total if total else None
+def accuracy(home: Home, version: Version) -> str:
+    """In words, with how many cultivars it speaks for if not for all."""
+    right, total = (sum(counts[i] for counts in version.accuracy.values()) for i in (0, 1))
+    tested = select(func.count(Result.cultivar_id.distinct())).filter_by(version_id=version.id)
+    with home.db.read() as session:
+        covers = words.covering(session.scalar(tested) or 0, len(version.cultivars))
+    return words.percent(right / total if total else None) + covers
 
 
 def warning(home: Home, collection: int, name: str) -> str | None:

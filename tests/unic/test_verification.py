@@ -68,3 +68,42 @@ def test_a_plant_that_took_part_in_gradient_steps_is_not_independent(teach, grow
     [finding] = verify(learner, [Case(plant, without=plant)])
     expected = learner.judge.probabilities(np.mean(scores(learner, plant), axis=0))[0]
     assert (finding.independent, finding.probability) == (False, pytest.approx(expected))
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "expected", "strays"),
+    [(8, 2, "mixed", 2), (2, 1, "mixed", 1), (9, 1, "matches", 1), (10, 0, "matches", 0)],
+)
+def test_a_plot_is_mixed_once_errors_cannot_explain_its_strays(
+    learner, grow, own, others, expected, strays
+):
+    plot = grow([0], range(20, 20 + own)) + claiming(A, grow([1], range(20, 20 + others)))
+    [found] = verify(learner, [Case(plot, [])])
+    assert (found.finding, found.leaves) == (expected, own + others)
+    assert [(one.photo, one.looks_like) for one in found.strays] == [
+        (own + i, B) for i in range(strays)
+    ]
+
+
+def test_leaves_that_are_each_another_cultivar_do_not_match(learner, grow):
+    [found] = verify(learner, [Case(claiming(A, grow([1, 2], [20])), [])])
+    assert (found.finding, found.reason.count("looks like")) == ("does not match", 2)
+
+
+def test_an_unlikely_claim_is_suspect_before_it_is_a_mismatch(learner, grow):
+    learner = copy.copy(learner)
+    learner.calibration = replace(learner.calibration, mismatch_below=0, identified_from=2)
+    [found] = verify(learner, [Case(claiming(A, grow([1], range(20, 23))), [])])
+    assert (found.finding, found.outcome, found.looks_like) == ("suspect", "cannot tell", B)
+
+
+def test_one_leaf_a_cultivar_gives_the_claims_rank(teach, grow):
+    learner, leaf = teach("instant", grow(range(4), [0]), calibrate=True), grow([1], [20])
+    true, false = verify(learner, [Case(claiming(name, leaf), []) for name in (B, A)])
+    assert (true.finding, true.rank, false.rank > 1) == ("cannot tell", 1, True)
+    assert "ranks 1 of 4. That is only a hint" in true.reason
+
+
+def test_a_claim_matches_any_accession_of_its_variety(learner, grow):
+    [found] = verify(learner.grouped([[A, B]]), [Case(claiming(A, grow([1], [20, 21])), [])])
+    assert (found.finding, found.looks_like, found.rank) == ("matches", A, 1)

@@ -4,10 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
+from unic.names import shortened
+
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM, LEGEND = 720, 280, 56, 12, 44, 210
 _COLOURS = ["#2f8f5b", "#d9822b", "#3b7dd8", "#c2478a", "#8a63d2", "#9a8c1f", "#1d9aa6", "#888888"]
 _DASHES = ["none", "7 3", "2 3"]
-MOST_LINES, LONGEST_NAME = 12, 26
+MOST_LINES = 12
 
 Points = Sequence[tuple[float, float]]
 
@@ -45,7 +47,7 @@ def line_chart(lines: Mapping[str, Points], x_label: str, y_label: str, top: flo
             parts.append(f'<circle cx="{across(x)}" cy="{up(y)}" r="3" fill="{colour}"/>')
         if len(lines) > 1 and i < MOST_LINES:
             parts.append(f'<path d="M{right + 14} {TOP + 6 + 20 * i}h22" {pen}/>')
-            parts.append(text(right + 42, TOP + 10 + 20 * i, _shortened(name), "start"))
+            parts.append(text(right + 42, TOP + 10 + 20 * i, shortened(name), "start"))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" '
         f'aria-label="{escape(f"{y_label} by {x_label}")}" fill="currentColor" '
@@ -57,9 +59,3 @@ def _round_up(step: float) -> float:
     """The first round number, such as 0.5, 2 or 25, that is at least `step`."""
     unit = 10.0 ** math.floor(math.log10(step))
     return unit * next(size for size in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if unit * size >= step)
-
-
-def _shortened(name: str) -> str:
-    """A long name loses its middle, since names often differ only at the end."""
-    half = LONGEST_NAME // 2
-    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"

@@ -49,6 +49,12 @@ class Situations:
             learner.calibrate([photo for photos in tasks for photo in photos], self.progress)
         return learner
 
+    def summed(self, photos: Sequence[Photo]) -> Learner:
+        """With no calibration."""
+        learner = self.taught()
+        learner.learn(Task(photos), self.progress, calibrate=False)
+        return learner
+
     def asked(self, learner: Learner, photos: Sequence[Photo]) -> Answered:
         each, _ = answers(learner, photos, None, self.progress)
         return [(photo, replace(one, cutouts=())) for photo, one in zip(photos, each, strict=True)]

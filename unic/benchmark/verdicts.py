@@ -2,8 +2,8 @@
 
 import tempfile
 from argparse import Namespace
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -11,6 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from unic.answers import Answer
+from unic.benchmark import questions
 from unic.benchmark.datasets import Dataset, Splitter, read_dataset
 from unic.benchmark.results import markdown
 from unic.benchmark.scenes import without_a_leaf
@@ -41,12 +42,16 @@ def measure(options: Namespace) -> None:
             for check, figure in (
                 *_identifying(situations, learner, dataset, others),
                 *(_elsewhere(situations, learner, dataset) if position == 0 else ()),
-                ("Left-out cultivars, AUROC", f"{_left_out(situations, dataset):.3f}"),
+                *_left_out(situations, dataset),
                 *_verifying(learner, dataset.test),
+                *_shares(questions.plots(learner, dataset.test)),
+                *_shares(questions.duplicates(situations, dataset)),
             ):
                 table.setdefault(check, {})[name] = figure
+        errors = questions.size_errors(Path(temporary))
     rows = [[check, *(row.get(name, "–") for name in datasets)] for check, row in table.items()]
     print(markdown(["Check", *datasets], rows))
+    print("\nGenerated leaves, the worst error: {:.1%} in length, {:.1%} in area".format(*errors))
 
 
 def _identifying(
@@ -94,9 +99,10 @@ def _elsewhere(situations: Situations, learner: Learner, dataset: Dataset) -> Fi
         yield f"{name} called identified", _share([a.verdict == "identified" for _, a in answered])
 
 
-def _left_out(situations: Situations, dataset: Dataset) -> float:
+def _left_out(situations: Situations, dataset: Dataset) -> Figures:
     """Each quarter of the cultivars is left out in turn; each cultivar, if there are few."""
     names, figures = dataset.cultivars, []
+    lots: list[tuple[str, list[bool]]] = []
     folds = len(names) if len(names) < 8 else 4
     for fold in range(folds):
         kept = [name for i, name in enumerate(names) if i % folds != fold]
@@ -104,7 +110,9 @@ def _left_out(situations: Situations, dataset: Dataset) -> float:
         best = np.array([one.scores.mean(axis=0).max() for one in learner.score(dataset.test)])
         known = np.isin([photo.cultivar for photo in dataset.test], kept)
         figures.append(metrics.auroc(best[known], best[~known]))
-    return fmean(figures)
+        lots += questions.lots(learner, dataset.test)
+    yield "Left-out cultivars, AUROC", f"{fmean(figures):.3f}"
+    yield from _shares(lots)
 
 
 def _verifying(learner: Learner, photos: list[Photo]) -> Figures:
@@ -115,11 +123,15 @@ def _verifying(learner: Learner, photos: list[Photo]) -> Figures:
     for i in sorted(false):
         other = (learner.labels[photos[i].cultivar] + rng.integers(1, len(names))) % len(names)
         claims[i] = replace(photos[i], cultivar=names[other])
-    outcomes = [one.outcome for one in verify(learner, [Case([photo], []) for photo in claims])]
+    findings = verify(learner, [Case([photo], []) for photo in claims])
+    outcomes = [one.outcome for one in findings]
     true = Counter(outcome for i, outcome in enumerate(outcomes) if i not in false)
     yield "False claims not passed as matches", _share([outcomes[i] != "matches" for i in false])
     for outcome in ("does not match", "cannot tell"):
         yield f"True claims called “{outcome}”", _share([one == outcome for one in true.elements()])
+    for kind, is_false in (("True", False), ("False", True)) if len(names) > 5 else ():
+        ranks = [one.rank for i, one in enumerate(findings) if (i in false) == is_false]
+        yield f"{kind} claims ranked in the first five", _share([0 < (r or 0) <= 5 for r in ranks])
 
 
 def _answers(learner: Learner, plants: Sequence[Sequence[Photo]]) -> list[Answer]:
@@ -128,6 +140,13 @@ def _answers(learner: Learner, plants: Sequence[Sequence[Photo]]) -> list[Answer
         judge.combine(*joined([next(scored) for _ in plant]), judge.allowed(None))
         for plant in plants
     ]
+
+
+def _shares(checks: Iterable[tuple[str, list[bool]]]) -> Figures:
+    pooled: dict[str, list[bool]] = defaultdict(list)
+    for check, flags in checks:
+        pooled[check] += flags
+    return ((check, _share(flags)) for check, flags in pooled.items())
 
 
 def _share(flags: Sequence[bool]) -> str:

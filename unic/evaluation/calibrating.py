@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from unic.encoder.reading import Specimen
 from unic.evaluation import holdout
 from unic.evaluation.holdout import Result
 from unic.progress import Progress, Step
@@ -16,7 +15,7 @@ from unic.scoring.calibration import Calibration, Evidence
 from unic.scoring.experts import Experts
 from unic.scoring.predicting import score
 from unic.scoring.scorer import Scorer
-from unic.scoring.summing import sums_of, trial_of
+from unic.scoring.summing import trial_of
 from unic.task import Photo, own_trial
 
 TRIALS = 3  # Each one that is held out costs a new factorisation.
@@ -70,18 +69,10 @@ def without_their_trials(
     asked = {name: [p for p in all if can_be_asked(p, name)] for name, all in trials.items()}
     largest = sorted(filter(asked.get, asked), key=lambda name: (-len(asked[name]), name))[:TRIALS]
     for done, name in enumerate(largest):
-        step = Step("Testing itself on whole trials", done, len(largest))
-
-        def specimens(name: str = name, step: Step = step) -> Iterator[Specimen]:
-            for one in learner.encoder.specimens(trials[name], learner.encoder.teaching):
-                progress(step)
-                yield one
-
-        part = sums_of(learner, specimens(), partial(trial_of, own=name))
-        assert isinstance(part, Experts)
-        if sums.trials.hold_whole(part.trials):
+        tick = partial(progress, Step("Testing itself on whole trials", done, len(largest)))
+        if rest := holdout.without_trial(learner, trials[name], name, tick):
             twin = copy(learner)
-            twin.frozen = sums.without(part)
+            twin.frozen = rest
             yield from (Result.of(one) for one in score(twin, asked[name]))
 
 

@@ -8,11 +8,14 @@ import numpy as np
 import torch
 
 from unic.encoder.batching import batched
+from unic.encoder.reading import Specimen
 from unic.evaluation import splits
 from unic.progress import Progress, Step, quiet
+from unic.scoring.experts import Experts
 from unic.scoring.predicting import Scored, predict, score
-from unic.scoring.scorer import Scorer
+from unic.scoring.scorer import Scorer, Sums
 from unic.scoring.statistics import Removal
+from unic.scoring.summing import sums_of
 from unic.task import Photo
 
 SAMPLE = 500
@@ -48,17 +51,39 @@ def learned(learner: Scorer) -> dict[str, str]:
     return {key: names[label] for lesson in learner.lessons for key, label in lesson.photos.items()}
 
 
-def removable(learner: Scorer) -> Callable[[Photo], bool]:
-    """A test of whether a photo, as it is labelled and outlined now, can be taken out exactly."""
+def as_learned(learner: Scorer) -> Callable[[Photo], bool]:
+    """A test of whether a photo was learned as it is labelled and outlined now."""
     seen = learned(learner)
-    free = {digest: seen[digest] for lesson in learner.lessons for digest in lesson.held_out}
     read_as = {key: how for lesson in learner.lessons for key, how in lesson.variants.items()}
 
     def test(photo: Photo) -> bool:
-        unchanged = read_as.get(photo.digest, "") == learner.encoder.variant(photo)
-        return unchanged and free.get(photo.digest) == photo.cultivar
+        labelled = seen.get(photo.digest) == photo.cultivar
+        return labelled and read_as.get(photo.digest, "") == learner.encoder.variant(photo)
 
     return test
+
+
+def removable(learner: Scorer) -> Callable[[Photo], bool]:
+    """A test of whether a photo can be taken out exactly."""
+    unchanged = as_learned(learner)
+    free = {digest for lesson in learner.lessons for digest in lesson.held_out}
+    return lambda photo: photo.digest in free and unchanged(photo)
+
+
+def without_trial(
+    learner: Scorer, photos: Sequence[Photo], name: str, tick: Callable[[], None]
+) -> Sums | None:
+    """The frozen sums without a trial's learned `photos`, unless they are only some of it."""
+
+    def specimens() -> Iterator[Specimen]:
+        for one in learner.encoder.specimens(photos, learner.encoder.teaching):
+            tick()
+            yield one
+
+    sums, part = learner.frozen, sums_of(learner, specimens(), lambda _: name)
+    if isinstance(sums, Experts) and isinstance(part, Experts) and photos:
+        return sums.without(part) if sums.trials.hold_whole(part.trials) else None
+    return sums.without(part)
 
 
 def score_apart(
@@ -97,6 +122,21 @@ def score_apart(
         matches = learner.frozen.match_without(removals) if removals else []
         for (case, specimens), match in zip(ready, matches, strict=True):
             yield case, predict(learner, specimens, match)
+
+
+def score_each(
+    learner: Scorer, cases: Sequence[Case], progress: Progress = quiet
+) -> Iterator[tuple[list[Scored], bool]]:
+    """Every case's scores in order, and whether it could be taken out of the model for them."""
+
+    def announced() -> Iterator[Case]:
+        for done, case in enumerate(cases):
+            progress(Step("Verifying plants", done, len(cases)))
+            yield case
+
+    apart = {id(case): scored for case, scored in score_apart(learner, announced())}
+    for case in cases:
+        yield apart.get(id(case)) or list(score(learner, case.photos, progress)), id(case) in apart
 
 
 def held_out(
@@ -188,7 +228,7 @@ def top1(learner: Scorer, photos: Sequence[Photo], progress: Progress = quiet) -
 
 def is_right(learner: Scorer, one: Scored | Result) -> bool:
     best = int(np.atleast_2d(one.scores).mean(axis=0).argmax())
-    return best == learner.labels.get(one.photo.cultivar)
+    return learner.labels.get(one.photo.cultivar) in learner.judge.kin(best)
 
 
 def units_of(

@@ -2,7 +2,17 @@
 
 from unic.intake.corrected import read_labels
 from unic.intake.reader import claims, read
-from unic.intake.records import Entry, Fact, Intake, Known, LeftOut, Options, Question, Row
+from unic.intake.records import (
+    Entry,
+    Fact,
+    Intake,
+    Known,
+    LeftOut,
+    Options,
+    Question,
+    Row,
+    Unlabelled,
+)
 
 __all__ = [
     "Entry",
@@ -13,6 +23,7 @@ __all__ = [
     "Options",
     "Question",
     "Row",
+    "Unlabelled",
     "claims",
     "read",
     "read_labels",

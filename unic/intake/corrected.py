@@ -7,7 +7,7 @@ from pathlib import Path
 from unic.intake import roles
 from unic.intake.joining import FileIndex
 from unic.intake.paths import portable
-from unic.intake.reading import choice_for, shape_of, with_roles
+from unic.intake.reading import check_names, choice_for, shape_of, with_roles
 from unic.intake.records import NO_OPTIONS, NOTHING_KNOWN, Known, Options, Question, Remarks, Row
 from unic.intake.sheets import Sheet, read_sheets
 from unic.intake.tables import NotLabels
@@ -27,8 +27,7 @@ def read_labels(
     """The rows as they are written. The stored `photos` and `plants` show which column joins."""
     sheets = read_sheets(file, file.name, options.encoding, remarks or Remarks())
     chosen = {**known.readings.get(shape_of(sheets), {}), **options.roles}
-    named = [replace(c, name=name) for s in sheets for c in s.columns for name in (c.name, s.name)]
-    roles.check_names(named, options.roles)
+    check_names(sheets, [], options.roles)
     rows: list[Row] = []
     for sheet in (one for one in sheets if choice_for(one.name, chosen) != "none"):
         sheet = _with_key(with_roles(sheet, chosen, known), photos, plants)

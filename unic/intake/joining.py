@@ -192,7 +192,7 @@ def _differ(one: Join, best: Join) -> bool:
 
 def _in_own_trial(join: Join, sheet: Sheet) -> Join:
     """Plots are numbered again in each trial, so a trial's folder takes only its own rows."""
-    trials = next((c for c in sheet.columns if c.role == "trial"), Fact("", {}))
+    trials = sheet.column("trial") or Fact("", {})
     keys, kept = {row: _key(trial) for row, trial in trials.values.items()}, {}
     listed, yearly = set(keys.values()), are_years(trials.distinct)
     for photo, rows in join.rows.items():

@@ -3,17 +3,20 @@
 import json
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from unic.errors import UnicError
-from unic.intake import roles
+from unic.intake import absent, roles
 from unic.intake.entries import make_entries
 from unic.intake.folders import OWN, folder_facts, name_facts
 from unic.intake.listing import Listing
 from unic.intake.paths import OUTLINES, portable, suffix
 from unic.intake.probing import probe
-from unic.intake.reading import Reading, shape_of
+from unic.intake.reading import Reading, check_names, shape_of
 from unic.intake.records import (
     LABELS,
     NO_OPTIONS,
@@ -35,6 +38,13 @@ from unic.leaves.scales import Scale
 from unic.names import clean_name, some, trim
 from unic.outlines import Outlines
 from unic.progress import Progress, quiet
+
+
+class _Labels(NamedTuple):
+    facts: list[Fact]
+    rows: list[Row]  # one a photo
+    remembered: dict[str, Mapping[str, str]]  # roles, by shape
+    unjoined: list[Row]  # those of the sheets that have no photo
 
 
 def read(
@@ -63,14 +73,24 @@ def read(
     )
     if not usable:
         raise UnicError(f"There is no usable photo in “{listing.name}”.{_causes(remarks)}")
-    facts, rows, remembered = _label(listing, list(usable), sheets, unread, options, known, remarks)
-    entries = _with_outlines(make_entries(rows, usable, options, known, remarks), listing)
+    label = partial(_label, listing, sheets=sheets, unread=unread, options=options, known=known)
+    labels = label(list(usable), remarks=remarks)
+    entries = _with_outlines(make_entries(labels.rows, usable, options, known, remarks), listing)
     if not entries:
         raise UnicError(f"There is no usable photo in “{listing.name}”.{_causes(remarks)}")
-    layout = ", ".join(f"{one.role} from {one.name}" for one in facts if one.role in LABELS)
-    told = remarks.left_out, remarks.notes
+    entered = {entry.name for entry in entries}
+    lacking = [r for r in labels.rows if entered.isdisjoint(p.name for p in usable[str(r.file)])]
+    lacking = [*(row for row in lacking if row.plant), *labels.unjoined]
+    if len(usable) < len(listing.photos()):  # Their paths may name plots that no sheet has.
+        with suppress(UnicError):
+            whole = label(listing.photos(), remarks=Remarks()).rows
+            if set(labels.rows) <= set(whole):
+                lacking += [row for row in whole if row.plant and row.file not in usable]
+    layout = ", ".join(f"{f.role} from {f.name}" for f in labels.facts if f.role in LABELS)
     return Intake(
-        listing.name, layout or "photos only", entries, *told, facts, listing.named, remembered
+        *(listing.name, layout or "photos only", entries, remarks.left_out, remarks.notes),
+        *(labels.facts, listing.named, labels.remembered),
+        absent.as_entries_are(lacking, entries, options, known),
     )
 
 
@@ -85,7 +105,7 @@ def claims(folder: Path) -> list[tuple[Path, Row]]:
         raise UnicError(f"There are no photos in “{listing.name}”.")
     given = NO_OPTIONS, NOTHING_KNOWN, remarks
     sheets, unread = _sheets(listing, *given)
-    _, rows, _ = _label(listing, photos, sheets, unread, *given)
+    rows = _label(listing, photos, sheets, unread, *given).rows
     left_out = [f"{item.name}: {item.reason}" for item in remarks.left_out]
     if left_out := left_out + [
         f"{row.file}: it has no cultivar" for row in rows if not row.cultivar
@@ -125,11 +145,9 @@ def _label(
     options: Options,
     known: Known,
     remarks: Remarks,
-) -> tuple[list[Fact], list[Row], dict[str, Mapping[str, str]]]:
-    """The facts, the labels, and the roles to remember."""
+) -> _Labels:
     paths = [*folder_facts(photos, listing.folder, options, known), *name_facts(photos)]
-    named = [replace(c, name=name) for s in sheets for c in s.columns for name in (c.name, s.name)]
-    roles.check_names([*paths, *named], options.roles)
+    check_names(sheets, paths, options.roles)
     shape = shape_of(sheets, paths)
     before = {} if options.swap or options.cultivar else known.readings.get(shape, {})
     if before and not _contradicted(before, paths, known):
@@ -142,7 +160,9 @@ def _label(
     for sheet in sheets:
         reading.take(sheet, pointed_at=bool(listing.sheet) and len(sheets) == 1)
     lasting = {name: role for name, role in options.roles.items() if name != OWN}
-    return *reading.rows(), {shape: lasting} if lasting else {}
+    facts, rows = reading.rows()
+    unjoined = list(absent.unjoined(reading.unjoined, facts))
+    return _Labels(facts, rows, {shape: lasting} if lasting else {}, unjoined)
 
 
 def _contradicted(chosen: Mapping[str, str], paths: list[Fact], known: Known) -> bool:

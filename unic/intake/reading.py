@@ -1,7 +1,7 @@
 """A reading: all the facts of a source's photos, each with its role."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
@@ -9,10 +9,11 @@ from unic.errors import UnicError
 from unic.intake import roles
 from unic.intake.folders import OWN, telling_names
 from unic.intake.joining import Join, best_join
-from unic.intake.records import LABELS, Fact, Known, Options, Question, Remarks, Row
+from unic.intake.records import LABELS, Fact, Known, Options, Question, Remarks, Row, Unlabelled
 from unic.intake.sheets import Sheet
 from unic.names import looks_like_stage, name_key, some
 
+_NO_CULTIVAR = "These photos have no cultivar."
 _GENERIC = re.compile(r"(photo|foto|image|img|picture|scan|data|dcim|file|leave|leaf)s?", re.I)
 
 
@@ -27,6 +28,15 @@ def shape_of(sheets: Sequence[Sheet], paths: Sequence[Fact] = ()) -> str:
 def with_roles(sheet: Sheet, chosen: Mapping[str, str], known: Known) -> Sheet:
     guessed = roles.guess_columns(sheet.columns, known)
     return replace(sheet, columns=roles.as_chosen(guessed, chosen))
+
+
+def check_names(sheets: Sequence[Sheet], paths: Sequence[Fact], chosen: Iterable[str]) -> None:
+    names = [one.name for one in paths]
+    names += [name for sheet in sheets for one in sheet.columns for name in (one.name, sheet.name)]
+    keys = set(map(name_key, names))
+    if unknown := [name for name in chosen if name_key(name) not in keys]:
+        there = some(dict.fromkeys(names), most=30)
+        raise UnicError(f"There is no fact {some(unknown)}. There are: {there}.")
 
 
 def choice_for(name: str, chosen: Mapping[str, str]) -> str | None:
@@ -45,6 +55,7 @@ class Reading:
     idle: dict[str, Fact] = field(default_factory=dict)  # Those of sheets that are not used.
     places: dict[str, str] = field(default_factory=dict)  # Each photo's row, in the sheets' order.
     doubts: list[str] = field(default_factory=list)  # Why the folders may not be the cultivars.
+    unjoined: list[Sheet] = field(default_factory=list)  # The used ones, with the rows left over.
     only_named: bool = False  # Whether a photo needs a row, even if the user gives its cultivar.
 
     def take(self, sheet: Sheet, pointed_at: bool) -> None:
@@ -157,6 +168,8 @@ class Reading:
         self.only_named |= join.is_sure and sum(one.role != "none" for one in sheet.columns) > 1
         join = join.without_conflicts(sheet, self.remarks)
         self.doubts += [] if join.rows else [f"“{sheet.name}” has several labels for each plot."]
+        joined = {rows[0] for rows in join.rows.values()}
+        self.unjoined.append(replace(sheet, rows=[r for r in sheet.rows if r not in joined]))
         self.places |= {p: f"Row {rows[0]} of “{sheet.name}”" for p, rows in join.rows.items()}
         if sheet.column("cultivar") or self.options.cultivar:
             self.remarks.left_out += join.remarks.left_out
@@ -215,7 +228,7 @@ class Reading:
         if len(names) < 2 and (words := telling_names(self.photos, "".join(names), self.known)):
             self.doubts.append(f"The files' names group by {some(words)}, which may be cultivars.")
         if not names:
-            self.doubts.append("These photos have no cultivar.")
+            self.doubts.append(_NO_CULTIVAR)
         known = roles.share_known(names, self.known.cultivars)
         in_plots = any(one.role == "plot" for one in self.paths) and self._by_folders.name == OWN
         if not known and (in_plots or (self.columns and _GENERIC.fullmatch("".join(names)))):
@@ -224,7 +237,8 @@ class Reading:
             self.doubts.append(f"The folders {some(names)} seem to be years.")
         if self.doubts:
             undecided = [replace(one, role="none") if one in naming else one for one in facts]
-            raise Question(f"{self.doubts[0]} Which fact is the cultivar?", undecided)
+            kind = Unlabelled if self.doubts == [_NO_CULTIVAR] else Question
+            raise kind(f"{self.doubts[0]} Which fact is the cultivar?", undecided)
         if len(names) == 1 and naming[0].name != "folder 1":
             self.remarks.notes.append(
                 f"The folder's name, {some(names)}, is taken as the cultivar."

@@ -94,6 +94,10 @@ class Question(UnicError):
         self.text, self.facts = text, facts
 
 
+class Unlabelled(Question):
+    """Nothing at all in the source could be the cultivar."""
+
+
 @dataclass(frozen=True)
 class Intake:
     """What a source holds. Loose photos are not `named`: nothing says which trial they are of."""
@@ -106,6 +110,7 @@ class Intake:
     facts: list[Fact]
     named: bool = True
     reading: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # for `Known.readings`
+    absent: Sequence["Row"] = ()  # What was claimed for photos or plots that gave no entry.
 
 
 @dataclass(frozen=True, slots=True)

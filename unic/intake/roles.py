@@ -134,13 +134,6 @@ def as_chosen(facts: list[Fact], chosen: Mapping[str, str]) -> list[Fact]:
     return facts
 
 
-def check_names(facts: Sequence[Fact], chosen: Mapping[str, str]) -> None:
-    names = {name_key(one.name) for one in facts}
-    if unknown := [name for name in chosen if name_key(name) not in names]:
-        there = some((one.name for one in facts), most=30)
-        raise UnicError(f"There is no fact {some(unknown)}. There are: {there}.")
-
-
 def labelled(keys: Iterable[str], facts: list[Fact], places: Mapping[str, str]) -> list[Row]:
     """The labels of each photo or row. `places` says in which row of which sheet it stands."""
     active = [one for one in facts if one.role not in ("none", "sheet")]

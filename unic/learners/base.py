@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import warnings
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ from unic.evaluation.calibrating import recalibrate
 from unic.learners import networks
 from unic.leaves.pictures import Picture, as_paths
 from unic.leaves.scales import Scale
+from unic.names import some
 from unic.outlines import Point
 from unic.progress import Progress, Step, quiet
 from unic.scoring.answering import identify
@@ -76,6 +78,7 @@ class Learner(ABC):
         self.labels: dict[str, int] = {}
         self.lessons: list[Lesson] = []
         self.calibration: Calibration | None = None
+        self._varieties: Sequence[Collection[str]] = ()
         self.frozen = empty_sums(self.encoder, self.encoder.layout, settings.shrinkage)
 
     @abstractmethod
@@ -135,7 +138,18 @@ class Learner(ABC):
     def judge(self) -> Judge:
         confounded = isinstance(self.frozen, Experts) and self.frozen.trials.confounded
         least = CONFOUNDED_CERTAINTY if confounded else 0
-        return Judge(self.cultivars, self.calibration, self.default_scale, least)
+        groups = [[self.labels[n] for n in names if n in self.labels] for names in self._varieties]
+        varieties = [group for group in groups if len(group) > 1]
+        return Judge(self.cultivars, self.calibration, self.default_scale, least, varieties)
+
+    def grouped(self, varieties: Sequence[Collection[str]]) -> Self:
+        """The same model, to which each group of names is one variety. That is not saved."""
+        names = Counter(name for group in varieties for name in group)
+        if repeated := [name for name, times in names.items() if times > 1]:
+            raise UnicError(f"A cultivar can be in one group only, unlike {some(repeated)}.")
+        twin = copy.copy(self)
+        twin._varieties = varieties
+        return twin
 
     def using(self, encoder: Encoder) -> Self:
         """The same model, which gets the same features from another encoder."""

@@ -1,7 +1,7 @@
 """A leaf's plain measurements, as a breeder would take them with a ruler and a protractor."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -27,6 +27,7 @@ class Measures:
     base_angle: float
     lobing: float  # the share of the blade's convex hull that it leaves empty
     colour: tuple[float, float, float]  # mean red, green and blue, at the cut-out's exposure
+    outline: np.ndarray = field(compare=False, repr=False)  # (points, 2): length 1, the tip at y 0
 
     def blocks(self) -> dict[str, list[float]]:
         """The `BLOCKS`, in forms that vary about as much in one cultivar as in another."""
@@ -66,7 +67,8 @@ def measure(cutout: np.ndarray, box: tuple[float, float]) -> Measures:
     contours, _ = cv2.findContours(blade, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     margin = max(contours, key=len)
     # A staircase of pixels is longer than the line that it stands for.
-    perimeter = cv2.arcLength(cv2.approxPolyDP(margin, 1, closed=True), closed=True)
+    corners = cv2.approxPolyDP(margin, 1, closed=True)
+    perimeter = cv2.arcLength(corners, closed=True)
     hull = cv2.contourArea(cv2.convexHull(margin))
     red, green, blue, _ = cv2.mean(cutout, cutout[..., 3] // 128)
     return Measures(
@@ -79,6 +81,7 @@ def measure(cutout: np.ndarray, box: tuple[float, float]) -> Measures:
         base_angle=angle(1 - ANGLE_DEPTH),
         lobing=1 - cv2.contourArea(margin) / max(hull, 1),
         colour=(red, green, blue),
+        outline=(corners[:, 0] + 0.5 - (width / 2, 0)) / length,
     )
 
 

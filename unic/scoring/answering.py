@@ -82,4 +82,5 @@ def _doubted(answer: Answer, problems: Sequence[Problem]) -> Answer:
         shortlist=answer.shortlist or [one.cultivar for one in answer.candidates[:2]],
         leaves=[_doubted(leaf, problems) for leaf in answer.leaves],
         problems=problems,
+        outside=None,
     )

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from unic.encoder.layout import Layout
 from unic.scoring import votes
-from unic.scoring.statistics import BORROWED, Match, Removal, Statistics
+from unic.scoring.statistics import BORROWED, Centres, Match, Removal, Statistics
 from unic.scoring.trials import Trials
 
 # Beside the experts' mean cosine. The networks see the form too, but not what stretching hides.
@@ -89,6 +89,13 @@ class Experts:
         parts = self._centred(queries)
         matches = [expert.match(parts[name]) for name, expert in self._experts.items()]
         return self._opinion(matches, self.blocks, parts)
+
+    def whitened(self, queries: Tensor) -> list[Tensor]:
+        parts = self._centred(queries)
+        return [expert.whitened(parts[name])[0] for name, expert in self._experts.items()]
+
+    def centres(self) -> list[Centres]:
+        return [expert.centres()[0] for expert in self._experts.values()]
 
     def prepare(self) -> None:
         if len(self.counts):

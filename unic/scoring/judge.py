@@ -7,14 +7,17 @@ import numpy as np
 
 from unic.answers import Answer, Candidate
 from unic.errors import UnicError
+from unic.names import variety_name
 from unic.scoring.calibration import MIN_PHOTOS, Calibration, Thresholds, softmax
 
 CANDIDATES = 5
+OUTSIDE_FROM = 0.8  # A cultivar this probable is named, although a list leaves it out.
 BARELY = 0.05  # An experts' score that is weak by less than this is only uncertain.
 UNCALIBRATED = (
     "This model has too few photos to know how sure it can be, so it claims no certainty. It "
     f"needs two cultivars, and {MIN_PHOTOS} photos that it can hold out and test itself on."
 )
+OUTSIDE = "It looks more like a cultivar outside the list that you gave."
 UNLIKE = (
     "This was photographed unlike the leaves that the model was taught, so the name is only a best "
     "guess. Photograph it as those were, or teach a few known plants from this set-up."
@@ -29,6 +32,7 @@ class Judge:
     calibration: Calibration | None
     default_scale: float
     least_certainty: float = 0  # for "identified", whatever the calibration says
+    varieties: Sequence[Sequence[int]] = ()  # Groups of cultivars that count as one.
     unlike: bool = False  # Whether the photo at hand was taken unlike those taught,
     foreign: bool = False  # and whether its leaf is further from them than any camera explains.
 
@@ -60,6 +64,36 @@ class Judge:
         scale = self.thresholds.scale if self.thresholds else self.default_scale
         return softmax(scale * scores.astype(np.float64))
 
+    def kin(self, label: int) -> Sequence[int]:
+        """A cultivar, and those that are one variety with it."""
+        return next((group for group in self.varieties if label in group), [label])
+
+    def name(self, label: int) -> str:
+        return variety_name(self.cultivars[one] for one in self.kin(label))
+
+    def shares(self, scores: np.ndarray) -> np.ndarray:
+        """The probabilities, with each member of a group given that of the whole."""
+        shares = self.probabilities(scores)
+        for group in map(list, self.varieties):
+            shares[group] = shares[group].sum()
+        return shares
+
+    def ranking(self, scores: np.ndarray) -> np.ndarray:
+        """The likeliest first, and of each group only its best. None has the score -inf."""
+        scores, shares = scores.copy(), self.shares(scores)
+        for group in self.varieties:
+            scores[sorted(group, key=lambda label: -scores[label])[1:]] = -np.inf
+        order = np.lexsort((-scores, -shares))
+        return order[np.isfinite(scores[order])]
+
+    def candidates(self, scores: np.ndarray, shares: np.ndarray) -> list[Candidate]:
+        return [
+            Candidate(
+                self.cultivars[i], float(shares[i]), self.name(i) if self.kin(i)[1:] else None
+            )
+            for i in self.ranking(scores)[:CANDIDATES]
+        ]
+
     @property
     def caveat(self) -> str | None:
         if not self.calibration:
@@ -77,7 +111,10 @@ class Judge:
             return np.ones(len(self.cultivars), dtype=bool)
         if strangers := set(among) - set(self.cultivars):
             raise UnicError(f"The model has not learned {', '.join(sorted(strangers))}.")
-        return np.isin(self.cultivars, list(among))
+        allowed = np.isin(self.cultivars, list(among))
+        for group in map(list, self.varieties):
+            allowed[group] = allowed[group].any()
+        return allowed
 
     def combine(self, leaves: np.ndarray, signs: np.ndarray, allowed: np.ndarray) -> Answer:
         """One answer from the scores of several leaves of a plant: (leaves, cultivars)."""
@@ -91,30 +128,40 @@ class Judge:
         if answer.leaves_disagree:
             note = "The leaves disagree. Check that they come from one plant."
             answer = replace(answer, notes=[*answer.notes, note])
-            if len({leaf.cultivar for leaf in each if leaf.verdict == "identified"}) > 1:
-                named = list(dict.fromkeys(str(leaf.cultivar) for leaf in each))
+            if len({leaf.name for leaf in each if leaf.verdict == "identified"}) > 1:
+                named = list({leaf.name: str(leaf.cultivar) for leaf in each}.values())
                 answer = replace(answer, verdict="uncertain", shortlist=named)
         return answer
 
     def answer(self, scores: np.ndarray, allowed: np.ndarray) -> Answer:
-        probabilities = self.probabilities(np.where(allowed, scores, -np.inf))
-        order = np.argsort(-np.where(allowed, scores, -np.inf), kind="stable")
-        order = order[: min(CANDIDATES, allowed.sum())]
-        candidates = [Candidate(self.cultivars[i], float(probabilities[i])) for i in order]
-        notes = [self.caveat] if self.caveat else []
-        fitted, best = self.thresholds, scores[order[0]]
-        if self.is_stranger(best):
+        """A list narrows the candidates, but has no say in whether the leaf is a stranger."""
+        listed, notes = np.where(allowed, scores, -np.inf), [self.caveat] if self.caveat else []
+        outside = self._outsider(scores, allowed)
+        # Shared out among the list, the probabilities of an outsider's leaf would look sure.
+        candidates = self.candidates(listed, self.shares(scores if outside else listed))
+        if self.is_stranger(scores.max()):
             return Answer("unknown", candidates, notes=notes)
-        if fitted and self.probabilities(scores)[allowed].sum() < fitted.mismatch_below:
-            notes.append("It looks more like a cultivar outside the list that you gave.")
+        fitted = self.thresholds
+        if outside:
+            notes.append(OUTSIDE)
         elif (
             fitted
             and candidates[0].probability >= max(fitted.identified_from, self.least_certainty)
-            and not self.is_weak(best)
+            and not self.is_weak(listed.max())
         ):
             return Answer("identified", candidates, notes=notes)
         elif self.unlike:
             notes.append(UNLIKE)
-        needed = int(np.searchsorted(probabilities[order].cumsum(), 0.95)) + 1
+        covered = np.cumsum([one.probability for one in candidates])
+        needed = int(np.searchsorted(covered, 0.95)) + 1
         shortlist = [candidate.cultivar for candidate in candidates[: max(2, needed)]]
-        return Answer("uncertain", candidates, shortlist, notes=notes)
+        return Answer("uncertain", candidates, shortlist, notes=notes, outside=outside)
+
+    def _outsider(self, scores: np.ndarray, allowed: np.ndarray) -> Candidate | None:
+        """The best of all cultivars, if the list leaves it out and has no likely one."""
+        if allowed[scores.argmax()]:
+            return None
+        best = self.candidates(np.where(allowed, -np.inf, scores), self.shares(scores))[0]
+        fitted, listed = self.thresholds, self.probabilities(scores)[allowed].sum()
+        implausible = fitted and listed < fitted.mismatch_below
+        return best if implausible or best.probability >= OUTSIDE_FROM else None

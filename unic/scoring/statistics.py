@@ -29,6 +29,11 @@ class Match(NamedTuple):
     signs: Tensor | None = None  # (n, 2): the experts' familiarity, and the conditions' strangeness
 
 
+class Centres(NamedTuple):
+    means: Tensor  # (cultivars, size), whitened, from the middle of all
+    noise: Tensor  # (cultivars,): the squared length that the chance of few leaves adds to each
+
+
 class _Downdate(NamedTuple):
     v: Tensor  # (rank, size): in whitened space, the new Σ's inverse is I + VᵀV
     lifted: Tensor  # (n + 1, size + rank): the queries at unit length, then the new centre
@@ -109,6 +114,17 @@ class Statistics:
         (means, squares), whitened = self._whitened_means, self._whiten(queries)
         cosines = F.normalize(whitened) @ means.T / squares.sqrt().clamp(min=1e-6)
         return Match(cosines, self._familiarity(whitened))
+
+    def whitened(self, queries: Tensor) -> list[Tensor]:
+        """On axes along each of which a cultivar's leaves vary alike."""
+        return [self._whiten(queries)]
+
+    def centres(self) -> list[Centres]:
+        """A new leaf lies further out than a learned one, as generalised cross-validation says."""
+        inverse = torch.cholesky_inverse(self._whitening[2])
+        freedom = len(inverse) - self.shrinkage * inverse.trace()
+        variance = freedom / (1 - freedom / self.counts.sum()).clamp(min=0.15)
+        return [Centres(self._whitened_means[0], variance * self.views / self.counts)]
 
     def prepare(self) -> None:
         """Do now the seconds of work that the first `match` would."""

@@ -23,14 +23,29 @@ def vote(statistics: Statistics, queries: Tensor, cultivars: int) -> Tensor:
     (measured,) = statistics.counts.nonzero(as_tuple=True)
     if len(measured) < 2:
         return votes
-    factor = torch.linalg.cholesky(_covariance(statistics))
-    whitening = torch.linalg.inv(factor).T.float()
+    whitening = _whitening(statistics)
     differences = (queries @ whitening)[:, None] - statistics.means[measured] @ whitening
     size = queries.shape[1]
     freedom = TAILS + size
     surprise = torch.log1p(differences.square().sum(dim=2) / freedom)
     votes[:, measured] = freedom * (math.log1p(size / freedom) - surprise)
     return votes.where(known(queries)[:, None], 0)
+
+
+def apart(statistics: Statistics, cultivars: int) -> Tensor:
+    """(cultivars, cultivars): squared deviations a measure between means, less what chance adds."""
+    distances = torch.zeros(cultivars, cultivars)
+    (measured,) = statistics.counts.nonzero(as_tuple=True)
+    if len(measured) > 1:
+        means, chance = statistics.means[measured], 1 / statistics.counts[measured]
+        means = (means - means.mean(dim=0)) @ _whitening(statistics)
+        squares = torch.cdist(means, means).square() / means.shape[1]
+        distances[measured[:, None], measured] = squares - chance[:, None] - chance
+    return distances
+
+
+def _whitening(statistics: Statistics) -> Tensor:
+    return torch.linalg.inv(torch.linalg.cholesky(_covariance(statistics))).T.float()
 
 
 def _covariance(statistics: Statistics) -> Tensor:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import unic
 from app.display import tables
+from app.ui.filing import FilingPage
 from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.site import Uploads
@@ -15,6 +16,8 @@ from app.workflows import (
     browse,
     collections,
     curate,
+    data_check,
+    grouping,
     outlines,
     photo_export,
     studies,
@@ -26,7 +29,8 @@ from storage.schema import Cultivar, Stage
 from unic.outlines import Outlines
 
 
-class Collection(OutlinePage, ReadingPage):
+class Collection(OutlinePage, ReadingPage, FilingPage):
+    kinds = ("duplicates", "measurements")
     query = ""
     cultivar = ""
     opened = 0  # The photo that is shown large.
@@ -34,7 +38,8 @@ class Collection(OutlinePage, ReadingPage):
     def content(self) -> dict[str, Any]:
         home, id = self.home, self.id
         overview, check = browse.overview(home, id), studies.latest(home, id, "check")
-        findings = studies.findings(home, check) if check and check.state == "done" else None
+        done = check and check.state == "done"
+        findings = data_check.findings(home, check) if check and done else None
         old_names = [
             (kind, *pair)
             for kind, old in browse.old_names(home, id).items()
@@ -48,9 +53,7 @@ class Collection(OutlinePage, ReadingPage):
             "tasks": self.paged("tasks", list(enumerate(overview.tasks, 1))[::-1], 10),
             "check": check,
             "findings": findings,
-            "doubtful": self.paged("doubtful", findings.outlines if findings else [], 4),
-            "suspects": self.paged("suspects", findings.suspects if findings else [], 5),
-            "twins": self.paged("twins", findings.twins if findings else [], 6),
+            "groups": grouping.every(home, id),
             "changes": undoing.changes(home, id),
             "old_names": self.paged("old_names", old_names, 15),
             "trash": trash.contents(home, id),
@@ -133,9 +136,37 @@ class Collection(OutlinePage, ReadingPage):
         studies.start_check(self.home, self.id)
 
     @action
+    def dismiss(self, key: str) -> None:
+        data_check.dismiss(self.home, studies.latest(self.home, self.id, "check"), key)
+
+    @action
+    def recall(self) -> None:
+        data_check.recall(self.home, self.id)
+
+    @action
+    def find_duplicates(self) -> None:
+        from app.workflows import duplicates
+
+        self.show(duplicates.find(self.home, self.id))
+
+    @action
+    def measure(self) -> None:
+        from app.workflows import measuring
+
+        self.show(measuring.of_collection(self.home, self.id, self.progress))
+
+    @action
+    def group(self, names: tuple[str, ...] = (), other: str = "") -> None:
+        self.propose(grouping.group, names or (self.cultivar, other))
+
+    @action
+    def separate(self, names: tuple[str, ...]) -> None:
+        self.propose(grouping.separate, names)
+
+    @action
     def export_sheet(self) -> Path:
         _, sheet = photo_export.labels(self.home, self.id)
-        tables.write([sheet], file := self.site.new_export("labels.xlsx"))
+        tables.write([sheet], file := self.new_export("labels.xlsx"))
         return file
 
     @action
@@ -149,7 +180,7 @@ class Collection(OutlinePage, ReadingPage):
 
     @action
     def export_photos(self) -> Path:
-        folder = self.site.new_export("photos")
+        folder = self.new_export("photos")
         photo_export.export(self.home, self.id, folder, self.progress)
         archive = shutil.make_archive(str(folder), "zip", folder)
         shutil.rmtree(folder)

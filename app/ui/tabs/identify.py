@@ -7,6 +7,7 @@ from typing import Any, Literal
 import unic
 from app.display import tables
 from app.records.recipes import Recipe
+from app.ui.filing import FilingPage
 from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.site import Uploads
@@ -20,10 +21,10 @@ ROWS, REMEMBERED = 25, 240
 Column = Literal["photo", "verdict", "cultivar", "probability"]
 
 
-class Identify(OutlinePage):
+class Identify(OutlinePage, FilingPage):
     needs = "model"
+    kinds = ("explanation",)
     files: tuple[tuple[str, Path], ...] = ()
-    among: tuple[str, ...] = ()
     one_plant = False
     scale = ""
     found: Identifications | None = None
@@ -38,6 +39,9 @@ class Identify(OutlinePage):
         return {
             "names": browse.names(self.home, self.id),
             "learned": browse.learned_names(self.home, self.id),
+            "among": identify.listed_now(
+                self.home, self.id, self.found.among if self.found else ()
+            ),
             "samples": sample.kept_aside(self.home, self.id) if generated else [],
             "rows": self.paged("rows", self._sorted(), ROWS),
             "past": self.paged("past", past, 8),
@@ -85,9 +89,9 @@ class Identify(OutlinePage):
         elif sample_leaf is not None:
             self.files = (sample.kept_aside(self.home, self.id)[sample_leaf],)
         self.one_plant, self.scale = one_plant, scale
-        self.among = (*among, *filter(str.strip, listed.splitlines()))
+        among = (*among, *filter(str.strip, listed.splitlines()))
         self.found = identify.identify(
-            self.home, self.id, self.files, self.among, one_plant, True, self.progress, scale
+            self.home, self.id, self.files, among, one_plant, True, self.progress, scale
         )
         self.starts = {}
         self.choose(0)
@@ -95,10 +99,17 @@ class Identify(OutlinePage):
     @action
     def choose(self, row: int) -> None:
         assert self.found
-        one, self.chosen = self.found.each[row], row
+        one, self.chosen, self.filed = self.found.each[row], row, None
         self.evidence = identify.evidence(self.home, self.id, one.photo, one.answer)
         if self.evidence.photo:
             self.outliner.expect_tap(one.photo)
+
+    @action
+    def why(self) -> None:
+        from app.workflows.explaining import explain
+
+        assert self.found
+        self.filed = explain(self.home, self.id, self.found.each[self.chosen], self.progress)
 
     @action
     def sort(self, by: Column) -> None:
@@ -107,7 +118,7 @@ class Identify(OutlinePage):
     @action
     def export(self, kind: Literal["xlsx", "csv"]) -> Path:
         assert self.found
-        tables.write([self.found.table()], file := self.site.new_export(f"identifications.{kind}"))
+        tables.write([self.found.table()], file := self.new_export(f"identifications.{kind}"))
         return file
 
     @action

@@ -108,7 +108,7 @@ class Models(Page):
 
     @action
     def export(self, version: str, thumbnails: bool = False, backbone: bool = False) -> Path:
-        file = self.site.new_export(f"model-{int(version.removeprefix('v'))}.unic")
+        file = self.new_export(f"model-{int(version.removeprefix('v'))}.unic")
         share.export(self.home, self.id, file, Packing(version, thumbnails, backbone))
         return file
 

@@ -32,7 +32,7 @@ class Report(Page):
     @action
     def export(self, kind: Literal["html", "xlsx", "csv"]) -> Path:
         found = report.report(self.home, self.id, self.version)
-        file = self.site.new_export(f"report-{found.version.name}.{kind}")
+        file = self.new_export(f"report-{found.version.name}.{kind}")
         report_files.save(self.home, found, file)
         return file
 

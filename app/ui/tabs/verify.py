@@ -1,38 +1,57 @@
-"""Verify: is each plant what its tag says?"""
+"""Verify: is each plant what its tag says, is a lot pure, and what do its leaves measure?"""
 
-from functools import partial
-from pathlib import Path
 from typing import Any, Literal
 
-from app.display import tables
-from app.records.serving import active_model
+from app.ui.filing import FilingPage
 from app.ui.page import action
 from app.ui.source import SourcePage
-from app.workflows import browse, verify
-from app.workflows.verify import Verification
+from app.workflows import browse, filing, verify
 from unic.intake import Intake
 
+Purpose = Literal["verification", "purity", "measurements"]
 
-class Verify(SourcePage):
+
+class Verify(SourcePage, FilingPage):
     needs = "model"
-    verification: Verification
-
-    def received(self, found: Intake) -> None:
-        self.verification = verify.verify(self.home, self.id, found, self.progress)
-        super().received(found)
+    kinds = ("verification", "purity", "measurements")
+    purpose: Purpose = "verification"
+    standard = ("1", "95")  # Per cent, as typed.
 
     def content(self) -> dict[str, Any]:
-        names = {"names": browse.names(self.home, self.id)}
-        if not self.found:
-            return names
-        return names | {
-            "plants": self.paged("plants", self.verification.plants, 10),
-            "left_out": self.paged("left_out", self.verification.left_out, 20),
-            "evidence": partial(verify.evidence, active_model(self.home, self.id)),
-        }
+        return {"names": browse.names(self.home, self.id)}
+
+    def intake(self, *given: Any) -> Intake:
+        from app.workflows import measuring
+
+        measures = self.purpose == "measurements"
+        return measuring.read(self.home, self.id, *given) if measures else super().intake(*given)
+
+    def received(self, found: Intake) -> None:
+        self.filed = None
+        self.show(self._judged(found))
+        super().received(found)
+
+    def _judged(self, found: Intake) -> filing.Filed:
+        from app.workflows import measuring, purity
+
+        given = self.home, self.id, found
+        if self.purpose == "purity":
+            return purity.judge_lots(*given, purity.standard_of(*self.standard), self.progress)
+        judge = measuring.of_source if self.purpose == "measurements" else verify.verify
+        return judge(*given, self.progress)
 
     @action
-    def export(self, kind: Literal["xlsx", "csv"]) -> Path:
-        file = self.site.new_export(f"verification.{kind}")
-        tables.write([self.verification.table()], file)
-        return file
+    def ask(self, purpose: Purpose) -> None:
+        self.purpose = purpose
+
+    @action
+    def set_standard(self, population: str, acceptance: str) -> None:
+        from app.workflows import purity
+
+        purity.standard_of(population, acceptance)
+        self.standard = population, acceptance
+
+    @action
+    def close_filed(self) -> None:
+        super().close_filed()
+        self.forget()

@@ -1,4 +1,6 @@
-"""Corrections that can be undone, outlines, scales, readings, and files that may be swept."""
+"""Undoable corrections, outlines, scales, readings, varieties, filings, and files to sweep."""
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,20 +16,15 @@ def upgrade() -> None:
     op.add_column("photos", sa.Column("scale", sa.Double()))
     op.add_column("photos", sa.Column("columns", sa.JSON()))
     op.add_column("collections", sa.Column("readings", sa.JSON()))
-    op.create_table(
-        "changes",
-        sa.Column("id", sa.Integer(), primary_key=True),
-        sa.Column(
-            "collection_id",
-            sa.Integer(),
-            sa.ForeignKey("collections.id", name="fk_changes_collection_id", ondelete="CASCADE"),
-            nullable=False,
-            index=True,
-        ),
-        sa.Column("description", sa.String(), nullable=False),
-        sa.Column("before", sa.JSON(), nullable=False),
-        sa.Column("created", sa.DateTime(), nullable=False),
-        sqlite_autoincrement=True,
+    op.add_column("collections", sa.Column("dismissed", sa.JSON()))
+    op.add_column("cultivars", sa.Column("variety", sa.Integer()))
+    op.add_column("versions", sa.Column("outlook", sa.JSON()))
+    op.add_column("identifications", sa.Column("doubt", sa.JSON()))
+    _create("changes", "collection", description=sa.String(), before=sa.JSON())
+    _create(
+        "filings",
+        "collection",
+        **dict.fromkeys(("kind", "title", "summary", "content"), sa.String()),
     )
     op.create_table(
         "leftovers",
@@ -45,3 +42,17 @@ def upgrade() -> None:
         )
     # The first format's training told of lost files in these words alone.
     op.execute("UPDATE removals SET lost = 1 WHERE description LIKE 'Missing or damaged: %'")
+
+
+def _create(table: str, owner: str, *more: Any, **required: Any) -> None:
+    """A table whose dated rows go with their owner's."""
+    key = sa.ForeignKey(f"{owner}s.id", name=f"fk_{table}_{owner}_id", ondelete="CASCADE")
+    op.create_table(
+        table,
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column(f"{owner}_id", sa.Integer(), key, nullable=False, index=True),
+        *(sa.Column(name, kind, nullable=False) for name, kind in required.items()),
+        sa.Column("created", sa.DateTime(), nullable=False),
+        *more,
+        sqlite_autoincrement=True,
+    )

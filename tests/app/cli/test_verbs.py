@@ -70,7 +70,7 @@ def test_awkward_names_stay_text_everywhere(unic, settings, leaves, tmp_path):
     found = unic("identify", queries, "--json", "--out", tmp_path / "a.xlsx")
     assert [one["cultivar"] for one in found] == AWKWARD
     header, *rows = load_workbook(tmp_path / "a.xlsx").active.rows
-    assert [(row[2].value, row[2].data_type) for row in rows] == [(name, "s") for name in AWKWARD]
+    assert [(row[5].value, row[5].data_type) for row in rows] == [(name, "s") for name in AWKWARD]
     assert [cell.value for cell in header[-2:]] == ["Model", "Checksum"]
     assert [cell.value for cell in rows[0][-2:]] == ["v1", found[0]["checksum"]]
 

@@ -3,7 +3,9 @@ import shutil
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from tests.app.station import A, B, C, write_sheet
+from app.workflows import curate
+from storage.schema import Cultivar
+from tests.app.station import A, B, C, F, write_sheet
 from tests.app.ui.driving import Visitor
 
 
@@ -18,7 +20,7 @@ def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leav
     visitor.press("Sort by photo")
     expect(names).to_have_text(["s0-21.jpg", "s0-20.jpg", "notes.jpg"])
     rows = list(load_workbook(visitor.download("Save for Excel", tmp_path)).active.values)
-    assert [row[2] for row in rows[1:]] == [B, B, None]
+    assert [row[5] for row in rows[1:]] == [B, B, None]
 
     with visitor.acting():
         visitor.panel.get_by_label("from one plant").click()
@@ -27,7 +29,7 @@ def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leav
     visitor.tick(A)
     visitor.tick(C)
     visitor.press("Answer again")
-    expect(visitor.page.locator("#plant")).not_to_contain_text(B)
+    visitor.sees(f"Looks like {B}, which is not in this trial", "#plant")
 
     visitor.press("Show earlier identifications")
     visitor.fill("This is really", "Newcomer")
@@ -99,3 +101,42 @@ def test_a_phone_is_offered_the_camera_and_nothing_overflows(browser, app, three
         expect(visitor.panel.get_by_label("Take a photo")).to_have_attribute(
             "capture", "environment"
         )
+
+
+def test_results_are_filed_and_open_again(visitor, three, leaves, tmp_path):
+    lot = shutil.copytree(leaves([0], range(20, 30)) / A, tmp_path / A)
+    shutil.copy(leaves([5], [0, 1]) / F / "s0-0.jpg", lot)
+    visitor.open("verify", three.id)
+    with visitor.acting():
+        visitor.tick("Count a lot’s off-types")
+    with visitor.acting():
+        visitor.fill("Population standard", "0,1")
+        visitor.page.keyboard.press("Tab")
+    visitor.choose("Choose a folder", lot)
+    visitor.sees("Rejected", ".lot")
+    visitor.sees("1 off-type in 11 plants")
+    visitor.press("Close")
+    visitor.press(f"Purity: {A}")
+    assert "0.1% population" in visitor.download("Save as one page", tmp_path).read_text("utf-8")
+
+    visitor.tab("Collection")
+    visitor.press("Find duplicates")
+    expect(visitor.panel.locator(".tree text")).to_have_count(3)
+    visitor.press(f"Mark {A} and {B} as one variety")
+    visitor.agree(f"answers will say “{A} = {B}”")
+    visitor.tab("Identify")
+    visitor.choose("Choose photos", lot / "s0-20.jpg")
+    visitor.sees(f"{A} = {B}", "#answer .name")
+    visitor.press("Why? Compare its measurements")
+    expect(visitor.panel.locator(".overlay")).to_have_count(2)
+
+
+def test_a_trials_list_survives_a_rename(visitor, three, leaves):
+    visitor.open("identify", three.id)
+    visitor.unfold("Only the cultivars in this trial")
+    visitor.tick(A)
+    visitor.choose("Choose photos", leaves([1], [20]) / B / "s0-20.jpg")
+    visitor.sees(f"Looks like {B}, which is not in this trial", "#answer")
+    curate.rename(*three.at, Cultivar, A, "Renamed")
+    visitor.press("Show earlier identifications")
+    expect(visitor.panel.get_by_label("Renamed")).to_be_checked()

@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 
-from app.workflows import history, identify
+from app.display.answers import naming
+from app.workflows import curate, history, identify
+from storage.schema import Cultivar
 from tests.app.station import A, B, C, D
 from unic import UnicError
 
@@ -21,6 +23,7 @@ def test_too_few_photos_claim_no_certainty(station, leaves):
     station.teach(leaves(range(2), range(2)))
     [one] = station.identify(leaves([0], [20])).each
     assert one.answer.verdict == "uncertain"
+    assert naming(one.answer) == f"{A} or {B}, or none of these"
     assert "claims no certainty" in one.answer.notes[0]
 
 
@@ -32,11 +35,28 @@ def test_candidates_can_be_limited(taught, leaves):
         taught.identify(leaves([0], [20]), among=["Nazli"])
 
 
+def test_a_leaf_from_outside_the_list_is_named_so_everywhere(taught, leaves):
+    found = taught.identify(leaves([0, 1, 4], [20]), among=[B, C])
+    table = found.table()
+    outsider, member, stranger = (dict(zip(table.header, row, strict=True)) for row in table.rows)
+    said = f"Looks like {A}, which is not in this trial"
+    assert list(outsider.values())[:3] == ["Not in this trial", said, None]
+    assert (outsider["Probability"] < 0.05, outsider["Trial's list"]) == (True, f"{B}; {C}")
+    assert (member["Answer"], member["Name"], member["Chance"] > 0.85) == ("Identified", B, True)
+    assert list(stranger.values())[:3] == ["Not one of yours", "Unlike any cultivar here", None]
+    assert found.as_json()[0]["outside"]["cultivar"] == A
+
+    curate.rename(*taught.at, Cultivar, B, "Renamed")
+    assert identify.listed_now(*taught.at, found.among) == ["Renamed", C]
+    past = [naming(one.answer) for one in history.recent(*taught.at, 3)]
+    assert past == ["Unlike any cultivar here", "Renamed", said]
+
+
 def test_leaves_of_one_plant_give_one_answer(taught, leaves):
     assert taught.identify(leaves([1], [20, 21])).together is None
     found = taught.identify(leaves([1], [20, 21]), one_plant=True)
     assert (found.together.verdict, found.together.cultivar) == ("identified", B)
-    assert found.as_json()[0]["plant"]["cultivar"] == found.table().rows[-1][2] == B
+    assert found.as_json()[0]["plant"]["cultivar"] == found.table().rows[-1][5] == B
     mixed = taught.identify(leaves([0, 1], [20]), one_plant=True).together
     assert (mixed.verdict, mixed.leaves_disagree) == ("uncertain", True)
 

@@ -5,6 +5,7 @@ from PIL import Image
 
 from app.workflows import (
     backup,
+    data_check,
     history,
     identify,
     outlines,
@@ -31,7 +32,7 @@ def test_a_choice_is_kept_with_the_photo_wherever_it_goes(station, new_home, lea
     found = station.identify(two_leaves(tmp_path / "in" / "sheet.jpg"), one_plant=True, keep=True)
     right_only = station.learner.encoder.outliner.tap(found.each[0].photo, LEFT)
     found = identify.outline(*station.at, found, 0, right_only)
-    assert (found.together.cultivar, history.recent(*station.at, 9)[0].cultivar) == (B, B)
+    assert (found.together.cultivar, history.recent(*station.at, 9)[0].answer.cultivar) == (B, B)
     assert side_of(station.identify(tmp_path / "in").as_json()[0]["outlines"]) == [RIGHT]
 
     history.file_as(*station.at, found.each[0].id, B)
@@ -67,7 +68,9 @@ def test_a_photo_is_segmented_once_and_doubtful_ones_come_first(
     shutil.rmtree(station.home.features.folder)
     station.train(rebuild=True)
     assert station.scores(folder / A) == pytest.approx(before, abs=1e-3)
-    [blank] = studies.findings(station.home, job := station.run(studies.start_check)).outlines
+    [(_, blank)] = data_check.findings(
+        station.home, job := station.run(studies.start_check)
+    ).outlines
     assert blank.name == f"{B}/y-blank.jpg"
     outlines.choose(*station.at, blank.id, Outlines())
-    assert studies.findings(station.home, job).outlines == []
+    assert data_check.findings(station.home, job).outlines == []

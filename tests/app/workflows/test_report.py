@@ -3,9 +3,9 @@ import json
 import pytest
 from openpyxl import load_workbook
 
-from app.workflows import curate, report, report_files
+from app.workflows import curate, grouping, history, report, report_files, share, undoing, versions
 from app.workflows.report import Score
-from tests.app.station import A, B, C, D, write_sheet
+from tests.app.station import A, B, C, D, Station, write_sheet
 
 
 def test_whole_plots_are_held_out_and_every_photo_is_counted(taught):
@@ -73,3 +73,54 @@ def test_it_names_the_cultivar_that_a_look_alike_made_worse(taught, leaves, tmp_
 def test_wilsons_interval():
     assert Score(8, 10).interval == pytest.approx((0.490, 0.943), abs=1e-3)
     assert Score(10, 10).interval == pytest.approx((0.722, 1), abs=1e-3)
+
+
+def test_accessions_of_one_variety_count_as_right_until_that_is_undone(taught, leaves):
+    def figures():
+        found, version = report.report(*taught.at), taught.plan.active
+        in_overview = sum(one.right for one in taught.overview.cultivars)
+        return found.overall.right, in_overview, versions.accuracy(taught.home, version)
+
+    taught.teach(leaves([0], range(8, 20), plots=True, names=["Twin"]))
+    taught.teach(leaves([0], range(20, 24), plots=True))
+    apart, mistakes = figures(), report.report(*taught.at).mistakes
+    assert report.report(*taught.at).next.inseparable == [(A, "Twin")]
+    grouping.group(*taught.at, ["twin", A])
+    right = 40 - sum({one.cultivar, one.answer} != {A, "Twin"} for one in mistakes)
+    assert (apart[0] < right, figures()) == (True, (right, right, f"{right / 40:.0%}"))
+    assert report.report(*taught.at).next.inseparable == []
+    [one] = taught.identify(leaves([0], [20])).each
+    assert (one.answer.name, taught.counts["Twin"]) == (f"{A} = Twin", 12)
+    assert one.answer.probability > 0.9 and not taught.plan.needed
+    undoing.undo(*taught.at)
+    assert figures() == apart
+
+
+def test_it_says_what_to_photograph_next(taught, leaves):
+    taught.teach(leaves([0, 1], range(8, 12), stage=1, plots=True), stage="R1", trial="2026")
+    found = report.report(*taught.at).next
+    assert {name: score.total for name, score in found.by_trial.items()} == {"2025": 16, "2026": 8}
+    assert (found.more_plants, found.lack_stage, found.one_trial) == ({C: 4}, {"R1": [C]}, [C])
+    assert list(found.by_plants) == [1, 2, 3, 4]
+
+
+def test_corrected_photos_are_no_trial(taught, leaves):
+    for one in taught.identify(leaves([1], [20, 21]), keep=True).each:
+        history.file_as(*taught.at, one.id, A)
+    taught.train()
+    found = report.report(*taught.at)
+    assert (found.version.name, found.before, found.next.by_trial) == ("v2", [], {})
+
+
+def test_a_figure_says_how_many_cultivars_it_covers(taught, other, leaves, tmp_path):
+    other.teach(leaves(range(5)))
+    share.export(*other.at, bundle := tmp_path / "theirs.unic", share.Packing())
+    here = Station(taught.home, taught.settings, "Imported")
+    with here.working():
+        share.bring_in(here.home, here.name, bundle)
+    here.teach(leaves([5]))
+    covers = ", on 1 of its 6 cultivars"
+    summary = report_files.summary(report.report(*here.at))
+    assert {f"All held-out photos{covers}", "Top 5"} <= summary.keys()
+    assert versions.accuracy(here.home, here.plan.active).endswith(covers)
+    assert "Top 5" not in report_files.summary(report.report(*taught.at))

@@ -4,18 +4,18 @@ import pytest
 from PIL import Image, ImageOps
 
 from app.records.recipes import Recipe
-from app.workflows import collections, curate, report, report_files, studies
+from app.workflows import collections, curate, data_check, grouping, report, report_files, studies
 from app.workflows.comparison import STALE
 from tests.app.station import A, B, Station
 from unic import UnicError
 
 
 def checked(station):
-    return studies.findings(station.home, station.run(studies.start_check))
+    return data_check.findings(station.home, station.run(studies.start_check))
 
 
 def test_clean_photos_give_no_findings(taught):
-    assert checked(taught) == studies.Findings([], [], None)
+    assert checked(taught) == data_check.Findings()
 
 
 def test_a_plot_with_a_wrong_tag_is_listed_until_it_is_corrected(taught):
@@ -26,15 +26,37 @@ def test_a_plot_with_a_wrong_tag_is_listed_until_it_is_corrected(taught):
     assert (suspect.labelled, suspect.looks_like) == (B, A)
     assert [photo.name.split("/")[0] for photo in suspect.references] == [A] * 3
     curate.relabel(*taught.at, plot, A)
-    assert studies.findings(taught.home, studies.latest(*taught.at, "check")).suspects == []
+    assert data_check.findings(taught.home, studies.latest(*taught.at, "check")).suspects == []
+
+
+def test_a_dismissed_finding_stays_away_and_the_summary_follows(taught):
+    curate.relabel(*taught.at, [photo.id for photo in taught.photos(A) if photo.plant == "100"], B)
+    found, job = checked(taught), studies.latest(*taught.at, "check")
+    assert "1 likely wrong label" in found.summary
+    data_check.dismiss(taught.home, job, found.suspects[0].key)
+    with pytest.raises(UnicError, match="no open finding"):
+        data_check.dismiss(taught.home, job, found.suspects[0].key)
+    again = checked(taught)
+    assert (again.dismissed, "0 likely wrong labels" in again.summary) == (1, True)
+    data_check.recall(*taught.at)
+    assert data_check.findings(taught.home, job).keys == found.keys
+
+
+def test_a_duplicate_accession_is_no_wrong_label(taught, leaves):
+    taught.add(leaves([0], range(8, 16), plots=True, names=["Twin"]))
+    found = checked(taught)
+    assert (found.suspects, [list(pair.examples) for pair in found.alike]) == ([], [[A, "Twin"]])
+    grouping.group(*taught.at, [A, "Twin"])
+    assert data_check.findings(taught.home, studies.latest(*taught.at, "check")).keys == set()
+    assert checked(taught).keys == set()
 
 
 def test_a_photo_saved_again_is_a_near_duplicate(taught, leaves, tmp_path):
     Image.open(leaves([0]) / A / "s0-0.jpg").save(tmp_path / "again.png")
     taught.add(tmp_path, cultivar=B)
-    assert [[(photo.name, name) for photo, name in pair] for pair in checked(taught).twins] == [
-        [(f"{A}/s0-0.jpg", A), ("again.png", B)]
-    ]
+    assert [
+        [(photo.name, name) for photo, name in pair.photos] for pair in checked(taught).twins
+    ] == [[(f"{A}/s0-0.jpg", A), ("again.png", B)]]
 
 
 def test_backgrounds_that_give_the_cultivar_away_are_warned_of(station, leaves, tmp_path):

@@ -191,4 +191,6 @@ def test_verdicts_are_measured_for_each_crop(folder, on_tiny, tmp_path, capsys):
     assert rows["False claims not passed as matches"] == ["100.0% (1/1)", "–"]
     assert rows["Three leaves combined, right"][0] == "100.0% (4/4)"
     assert rows["Called identified"][1] == "0.0% (0/4)"  # Too few photos to calibrate on.
+    assert rows["True plots of 3, so found"][0] == "0.0% (0/300)"
+    assert rows["A cultivar under two names: that pair first"][0] == "100.0% (8/8)"
     assert float(rows["Left-out cultivars, AUROC"][0]) > 0.6

@@ -48,6 +48,23 @@ def test_a_list_without_the_likeliest_cultivar_does_not_force_an_identification(
     given = answer([0.4, 0.9, 0.0, 0.0], among=["A", "C"])
     assert (given.verdict, given.cultivar) == ("uncertain", "A")
     assert "outside the list" in given.notes[0]
+    assert (given.outside.cultivar, given.probability < 0.05) == ("B", True)
+
+
+def test_a_list_has_no_say_in_whether_a_leaf_is_a_stranger():
+    taught, stranger = (answer([0.1, best, 0, 0], among=["A", "C"]) for best in (0.9, 0.2))
+    assert (taught.verdict, taught.outside.cultivar) == ("uncertain", "B")
+    assert (stranger.verdict, stranger.outside) == ("unknown", None)
+
+
+def test_accessions_of_one_variety_share_an_answer():
+    judge = replace(JUDGE, varieties=[[0, 1]])
+    given = answer([0.79, 0.8, 0, 0], [0.8, 0.79, 0, 0], among=["A", "C"], judge=judge)
+    assert (given.verdict, given.name, given.leaves_disagree) == ("identified", "A = B", False)
+    assert [(one.cultivar, one.name) for one in given.leaves[0].candidates] == [
+        ("B", "A = B"),
+        ("C", "C"),
+    ]
 
 
 def test_a_list_may_name_only_learned_cultivars():

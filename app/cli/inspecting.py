@@ -1,0 +1,265 @@
+"""The verbs whose results are filed: verify, purity, similar, measure, why, and results."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from app.cli import asking, common
+from app.cli.common import open_collection, open_home, print_json, print_table, say, show
+from app.display import words
+from unic.errors import UnicError
+from unic.files.staging import scratch
+from unic.progress import Progress, terminal
+
+if TYPE_CHECKING:
+    from app.home import Home
+    from app.workflows.duplicates import Duplicates
+    from app.workflows.explaining import Explanation
+    from app.workflows.filing import Filed
+    from app.workflows.measuring import Measurements
+    from app.workflows.purity import Lots
+    from app.workflows.verify import Verification
+    from unic.intake import Intake, Options
+
+verbs = typer.Typer()
+Out = Annotated[Path | None, typer.Option(help="Also save as .xlsx, .csv, .json or .html.")]
+
+
+@verbs.command()
+def verify(
+    path: common.Source,
+    stage: common.Stage = None,
+    cultivar: common.Cultivar = None,
+    trial: common.Trial = None,
+    swap: common.Swap = False,
+    scale: common.Scale = None,
+    roles: asking.Roles = None,
+    encoding: asking.Encoding = None,
+    as_json: common.Json = False,
+    out: Out = None,
+    collection: common.Collection = None,
+) -> None:
+    """Check claimed names against the model, plot by plot."""
+    from app.workflows import preview
+    from app.workflows import verify as verifying
+    from unic.intake import Options
+
+    home, id = _opened(collection, out)
+    options = Options(cultivar, stage, trial, swap, scale, asking.roles(roles), encoding)
+    with _read(partial(preview.read, home, id, path), options) as (found, progress):
+        result = verifying.verify(home, id, found, progress)
+    _give(home, result, as_json, out)
+
+
+@verbs.command()
+def purity(
+    path: common.Source,
+    cultivar: common.Cultivar = None,
+    standard: Annotated[str, typer.Option(help="The population standard, in per cent.")] = "1",
+    acceptance: Annotated[str, typer.Option(help="Its probability, in per cent.")] = "95",
+    stage: common.Stage = None,
+    trial: common.Trial = None,
+    scale: common.Scale = None,
+    roles: asking.Roles = None,
+    encoding: asking.Encoding = None,
+    as_json: common.Json = False,
+    out: Out = None,
+    collection: common.Collection = None,
+) -> None:
+    """Count a lot's off-types, and accept or reject it."""
+    from app.workflows import preview
+    from app.workflows.purity import judge_lots, standard_of
+    from unic.intake import Options
+
+    (home, id), asked = _opened(collection, out), standard_of(standard, acceptance)
+    options = Options(cultivar, stage, trial, False, scale, asking.roles(roles), encoding)
+    with _read(partial(preview.read, home, id, path), options) as (found, progress):
+        result = judge_lots(home, id, found, asked, progress)
+    _give(home, result, as_json, out)
+
+
+@verbs.command()
+def similar(
+    pairs: Annotated[int, typer.Option(min=1, help="List at least this many.")] = 20,
+    as_json: common.Json = False,
+    out: Out = None,
+    collection: common.Collection = None,
+) -> None:
+    """List the accessions that the leaves cannot tell apart, nearest first."""
+    from app.workflows import duplicates
+
+    home, id = _opened(collection, out)
+    _give(home, duplicates.find(home, id, pairs), as_json, out)
+
+
+@verbs.command()
+def measure(
+    path: Annotated[Path | None, typer.Argument(help="By default, the collection.")] = None,
+    cultivar: common.Cultivar = None,
+    scale: common.Scale = None,
+    roles: asking.Roles = None,
+    encoding: asking.Encoding = None,
+    as_json: common.Json = False,
+    out: Out = None,
+    collection: common.Collection = None,
+) -> None:
+    """Measure each leaf and each cultivar, in millimetres where there is a scale."""
+    from app.workflows import collections, measuring, preview
+    from unic.intake import Options
+
+    home = open_home()
+    kept = not path or collection or collections.every(home)
+    id = collections.require(home, collection).id if kept else preview.NO_COLLECTION
+    _check(home, out)
+    options = Options(cultivar, scale=scale, roles=asking.roles(roles), encoding=encoding)
+    if path:
+        with _read(partial(measuring.read, home, id, path), options) as (found, progress):
+            result = measuring.of_source(home, id, found, progress)
+    elif options != Options():
+        raise UnicError("The collection's photos keep their own labels and scales. Give a PATH.")
+    else:
+        with terminal() as progress:
+            result = measuring.of_collection(home, id, progress)
+    _give(home, result, as_json, out)
+
+
+@verbs.command()
+def why(
+    photo: Annotated[Path, typer.Argument(dir_okay=False)],
+    scale: common.Scale = None,
+    as_json: common.Json = False,
+    out: Out = None,
+    collection: common.Collection = None,
+) -> None:
+    """Show a leaf's measurements beside the range of each candidate."""
+    from app.workflows import explaining, identify
+
+    home, id = _opened(collection, out)
+    with terminal() as progress:
+        files = identify.search([photo])
+        [asked] = identify.identify(home, id, files, progress=progress, scale=scale).each
+        result = explaining.explain(home, id, asked, progress)
+    _give(home, result, as_json, out)
+
+
+@verbs.command()
+def results(
+    number: Annotated[int | None, typer.Argument(help="The one to open again.")] = None,
+    delete: Annotated[bool, typer.Option("--delete", help="Delete it for good.")] = False,
+    yes: common.Yes = False,
+    as_json: common.Json = False,
+    out: Out = None,
+    collection: common.Collection = None,
+) -> None:
+    """List the saved verifications and other results, or open one."""
+    from app.workflows import filing
+
+    home, id = _opened(collection, out)
+    if number is None and (delete or out):
+        raise UnicError("Say which result: `unic results` lists their numbers.")
+    if number is None:
+        rows = [
+            (one.id, one.kind, words.local_time(one.created), one.title, one.summary)
+            for one in filing.every(home, id)
+        ]
+        keys = ["number", "kind", "date", "title", "summary"]
+        if as_json:
+            print_json([dict(zip(keys, row, strict=True)) for row in rows])
+        else:
+            print_table([key.title() for key in keys], rows)
+    elif delete:
+        common.confirm(f"Delete the result {number} for good?", yes)
+        filing.delete(home, id, number)
+    else:
+        _give(home, filing.reopen(home, id, number), as_json, out)
+
+
+def _opened(collection: str | None, out: Path | None) -> tuple["Home", int]:
+    home, id = open_collection(collection)
+    _check(home, out)
+    return home, id
+
+
+def _check(home: "Home", out: Path | None) -> None:
+    from app.workflows import filing
+
+    if out:
+        filing.check_name(home, out)
+
+
+@contextmanager
+def _read(read: "Callable[..., Intake]", options: "Options") -> "Iterator[tuple[Intake, Progress]]":
+    with scratch() as folder, terminal() as progress:
+        found = asking.settled(partial(read, folder, progress=progress), options)
+        say(*asking.fact_lines(found.facts))
+        yield found, progress
+
+
+def _give(home: "Home", result: "Filed", as_json: bool, out: Path | None) -> None:
+    from app.workflows import filing
+
+    if out:
+        filing.save(home, result, out)
+    say(*common.left_out_lines(result.left_out), *(f"Note: {note}" for note in result.warnings))
+    if as_json:
+        print_json(result.as_json())
+    else:
+        _PRINTERS[result.kind](result)
+        say(f"{result.summary}." + f" `unic results {result.id}` shows it again." * bool(result.id))
+
+
+def _plots(result: "Verification") -> None:
+    rows = [(one.name, one.claimed, one.finding.finding, one.remark) for one in result.plants]
+    print_table(["Plant", "Claimed", "Finding", ""], rows)
+    for plant in result.plants:
+        for place in dict.fromkeys(stray.photo for stray in plant.finding.strays):
+            show(f"Stray in {plant.name}: {plant.files[place].name} {plant.strays_in(place)}")
+
+
+def _lots(result: "Lots") -> None:
+    for lot in result.lots:
+        show(f"{lot.name}: {lot.decision}. {lot.account}", *filter(None, [lot.doubt]))
+        rows = [
+            (plant.name, f"{one.distance:.1f}", "off-type" * one.off_type, one.finding.reason)
+            for plant, one in lot.ranked
+        ]
+        print_table(["Plant", "Distance", "", ""], rows)
+
+
+def _pairs(result: "Duplicates") -> None:
+    rows = [(*one.cultivars, f"{one.distance:.2f}", result.words(one)) for one in result.pairs]
+    print_table(["Accession", "With", "Distance", ""], rows)
+
+
+def _cultivars(result: "Measurements") -> None:
+    traits = ("length", "width", "area", "length_to_width")
+    rows = [
+        (one.cultivar, one.leaves, one.unit, *(words.figure(one.ranges[t].mean) for t in traits))
+        for one in result.cultivars
+    ]
+    print_table(["Cultivar", "Leaves", "Unit", "Length", "Width", "Area", "Length ÷ width"], rows)
+
+
+def _traits(result: "Explanation") -> None:
+    figure = words.figure
+    rows = [
+        (
+            *(trait.title, figure(trait.value)),
+            *(own and f"{figure(own.least)} to {figure(own.most)}" for own in trait.ranges),
+        )
+        for trait in result.traits
+    ]
+    print_table(["Trait", "This leaf", *(one.name for one in result.candidates)], rows)
+
+
+_PRINTERS: dict[str, Callable[[Any], None]] = {
+    "verification": _plots,
+    "purity": _lots,
+    "duplicates": _pairs,
+    "measurements": _cultivars,
+    "explanation": _traits,
+}

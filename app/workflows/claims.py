@@ -1,0 +1,84 @@
+"""A source's photos as plants with claimed names, which verification and purity judge alike."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from app.records.boundary import alias, for_learning
+from app.records.names import Names
+from app.records.queries import chosen_outlines, live, photos_where
+from app.records.serving import Model
+from storage.schema import Photo as StoredPhoto
+from storage.schema import Stage
+from unic.intake import Entry
+from unic.task import Photo, PlantKey, plant_key
+
+if TYPE_CHECKING:
+    from unic.evaluation.holdout import Case
+
+
+@dataclass(frozen=True)
+class File:
+    """What a filed result keeps of a photo."""
+
+    name: str
+    checksum: str
+    columns: dict[str, str]
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        return cls(entry.name, entry.checksum, dict(entry.columns))
+
+
+def plants_of(entries: Iterable[Entry]) -> list[list[Entry]]:
+    """A photo with no plant named is a plant of its own."""
+    groups: dict[object, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[plant_key(entry.trial, entry.cultivar, entry.plant) or entry].append(entry)
+    return list(groups.values())
+
+
+def cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
+    """Each plant's photos under its claim, and the photos of it that the model has learned."""
+    from unic.evaluation.holdout import Case, learned
+
+    collection, seen = model.version.collection_id, learned(model.learner)
+    with model.home.db.read() as session:
+        chosen = chosen_outlines(session, collection)
+        stages = Names(session, Stage, collection)
+        rows = photos_where(session, live(collection), StoredPhoto.task_id.is_not(None))
+    known = [for_learning(model.home, row) for row in rows]
+    known = [replace(photo, cultivar=seen[photo.digest]) for photo in known if photo.digest in seen]
+    by_checksum = {photo.checksum: photo for photo in known}
+    by_plant: dict[PlantKey | None, list[Photo]] = defaultdict(list)
+    for photo in known:
+        by_plant[photo.plant_key].append(photo)
+    trials = {photo.trial for photo in known}
+
+    def stage_of(entry: Entry) -> str | None:
+        """No stage has the id 0, so one that is new here is new to the model too."""
+        return alias(stages.find(entry.stage) or 0) if entry.stage else None
+
+    def case(entries: list[Entry]) -> "Case":
+        first = entries[0]
+        own = [by_checksum[entry.checksum] for entry in entries if entry.checksum in by_checksum]
+        plants = [photo.plant_key for photo in own]
+        # With no trial named, it may be the plant of that name and cultivar in any of them.
+        possible = [first.trial] if first.trial else trials
+        plants += [plant_key(trial, first.cultivar, first.plant) for trial in possible]
+        own += [photo for plant in filter(None, plants) for photo in by_plant.get(plant, [])]
+        photos = [
+            Photo(
+                e.path,
+                e.cultivar,
+                stage_of(e),
+                checksum=e.checksum,
+                outlines=e.outlines or chosen.get(e.checksum),
+                scale=e.scale,
+            )
+            for e in entries
+        ]
+        return Case(photos, list(dict.fromkeys(own)))
+
+    return [case(entries) for entries in groups]

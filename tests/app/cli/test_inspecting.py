@@ -1,0 +1,74 @@
+import shutil
+
+import pytest
+from openpyxl import load_workbook
+
+from tests.app.station import A, B, C
+from unic.samples import write_leaves
+
+
+def saved_again(unic, number, folder):
+    """The result in every form, and its JSON."""
+    for suffix in ("xlsx", "csv", "html"):
+        assert unic("results", number, "--out", folder / f"result.{suffix}").out
+    page = (folder / "result.html").read_text("utf-8")
+    assert "model v" in page and "data:image/jpeg" in page and "<button" not in page
+    return unic("results", number, "--json")
+
+
+def test_purity(unic, taught, leaves, tmp_path):
+    lot = shutil.copytree(leaves([1], range(20, 30)) / B, tmp_path / B)
+    for file in leaves([4], [0, 1]).rglob("*.jpg"):
+        shutil.copy(file, lot)
+    [found] = unic("purity", lot, "--json")
+    assert (found["decision"], found["off_types"], found["total"]) == ("reject", 2, 12)
+    assert {one["plant"] for one in found["plants"][:2]} == {"s0-0.jpg", "s0-1.jpg"}
+    assert saved_again(unic, 1, tmp_path) == [found]
+    assert "accept. 2 off-types in 12" in unic("purity", lot, "--standard", "7,5%").out
+    assert "no percentage" in unic("purity", lot, "--standard", "low", fails=True).error
+
+
+def test_similar_and_same(unic, taught, leaves, tmp_path):
+    taught.teach(leaves([1], range(8, 16), names=["<007>"]))
+    first, second, *_ = pairs = unic("similar", "--json")
+    assert (first["cultivars"], first["alike"], second["alike"]) == ([B, "<007>"], True, False)
+    assert saved_again(unic, 1, tmp_path) == pairs
+    assert "&lt;007&gt;</text>" in (tmp_path / "result.html").read_text("utf-8")
+
+    assert f"<007> = {B}" in unic("same", B, "<007>").out
+    assert "already" in unic("same", B, "<007>", fails=True).error
+    assert unic("identify", leaves([1], [20]), "--json")[0]["variety"] == f"<007> = {B}"
+    assert "Marked as one variety" in unic("similar").out
+    unic("same", C, "<007>")
+    unic("same", "--separate", B)
+    assert unic("status", "--json")["varieties"] == [[C, "<007>"]]
+
+
+def test_measure_needs_neither_a_collection_nor_a_cultivar(unic, tmp_path):
+    [leaf] = write_leaves(tmp_path, [1], [0])
+    plain, scaled = (
+        unic("measure", leaf, "--json", *scale)["leaves"][0] for scale in ([], ["--scale=2px/mm"])
+    )
+    assert (plain["unit"], scaled["unit"]) == ("px", "mm")
+    assert scaled["length"] == pytest.approx(plain["length"] / 2, abs=0.01)
+
+
+def test_measure_and_why(unic, taught, leaves, tmp_path):
+    found = unic("measure", "--json")
+    assert [(one["cultivar"], one["leaves"]) for one in found["cultivars"]] == [
+        (A, 8),
+        (B, 8),
+        (C, 8),
+    ]
+    assert saved_again(unic, 1, tmp_path) == found
+    assert load_workbook(tmp_path / "result.xlsx").sheetnames[:2] == ["Leaves", "Cultivars"]
+
+    found = unic("why", next(leaves([1], [20]).rglob("*.jpg")), "--json")
+    gaps = [abs(one["lobing"]["mean"] - found["leaf"]["lobing"]) for one in found["candidates"]]
+    assert (found["candidates"][0]["cultivar"], min(gaps)) == (B, gaps[0])
+    assert saved_again(unic, 2, tmp_path) == found
+    assert (tmp_path / "result.html").read_text("utf-8").count('class="overlay"') == 3
+
+    unic("results", 1, "--delete", "--yes")
+    assert [one["kind"] for one in unic("results", "--json")] == ["explanation"]
+    assert "no such" in unic("results", 1, fails=True).error

@@ -1,0 +1,47 @@
+"""What a model says of a claim that a plant or plot is some cultivar."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Outcome = Literal["does not match", "cannot tell", "cultivar not in the model", "matches"]
+Kind = Outcome | Literal["mixed", "suspect", "not photographed"]
+OUTCOMES: dict[Kind, Outcome] = {  # The most doubtful first.
+    "does not match": "does not match",
+    "mixed": "cannot tell",
+    "suspect": "cannot tell",
+    "cannot tell": "cannot tell",
+    "not photographed": "cannot tell",
+    "cultivar not in the model": "cultivar not in the model",
+    "matches": "matches",
+}
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A leaf that is clearly not the claimed cultivar."""
+
+    photo: int  # Its place among the plant's photos.
+    looks_like: str | None  # None if it is like no known cultivar.
+    probability: float  # Of the claim.
+
+
+@dataclass(frozen=True)
+class Finding:
+    finding: Kind
+    looks_like: str | None = None  # The best candidate, unless the leaves are like none.
+    probability: float | None = None  # Of the claimed cultivar.
+    reason: str = ""
+    independent: bool = True  # False if the model has learned this plant and cannot unlearn it.
+    rank: int | None = None  # Of the claimed cultivar among all, from 1.
+    leaves: int = 0  # How many were judged.
+    strays: Sequence[Stray] = ()
+
+    @property
+    def outcome(self) -> Outcome:
+        return OUTCOMES[self.finding]
+
+    @property
+    def order(self) -> tuple[int, int, float]:
+        """Sorts the most doubtful first."""
+        return list(OUTCOMES).index(self.finding), not self.strays, self.probability or 0

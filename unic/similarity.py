@@ -1,0 +1,105 @@
+"""Which accessions the leaves cannot tell apart. It takes a model's sums alone, and no photo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from unic.errors import UnicError
+from unic.scoring import votes
+from unic.scoring.experts import Experts
+from unic.scoring.scorer import Scorer, Sums
+from unic.scoring.statistics import Centres
+
+ALIKE_BELOW = 0.35  # A distance.
+LEAST_LEAVES = 2  # of an accession, or nothing shows how it varies
+LEAST_SIGNAL = 0.2  # of a mean's squared length, however much chance could explain
+BY_CHANCE = 2  # Two halves of one accession differ by up to this many times their leaves' chance.
+MEASURES = {"form": 0.075, "proportion": 0.025, "size": 0.025}  # weights
+
+Join = tuple[int, int, float]  # Two nodes, and their distance. The cultivars are the first nodes.
+
+
+@dataclass(frozen=True)
+class Pair:
+    cultivars: tuple[str, str]
+    distance: float  # 0 is as alike as an accession is to itself; unrelated ones are near 1.
+    alike: bool | None  # Whether the leaves cannot tell them apart. None with too few leaves.
+
+
+@dataclass(frozen=True)
+class Similarity:
+    cultivars: list[str]
+    distances: np.ndarray  # (cultivars, cultivars). Chance takes some below 0.
+    judged: np.ndarray  # (cultivars,): whether each has leaves enough
+
+    def pair(self, first: int, second: int) -> Pair:
+        distance = max(0.0, float(self.distances[first, second]))
+        alike = distance < ALIKE_BELOW if self.judged[[first, second]].all() else None
+        return Pair((self.cultivars[first], self.cultivars[second]), distance, alike)
+
+    def pairs(self, least: int = 20, most: int = 2000) -> list[Pair]:
+        """The nearest first: the alike ones up to `most`, and more if there are not `least`."""
+        firsts, seconds = np.triu_indices(len(self.cultivars), 1)
+        distances = self.distances[firsts, seconds]
+        alike = (distances < ALIKE_BELOW) & self.judged[firsts] & self.judged[seconds]
+        count = min(max(least, min(most, int(alike.sum()))), len(distances))
+        nearest = np.argpartition(distances, count - 1)[:count]
+        return [self.pair(firsts[i], seconds[i]) for i in sorted(nearest, key=distances.item)]
+
+    def tree(self) -> list[Join]:
+        """By average linkage (UPGMA), along chains of nearest neighbours."""
+        distances, count = self.distances.astype(np.float64), len(self.cultivars)
+        np.fill_diagonal(distances, np.inf)
+        nodes, sizes = list(range(count)), np.ones(count)
+        joins: list[Join] = []
+        chain: list[int] = []
+        while len(joins) < count - 1:
+            chain = chain or [int(sizes.argmax())]
+            last, nearest = chain[-1], int(distances[chain[-1]].argmin())
+            if len(chain) < 2 or distances[last, nearest] < distances[last, chain[-2]]:
+                chain.append(nearest)
+                continue
+            gone, kept = chain.pop(), chain.pop()
+            joins.append((nodes[kept], nodes[gone], max(0.0, float(distances[kept, gone]))))
+            mean = np.average(distances[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
+            distances[kept] = distances[:, kept] = mean
+            distances[gone] = distances[:, gone] = np.inf
+            sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0
+            nodes[kept] = count + len(joins) - 1
+        return joins
+
+
+def similarity(learner: Scorer) -> Similarity:
+    sums, count = learner.frozen, len(learner.cultivars)
+    if count < 2 or not learner.traits.keeps_statistics:
+        raise UnicError("To compare accessions, a model must keep the statistics of at least two.")
+    leaves = sums.counts / len(learner.encoder.teaching)
+    if count == 2:
+        distances = _of_two(sums, leaves)
+    else:
+        distances = sum(map(_by_direction, experts := sums.centres())) / torch.tensor(len(experts))
+    if count > 2 and isinstance(sums, Experts):
+        distances += sum(votes.apart(sums.blocks[name], count) * w for name, w in MEASURES.items())
+    enough = leaves >= LEAST_LEAVES
+    symmetric = (distances + distances.T).numpy() / 2
+    return Similarity(list(learner.cultivars), symmetric, enough.numpy() & (not sums.borrows))
+
+
+def _by_direction(centres: Centres) -> Tensor:
+    """One less the cosine between the ways in which two means leave the collection's middle.
+
+    Variation within an accession lengthens its mean, and so lowers its cosines. That is undone.
+    """
+    squares = centres.means.square().sum(dim=1)
+    signal = (squares - centres.noise).maximum(LEAST_SIGNAL * squares).clamp(min=1e-12)
+    directions = centres.means / signal.sqrt()[:, None]
+    return 1 - directions @ directions.T
+
+
+def _of_two(sums: Sums, leaves: Tensor) -> Tensor:
+    """Two accessions alone always leave their middle in opposite ways, however near they lie."""
+    squares = ((sums.means[0] - sums.means[1]) / sums.spread).square().mean()
+    times_chance = squares / (1 / leaves).sum()
+    return (1 - torch.eye(2)) * (ALIKE_BELOW * times_chance / BY_CHANCE).clamp(max=2)
