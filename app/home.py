@@ -17,7 +17,7 @@ from unic.files.staging import rename
 
 _FOLDERS = ("photos", "versions", "features", "outlines", "thumbnails", "training")
 _FILES = (
-    *("unic.db*", "unic.log", "unic-format-*", "*.lock", "app-address.txt"),
+    *("unic.db*", "unic.log", "unic-format-*", "*.lock", "app-address.txt", "phone.json"),
     *("before-restore-*", "set-aside-*"),
 )
 

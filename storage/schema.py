@@ -256,3 +256,48 @@ class Filing(Base):
     summary: Mapped[str]
     content: Mapped[str] = mapped_column(deferred=True)  # JSON
     created: Mapped[Created]
+
+
+class TrialSheet(Base):
+    """The plots of a trial that a phone can walk."""
+
+    __tablename__ = "sheets"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    name: Mapped[str]
+    plots: Mapped[list[dict[str, Any]]] = mapped_column(JSON)  # Labels, in the sheet's order.
+    created: Mapped[Created]
+
+
+class Walk(Base):
+    """One round of a sheet's plots, to verify them or to collect their leaves."""
+
+    __tablename__ = "walks"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    sheet_id: Mapped[int] = mapped_column(ForeignKey("sheets.id", ondelete="CASCADE"))
+    purpose: Mapped[str]  # "verify" or "collect"
+    stage: Mapped[str]
+    closed: Mapped[Flag]  # Then later shots start another.
+    findings: Mapped[dict[int, Any]] = mapped_column(default=dict)  # By the plot's place.
+    filing_id: Mapped[Count]  # Its saved verification, which may have been deleted since.
+    created: Mapped[Created]
+
+
+class Shot(Base):
+    __tablename__ = "shots"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Id]
+    collection_id: Mapped[Owner]
+    walk_id: Mapped[int] = mapped_column(ForeignKey("walks.id", ondelete="CASCADE"), index=True)
+    key: Mapped[str] = mapped_column(index=True)  # The phone's name for it, however often it comes.
+    plot: Mapped[int]  # Its place in the sheet.
+    checksum: Mapped[str]
+    problems: Mapped[list[str]] = mapped_column(JSON, default=list)
+    reviewed: Mapped[Flag]  # A collected shot waits until it is.
+    created: Mapped[Created]

@@ -1,6 +1,7 @@
 """Generated photos on which the finder needs help."""
 
 import numpy as np
+import zxingcpp
 from PIL import Image
 
 from unic.benchmark.cameras import CAMERAS
@@ -38,3 +39,13 @@ def through_a_camera(path):
     """Grainy, and in a lamp's yellow light."""
     image = CAMERAS["over-sharpened and noisy"](Image.open(path), np.random.default_rng(0))
     return Image.fromarray((np.asarray(image) * (0.95, 0.8, 0.6)).astype(np.uint8))
+
+
+def with_label(path, text, kind="QRCode"):
+    """A generated leaf, with a printed label beside it."""
+    code = zxingcpp.create_barcode(text, getattr(zxingcpp.BarcodeFormat, kind))
+    photo = Image.new("RGB", (1200, 900), "white")
+    photo.paste(Image.open(two_leaves(path, leaf=len(path.name))), (0, 300))
+    photo.paste(Image.fromarray(np.array(code.to_image(scale=4))), (40, 20))
+    photo.save(path)
+    return path

@@ -12,15 +12,11 @@ from unic.answers import ADVICE, Problem
 from unic.evaluation import holdout
 from unic.evaluation.holdout import Case
 from unic.findings import Finding, Kind, Stray
-from unic.leaves.cutouts import searched
-from unic.leaves.decoding import longer_side
-from unic.leaves.problems import problems
 from unic.progress import Progress, Step, quiet
 from unic.scoring.calibration import MISMATCH_RATE, UNKNOWN_RATE
 from unic.scoring.judge import UNLIKE, Judge
 from unic.scoring.predicting import Scored, joined
 from unic.scoring.scorer import Scorer
-from unic.task import Photo
 from unic.tolerances import tolerated
 
 __all__ = ["Finding", "verify"]
@@ -39,7 +35,7 @@ def verify(learner: Scorer, plants: Sequence[Case], progress: Progress = quiet) 
     photos, faults = {photo.digest: photo for plant in plants for photo in plant.photos}, {}
     for done, (digest, photo) in enumerate(photos.items()):
         progress(Step("Examining photos", done, len(photos)))
-        faults[digest] = _problems(learner, photo, progress)
+        faults[digest] = learner.encoder.outliner.problems(photo, progress)
     findings, scores = [], holdout.score_each(learner, plants, progress)
     for plant, (scored, apart) in zip(plants, scores, strict=True):
         label = learner.labels.get(plant.photos[0].cultivar)
@@ -52,14 +48,6 @@ def verify(learner: Scorer, plants: Sequence[Case], progress: Progress = quiet) 
         independent = apart and learned <= {photo.digest for photo in plant.without}
         findings.append(replace(found, independent=independent))
     return findings
-
-
-def _problems(learner: Scorer, photo: Photo, progress: Progress) -> list[Problem]:
-    outliner = learner.encoder.outliner
-    if not outliner.segments or not photo.path.exists():  # Its features may be all that is left.
-        return []
-    size, side = learner.encoder.size, longer_side(photo.path)
-    return problems(searched(photo.path), outliner.outlines(photo, progress), size, side)
 
 
 @dataclass(frozen=True)

@@ -93,8 +93,7 @@ def report(
 @verbs.command()
 def status(as_json: common.Json = False, collection: common.Collection = None) -> None:
     """What the collection holds."""
-    from app.jobs import queue
-    from app.jobs.work import TITLES
+    from app.jobs import describing, queue
     from app.records.damage import require_records
     from app.workflows import browse, collections, grouping
 
@@ -132,7 +131,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
     if old := summary["old_names"]["cultivars"] | summary["old_names"]["stages"]:
         show(f"Old names: {words.listing([f'“{name}” for “{now}”' for name, now in old.items()])}")
     for job in jobs:
-        show(f"{TITLES[job.kind]}: {job.state}")
+        show(f"{describing.title(home, job)}: {job.state}")
     if jobs and not queue.is_working(home):
         show("No worker is running, so it was interrupted: run `unic train` to go on.")
     if plan.needed and not jobs:

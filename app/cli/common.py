@@ -114,12 +114,14 @@ def confirm(question: str, yes: bool) -> None:
 
 def follow(home: "Home", job: int) -> "Job":
     """Show a job's progress until it ends. Ctrl-C cancels it."""
-    from app.jobs import queue
+    from app.jobs import describing, queue
 
     with terminal() as progress:
 
         def watch(now: "Job") -> None:
-            activity = ". ".join(filter(None, (now.heading, now.activity))) or "Waiting"
+            activity = ". ".join(filter(None, (now.heading, now.activity))) or "Starting"
+            if now.state == "queued":
+                activity = describing.waiting_for(home, now)
             progress(Step(activity, now.done, now.total))
 
         try:

@@ -15,14 +15,18 @@ verbs = typer.Typer()
 
 
 @verbs.command()
-def collections() -> None:
-    """List the collections."""
+def collections(
+    rename: Annotated[str | None, typer.Option(help="Give a collection this name.")] = None,
+    collection: common.Collection = None,
+) -> None:
+    """List the collections, or rename one."""
     from app.records.damage import require_records
     from app.workflows import collections as collecting
 
     require_records(home := open_home())
-    for collection in collecting.every(home):
-        show(collection.name)
+    if rename is not None:
+        collecting.rename(home, collecting.require(home, collection).id, rename)
+    show(*(one.name for one in collecting.every(home)))
 
 
 @verbs.command()

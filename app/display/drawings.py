@@ -1,5 +1,6 @@
-"""A collection's tree, and leaves' outlines laid over each other, as SVG."""
+"""A collection's tree, leaves' outlines laid over each other, and a QR code, as SVG."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -36,6 +37,14 @@ def tree(names: Sequence[str], joins: Sequence[tuple[int, int, float]]) -> Marku
     )
     size = BRANCHES + NAMES, ROW * len(names)
     return _TREE.format(*size, "".join(strokes), Markup().join(labels))
+
+
+def qr_code(text: str) -> str:
+    """As an address for an `img`."""
+    import zxingcpp
+
+    code = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode)
+    return f"data:image/svg+xml;base64,{b64encode(code.to_svg(scale=6).encode()).decode()}"
 
 
 def overlay(own: Polygon, others: Sequence[Polygon], label: str) -> Markup:

@@ -50,6 +50,7 @@ _FILTERS: dict[str, Any] = {
     "percent": words.percent,
     "chance": words.chance,
     "figure": words.figure,
+    "qr_code": drawings.qr_code,
     "kind": answers.kind,
     "naming": answers.naming,
     "certainty": answers.certainty,

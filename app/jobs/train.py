@@ -165,7 +165,7 @@ def _do_without_companion(work: Work) -> list[str]:
     with work.home.db.write() as session:
         collection_row(session, work.collection).recipe = asdict(recipe.alone())
     return [
-        f"{networks.LACKS_COMPANION} Then take the upgrade that Models and `unic status` offer."
+        f"{networks.LACKS_COMPANION} Then take the upgrade under Advanced, or in `unic status`."
     ]
 
 

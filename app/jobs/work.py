@@ -12,12 +12,6 @@ from storage.schema import Job
 from unic.errors import Cancelled
 from unic.progress import Progress, Step
 
-TITLES = {
-    "train": "Training",
-    "measure": "Measuring accuracy",
-    "check": "Data check",
-    "compare": "Comparing methods",
-}
 BACKGROUND = "measure"  # Makes way for any other kind.
 
 Finish = Callable[[Session], str]

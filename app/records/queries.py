@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from storage.schema import Collection, Filing, Identification, Photo, Removal, Task, Version
+from storage.schema import Collection, Identification, Photo, Removal, Task, Version
 from unic.errors import UnicError
 from unic.outlines import Outlines
 from unic.task import PlantKey, plant_key
@@ -20,7 +20,9 @@ Owned = TypeVar("Owned")
 def owned(session: Session, table: type[Owned], collection: int, id: int) -> Owned:
     row: Any = session.get(table, id) if abs(id) < 2**63 else None
     if row is None or row.collection_id != collection:
-        noun = "result" if table is Filing else table.__name__.lower()
+        noun = {"Filing": "result", "TrialSheet": "sheet"}.get(
+            table.__name__, table.__name__.lower()
+        )
         raise UnicError(f"There is no such {noun} in this collection.")
     return row
 

@@ -12,12 +12,12 @@ from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
 from app.home import Home
-from storage.schema import Identification, Leftover, Photo, Version
+from storage.schema import Identification, Leftover, Photo, Shot, Version
 from unic.files.staging import abandoned
 from unic.task import digest_of
 
 Kind = Literal["photo", "version"]
-RECORDED = select(Photo.checksum).union(select(Identification.checksum))
+RECORDED = select(Photo.checksum).union(select(Identification.checksum), select(Shot.checksum))
 
 
 def let_go(session: Session, kind: Kind, names: Iterable[str | None]) -> None:

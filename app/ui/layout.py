@@ -1,13 +1,13 @@
 """The Gradio blocks: a collection switch, one panel for each tab, and their events."""
 
 import json
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gradio as gr
 
 from app.ui import api
+from app.ui.page import NEW_COLLECTION
 from app.ui.site import Site
 from app.ui.tabs import TABS
 from app.ui.templates import FRAME, render
@@ -19,15 +19,15 @@ HOUR = 3600
 Updates = dict[Any, Any]
 
 
-def build(site: Site) -> gr.Blocks:
-    def html(value: str = "", script: str | None = None, **more: Any) -> gr.HTML:
-        script = script and (FRAME / script).read_text(encoding="utf-8")
-        return gr.HTML(value, js_on_load=script, apply_default_css=False, **more)
+def build(site: Site, locked: bool) -> gr.Blocks:
+    def html(value: str = "", scripts: Sequence[str] = (), **more: Any) -> gr.HTML:
+        script = "".join((FRAME / f"{name}.js").read_text(encoding="utf-8") for name in scripts)
+        return gr.HTML(value, js_on_load=script or None, apply_default_css=False, **more)
 
     with gr.Blocks(title="Unic", analytics_enabled=False, delete_cache=(HOUR, 24 * HOUR)) as blocks:
-        state, news = gr.State(), gr.State()
+        state = gr.State()
         with gr.Row(elem_id="masthead"):
-            html(render("masthead"), min_width=90)
+            html(render("masthead", locked=locked), min_width=90)
             switch = gr.Dropdown(
                 [], label="Collection", container=False, interactive=True, filterable=False
             )
@@ -38,13 +38,12 @@ def build(site: Site) -> gr.Blocks:
             for name in TABS:
                 with gr.Tab(name.title(), id=name, render_children=True) as tab:
                     tabs[tab] = name
-                    panels[name] = html(script="panel.js", elem_classes="page")
-        strip = html(script="strip.js", elem_id="strip", elem_classes="page")
-        clock = gr.Timer(1, active=False)
+                    panels[name] = html(scripts=["drafts", "narrow", "panel"], elem_classes="page")
+        strip = html(scripts=["strip"], elem_id="strip", elem_classes="page")
 
         def show(visit: Visit) -> Updates:
             choices = [(one.name, one.id) for one in collections.every(site.home)]
-            choices.append(("New collection", NO_COLLECTION))
+            choices.append((f"+ {NEW_COLLECTION}…", NO_COLLECTION))
             return dict.fromkeys(panels.values(), "") | {
                 panels[visit.tab]: visit.panel(),
                 strip: visit.strip(),
@@ -80,11 +79,8 @@ def build(site: Site) -> gr.Blocks:
             return show(visit)
 
         def redraw(visit: Visit, _: gr.EventData) -> Updates:
-            return {panels[visit.tab]: visit.panel()}
-
-        def tick(visit: Visit | None) -> tuple[Any, Any]:
-            has_news = not visit or (not visit.step and visit.poll())
-            return visit.strip() if visit else gr.skip(), time.time() if has_news else gr.skip()
+            panel = {panels[visit.tab]: visit.panel()} if visit.is_stale else {}
+            return panel | {strip: visit.strip()}
 
         quietly: dict[str, Any] = {
             "show_progress": "hidden",
@@ -94,7 +90,7 @@ def build(site: Site) -> gr.Blocks:
         }
         everything: Any = [state, switch, bar, strip, *panels.values()]
         wiring = quietly | {"outputs": everything}
-        blocks.load(arrive, **wiring).then(lambda: gr.Timer(active=True), None, clock, **quietly)
+        blocks.load(arrive, **wiring)
         gr.on(
             [tab.select for tab in tabs],
             resume(change_tab),
@@ -105,7 +101,6 @@ def build(site: Site) -> gr.Blocks:
         switch.select(resume(change_collection), state, **wiring)
         acted = gr.on([one.submit for one in panels.values()], resume(act), state, **wiring)
         acted.then(js="() => { delete document.body.dataset.busy }", api_visibility="private")
-        clock.tick(tick, state, [strip, news], **quietly)
-        news.change(resume(redraw), state, **wiring)
+        strip.submit(resume(redraw), state, **wiring)
         api.add_endpoints(site)
     return blocks

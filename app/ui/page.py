@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import validate_call
 
-from app.jobs import queue
+from app.jobs import describing, queue
 from app.records import damage
 from app.records.corrections import correction
 from app.ui.site import Site
@@ -18,8 +18,10 @@ from app.workflows import browse, collections, sample, teach, trash, versions
 from storage.errors import Damaged
 from storage.schema import Job
 from unic.errors import UnicError
+from unic.names import name_key
 from unic.progress import Step
 
+NEW_COLLECTION = "New collection"
 Item = TypeVar("Item")
 Method = TypeVar("Method", bound=Callable[..., str | Path | None])
 
@@ -63,14 +65,12 @@ class Stay(Protocol):
 
     def progress(self, step: Step) -> None: ...
 
-    def keep_draft(self) -> None: ...
-
 
 class Page:
     """One tab, as one visitor sees it for one collection."""
 
     needs: ClassVar[Literal["collection", "model"] | None] = "collection"
-    shows_progress = False
+    _is_empty = False
     question: Question | None = None
 
     def __init__(self, visit: Stay) -> None:
@@ -81,6 +81,24 @@ class Page:
     def join(self, visit: Stay) -> None:
         self.visit, self.progress = visit, visit.progress
 
+    @property
+    def shows_progress(self) -> bool:
+        return self._is_empty
+
+    @property
+    def awaits_a_yes(self) -> bool:
+        return bool(self.question)
+
+    def stamp(self) -> object:
+        """Changes when something that the tab shows, other than a job, has changed elsewhere."""
+        return None
+
+    def title_of(self, job: Job) -> str:
+        return describing.title(self.home, job)
+
+    def waiting_for(self, job: Job) -> str:
+        return describing.waiting_for(self.home, job)
+
     def content(self) -> dict[str, Any]:
         """The template's values, beside `page`, `plan`, `jobs` and the `unfinished` of those."""
         return {}
@@ -88,11 +106,12 @@ class Page:
     def html(self) -> str:
         plan = browse.plan(self.home, self.id) if self.id else None
         has = {None: True, "collection": plan, "model": plan and plan.active}
-        template = type(self).__name__.lower() if has[self.needs] else "empty"
-        self.shows_progress = type(self).shows_progress or template == "empty"
+        tab = type(self).__name__.lower()
+        template = tab if has[self.needs] else "empty"
+        self._is_empty = template == "empty"
         content = self.content() if has[self.needs] else {}
         jobs = self.visit.jobs  # Once, because a poll may replace them while this is drawn.
-        content |= {"plan": plan, "jobs": jobs, "unfinished": queue.in_line(jobs)}
+        content |= {"tab": tab, "plan": plan, "jobs": jobs, "unfinished": queue.in_line(jobs)}
         return render(template, home=self.home, page=self, trouble=self._trouble(), **content)
 
     def _trouble(self) -> str | None:
@@ -126,6 +145,13 @@ class Page:
         wanted = inspect.signature(method).parameters
         return method(**{key: value for key, value in fields.items() if key in wanted})
 
+    def check_name(self, name: str) -> None:
+        """Of a collection that is to be made, or renamed."""
+        if name_key(name) == name_key(NEW_COLLECTION):
+            raise UnicError(
+                f"“{NEW_COLLECTION}” is the list's entry for starting one. Name the crop."
+            )
+
     def new_export(self, name: str) -> Path:
         """Where to write a download, which is named after the collection."""
         own = re.sub(r"[^\w-]+", "-", collections.get(self.home, self.id).name).strip("-")
@@ -155,7 +181,7 @@ class Page:
     @action
     def train(self) -> None:
         teach.train(self.home, self.id)
-        self.visit.open("training")
+        self.visit.open("teach")
 
     @action
     def discard_waiting(self) -> None:

@@ -11,7 +11,9 @@ from urllib.parse import urlsplit
 import gradio as gr
 from filelock import FileLock, Timeout
 from starlette.middleware import Middleware
-from starlette.routing import Mount
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from app.home import Home
@@ -59,6 +61,7 @@ def serve(
         address = str(blocks.local_url)
         if lock.is_locked:
             note.write_text(address)
+            site.door.reopen()
         threading.Thread(target=_warm_up, args=[site], daemon=True).start()
         _announce("Unic is running (Ctrl-C stops it)", address, open_browser)
         blocks.block_thread()
@@ -68,16 +71,22 @@ def _launch(site: Site, host: str, port: int | None, password: str | None) -> gr
     def admits(_: str, given: str) -> bool:
         return secrets.compare_digest(given.encode(), str(password).encode())
 
+    def pulse(request: Request) -> Response:
+        visit = site.visits.get(request.path_params["visit"])
+        return JSONResponse(visit.has_news()) if visit else Response(status_code=410)
+
     site.exports.mkdir()
-    blocks = layout.build(site)
+    blocks = layout.build(site, locked=bool(password))
     blocks.launch(
         server_name=f"[{host}]" if ":" in host else host,
         server_port=port,
         auth=admits if password else None,
-        auth_message="Give any user name, and the password that Unic was started with.",
         app_kwargs={
             "middleware": [Middleware(Guard, locked=bool(password))],
-            "routes": [Mount(f"/{EXPORTS}", StaticFiles(directory=site.exports))],
+            "routes": [
+                Mount(f"/{EXPORTS}", StaticFiles(directory=site.exports)),
+                Route("/pulse/{visit}", pulse),
+            ],
         },
         theme=gr.themes.Base(
             primary_hue="emerald", neutral_hue="stone", font=["system-ui", "sans-serif"]

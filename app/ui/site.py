@@ -2,14 +2,17 @@
 
 import secrets
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
+from weakref import WeakValueDictionary
 
 from gradio.utils import get_upload_folder
 from pydantic import AfterValidator
 
 from app.home import Home
+from app.phone.door import Door
 from unic.errors import UnicError
 
 EXPORTS = "exports"
@@ -21,7 +24,12 @@ class Site:
     exports: Path  # The only folder that the server hands files out of.
     local: bool  # Only this computer can connect, so its paths may be typed in.
     collection: int | None  # The one to open with.
-    drafts: dict[str, Any] = field(default_factory=dict)  # Previews, by a token in the address.
+    visits: WeakValueDictionary[str, Any] = field(default_factory=WeakValueDictionary)  # By token.
+    recent: dict[str, Any] = field(default_factory=dict)  # Those that a reload can go on from.
+
+    @cached_property
+    def door(self) -> Door:
+        return Door(self.home)
 
     def new_export(self, name: str) -> Path:
         (folder := self.exports / secrets.token_hex(16)).mkdir(parents=True)

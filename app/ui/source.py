@@ -84,7 +84,6 @@ class SourcePage(ReadingPage):
         found = self.intake(self.source, folder, self.options, self.progress)
         self.facts, self.notes = found.facts, found.notes
         self.received(found)
-        self.visit.keep_draft()
 
     @action
     def read(

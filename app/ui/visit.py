@@ -4,25 +4,28 @@ import secrets
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from app import errors
 from app.jobs import queue
-from app.jobs.work import TITLES
 from app.ui.page import Page
 from app.ui.site import Site
-from app.ui.tabs import TABS
+from app.ui.tabs import MOVED, TABS
 from app.ui.templates import render
 from app.workflows import collections
 from app.workflows.backup import Incomplete
 from app.workflows.preview import NO_COLLECTION
 from storage.schema import Job
+from unic.errors import UnicError
 from unic.progress import Step
 
 NOTICE_SECONDS = 8
-DRAFTS = 4  # Each may hold an unpacked ZIP.
+RECENT = 8  # Visits, each of which may hold an unpacked ZIP.
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Notice:
     failed: bool = False
     download: str | None = None
     since: float = field(default_factory=time.monotonic)
+
+    @property
+    def has_faded(self) -> bool:
+        """A long one takes longer to read, and an error stays."""
+        seconds = max(NOTICE_SECONDS, len(self.text) / 10)
+        return not self.failed and time.monotonic() - self.since > seconds
 
 
 class Visit:
@@ -46,41 +55,45 @@ class Visit:
         asked = query.get("collection", str(site.collection))
         chosen = asked if asked in (*ids, str(NO_COLLECTION)) else max(ids, key=int, default=0)
         self.open(query.get("tab", ""), int(chosen))
-        self.draft = query.get("draft", "")
-        if (page := site.drafts.get(self.draft)) and page.id == self.collection:
-            self.pages[type(page).__name__.lower()] = page
-            page.join(self)
+        self.token, self._strip, self._stale = secrets.token_hex(8), "", False
+        self._stamp: object = None
+        site.visits[self.token] = self
+        self._before: Visit | None = site.recent.get(query.get("visit", ""))
+        if self._before and self._before.collection == self.collection:
+            self.pages, self.successes = dict(self._before.pages), self._before.successes
+            self._remember(in_place_of=self._before.token)
 
     @property
     def page(self) -> Page:
         if self.tab not in self.pages:
             self.pages[self.tab] = TABS[self.tab](self)
+        self.pages[self.tab].join(self)  # It may be from before a reload.
         return self.pages[self.tab]
 
     def open(self, tab: str, collection: int | None = None, afresh: bool = False) -> None:
-        self.tab, self.notice = tab if tab in TABS else self.tab, None
+        self.tab, self.notice = tab if tab in TABS else MOVED.get(tab, self.tab), None
         if afresh or collection not in (None, self.collection):
             self.collection, self.pages = collection or NO_COLLECTION, {}
 
     def progress(self, step: Step) -> None:
         self.step = step
 
-    def keep_draft(self) -> None:
-        """Let a reload find the tab as it is."""
-        drafts = self.site.drafts
-        drafts.pop(self.draft, None)
-        self.draft = secrets.token_hex(8)
-        drafts[self.draft] = self.page
-        for token in list(drafts)[:-DRAFTS]:
-            drafts.pop(token, None)
+    def _remember(self, in_place_of: str) -> None:
+        """Let a reload find the tabs as they are."""
+        recent = self.site.recent
+        recent.pop(in_place_of, None)
+        recent[self.token] = self
+        for token in list(recent)[:-RECENT]:
+            recent.pop(token, None)
 
     def act(self, name: str, fields: Mapping[str, Any]) -> None:
         """The one place where the page shows an action's errors."""
         self.notice, self.step = None, Step("Working", 0, 0)
+        self._remember(in_place_of=self.token)
         try:
             outcome = self.page.act(name, fields)
             # A success empties the forms, which a question and its refusal must leave filled in.
-            self.successes += not self.page.question and name != "decline"
+            self.successes += not self.page.awaits_a_yes and name != "decline"
         except Incomplete as error:
             self.notice = Notice(str(error), failed=True, download=self.site.address_of(error.file))
             return
@@ -96,10 +109,27 @@ class Visit:
 
     def poll(self) -> bool:
         """Look at the jobs. Returns whether the tab may have something new to show."""
-        before = [(job.id, job.state) for job in self.jobs]
         self.jobs = queue.recent(self.site.home, self.collection)
-        moved = before != [(job.id, job.state) for job in self.jobs]
-        return moved or (bool(self.unfinished) and self.page.shows_progress)
+        if self._before and not self._before.step:  # Or an action outlasts the reload.
+            self._before = None
+        before, states = self._stamp, [(job.id, job.state) for job in self.jobs]
+        self._stamp = states, self.page.stamp(), bool(self._before)
+        return self._stamp != before or (bool(self.unfinished) and self.page.shows_progress)
+
+    def has_news(self) -> bool:
+        """What the browser asks once a second. Gradio is troubled only if there is any."""
+        with suppress(UnicError, SQLAlchemyError):  # The next action names the cause.
+            self._stale |= not self.step and self.poll()
+            return self._stale or self._drawn_strip() != self._strip
+        return False
+
+    @property
+    def is_stale(self) -> bool:
+        return self._stale and not self.step
+
+    @property
+    def under_way(self) -> Step | None:
+        return self.step or (self._before.step if self._before else None)
 
     @property
     def unfinished(self) -> list[Job]:
@@ -108,6 +138,7 @@ class Visit:
     def panel(self) -> str:
         with self._drawing:  # Or a slow, older drawing could land on a newer one.
             try:
+                self._stale = False
                 self.poll()
                 return self.page.html()
             except Exception as error:
@@ -116,7 +147,11 @@ class Visit:
 
     def strip(self) -> str:
         """The strip at the foot of the window: progress, and the last action's outcome."""
+        self._strip = self._drawn_strip()
+        return self._strip
+
+    def _drawn_strip(self) -> str:
         notice = self.notice
-        if notice and not notice.failed and time.monotonic() - notice.since > NOTICE_SECONDS:
+        if notice and notice.has_faded:
             self.notice = None
-        return render("strip", visit=self, titles=TITLES)
+        return render("strip", visit=self)

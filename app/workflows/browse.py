@@ -46,6 +46,18 @@ class Overview:
         return [one for one in self.cultivars if name_key(text) in name_key(one.name)]
 
 
+@dataclass(frozen=True)
+class Cell:
+    photos: int
+    checksum: str  # Of the first.
+
+
+@dataclass(frozen=True)
+class Coverage:
+    columns: list[tuple[str | None, str]]  # Each stage in each trial that has it.
+    cells: dict[tuple[str, str | None, str], Cell]  # By cultivar, stage and trial.
+
+
 def plan(home: Home, collection: int) -> Plan:
     with home.db.read() as session:
         return make_plan(session, collection)
@@ -73,6 +85,24 @@ def overview(home: Home, collection: int) -> Overview:
         for name in sorted({name for name, _ in counts} | set(line.taught), key=natural_key)
     ]
     return Overview(row.name, row.generated, plan, order, cultivars, line.tasks)
+
+
+def coverage(home: Home, collection: int) -> Coverage:
+    keys = Cultivar.name, Photo.stage_id, Photo.trial
+    query = select(*keys, func.count(), func.min(Photo.id), Photo.checksum).select_from(Photo)
+    with home.db.read() as session:
+        stages = Names(session, Stage, collection)
+        # Beside min(), SQLite gives the other columns of that very row.
+        rows = session.execute(query.join(Cultivar).where(live(collection)).group_by(*keys))
+        cells = {
+            (name, stages.get(stage), trial): Cell(photos, checksum)
+            for name, stage, trial, photos, _, checksum in rows
+        }
+    order = sorted(
+        {(stage, trial) for _, stage, trial in cells},
+        key=lambda one: (stage_order(stages, one[0]), natural_key(one[1])),
+    )
+    return Coverage(order, cells)
 
 
 def gallery(home: Home, collection: int, cultivar: str) -> list[tuple[Photo, str | None]]:

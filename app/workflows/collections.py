@@ -14,7 +14,7 @@ from app.records.damage import require_records
 from app.records.plan import make_plan
 from app.records.queries import collection_row, live
 from app.records.recipes import Recipe
-from storage.schema import Collection, Identification, Photo, Version
+from storage.schema import Collection, Identification, Photo, Shot, Version
 from unic.errors import UnicError
 from unic.learners import LEARNERS, learner_class
 from unic.names import clean_name, name_key, some
@@ -81,12 +81,21 @@ def ensure(session: Session, name: str, recipe: Recipe, generated: bool = False)
     return row
 
 
+def rename(home: Home, collection: int, name: str) -> None:
+    name = clean_name(name)
+    with home.db.write() as session:
+        row = collection_row(session, collection)
+        if session.scalar(select(Collection).filter_by(key=name_key(name))) not in (None, row):
+            raise UnicError(f"There is already a collection called “{name}”.")
+        row.name, row.key = name, name_key(name)
+
+
 def remove(home: Home, collection: int) -> None:
     """Delete a collection with its photos, models and history, for good."""
     with home.files_lock():  # A backup may be reading them.
         with home.db.write() as session:
             row = collection_row(session, collection)
-            for table in (Identification, Photo):  # Before the names that they refer to.
+            for table in (Identification, Photo, Shot):  # Before the names that they refer to.
                 gone = delete(table).filter_by(collection_id=collection).returning(table.checksum)
                 sweeping.let_go(session, "photo", session.scalars(gone))
             versions = delete(Version).filter_by(collection_id=collection)

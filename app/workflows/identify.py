@@ -45,6 +45,15 @@ class Identifications:
     together: Answer | None  # If the photos are of one plant.
     among: Mapping[int, str] = field(default_factory=dict)  # The trial's list, by the names' ids.
 
+    @property
+    def readable(self) -> int:
+        return sum(not one.answer.reason for one in self.each)
+
+    @property
+    def entries(self) -> dict[str, int]:
+        """In the history, by checksum."""
+        return {str(one.photo.checksum): one.id for one in self.each if one.id}
+
     def as_json(self) -> list[dict[str, Any]]:
         plant = {"plant": _describe(self.together)} if self.together else {}
         return [
@@ -102,8 +111,12 @@ def identify(
     keep: bool = False,
     progress: Progress = quiet,
     scale: str | None = None,
+    again: Mapping[str, int] | None = None,
 ) -> Identifications:
-    """Answer, and add to the history. With `keep`, the files are uploads that must be stored."""
+    """Answer, and add to the history. With `keep`, the files are uploads that must be stored.
+
+    A photo that is answered `again` changes its entry, which that gives by checksum.
+    """
     from unic.scoring.answering import answers
 
     if not files:
@@ -118,7 +131,7 @@ def identify(
     ]
     each, together = answers(model.learner, photos, among, progress)
     results = [
-        Identified(name, photo, answer, _remember(model, name, photo, answer, keep))
+        Identified(name, photo, answer, _remember(model, name, photo, answer, keep, again or {}))
         for (name, _), photo, answer in zip(files, photos, each, strict=True)
     ]
     listed = {model.ids[name]: name for name in among}
@@ -213,9 +226,18 @@ def _checksum(path: Path) -> str | None:
         return None
 
 
-def _remember(model: Model, name: str, photo: Photo, answer: Answer, keep: bool) -> int | None:
+def _remember(
+    model: Model, name: str, photo: Photo, answer: Answer, keep: bool, again: Mapping[str, int]
+) -> int | None:
     if not answer.cultivar or not photo.checksum:
         return None
+    if earlier := again.get(photo.checksum):
+        changed = update(Identification).filter_by(id=earlier).returning(Identification.id)
+        with model.home.db.write() as session:
+            if session.scalar(
+                changed.values(version=model.version.name, **_verdict(model, answer))
+            ):
+                return earlier
     entry = Identification(
         collection_id=model.version.collection_id,
         name=name,

@@ -23,7 +23,7 @@ def create(home: Home, progress: Progress = quiet) -> int:
     """Make the sample, or complete it, and start its training."""
     from unic.samples import write_leaves
 
-    found = collections.find(home, NAME)
+    found = next((one for one in collections.every(home) if one.generated), None)
     recipe = Recipe(**found.recipe) if found else Recipe.make(None, {"quality": "quick"})
     collection = found.id if found else collections.create(home, NAME, recipe, generated=True)
     with scratch() as temporary:
@@ -33,7 +33,9 @@ def create(home: Home, progress: Progress = quiet) -> int:
             for split, leaves in LEAVES.items():
                 write_leaves(folder / split, CULTIVARS, leaves, number)
             leaves_found = preview.read(home, collection, folder, folder, Options(stage=stage))
-            teach.add(home, teach.Target(NAME, recipe, collection), leaves_found)
+            teach.add(
+                home, teach.Target(found.name if found else NAME, recipe, collection), leaves_found
+            )
     teach.train(home, collection)
     return collection
 

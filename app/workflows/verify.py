@@ -122,8 +122,10 @@ class Verification(Filed):
         ]
 
 
-def verify(home: Home, collection: int, found: Intake, progress: Progress = quiet) -> Verification:
-    """Judge every plant of a source, and keep the result."""
+def verify(
+    home: Home, collection: int, found: Intake, progress: Progress = quiet, replacing: int = 0
+) -> Verification:
+    """Judge every plant of a source, and keep the result, if asked in place of an earlier one."""
     from unic import verification
 
     model, groups = active_model(home, collection), claims.plants_of(found.entries)
@@ -131,10 +133,11 @@ def verify(home: Home, collection: int, found: Intake, progress: Progress = quie
     album, plants = Album(), list[Plant]()
     for entries, finding in zip(groups, findings, strict=True):
         progress(Step("Gathering evidence", len(plants), len(groups)))
-        plants.append(judged(model, entries, finding, album))
+        plants.append(_judged(model, entries, finding, album))
     rows = [Row(cultivar=e.cultivar, plant=e.plant, trial=e.trial) for e in found.entries]
-    twice = tagged_twice([*rows, *found.absent], any(one.role == "plot" for one in found.facts))
+    twice = tagged_twice([*rows, *found.absent], all(one.role != "plant" for one in found.facts))
     result = Verification(
+        id=replacing,
         title=found.name,
         model=model.version.name,
         plants=sorted([*plants, *_absent(found)], key=lambda plant: plant.finding.order),
@@ -146,7 +149,7 @@ def verify(home: Home, collection: int, found: Intake, progress: Progress = quie
     return filing.keep(home, collection, result)
 
 
-def judged(model: Model, entries: Sequence[Entry], finding: Finding, album: Album) -> Plant:
+def _judged(model: Model, entries: Sequence[Entry], finding: Finding, album: Album) -> Plant:
     first, learner = entries[0], model.learner
     tag, like = (
         learner.judge.name(learner.labels[name]) if name in learner.labels else name
@@ -162,7 +165,8 @@ def judged(model: Model, entries: Sequence[Entry], finding: Finding, album: Albu
     )
 
 
-def unphotographed(row: Row, reason: str = "There is no usable photo of it.") -> Plant:
+def _unphotographed(row: Row) -> Plant:
+    reason = "There is no usable photo of it." if row.cultivar else "It has no tag."
     claimed, finding = row.cultivar or "", Finding("not photographed", reason=reason)
     name = str(row.plant or row.file)
     return Plant(name, row.trial, claimed, finding, [], dict(row.columns), Plot(claimed, None))
@@ -188,7 +192,7 @@ def _absent(found: Intake) -> Iterator[Plant]:
         key = plant_key(row.trial, row.cultivar or "", row.plant) or str(row.file)
         if key not in there and (row.plant or not files.find(portable(str(row.file)))):
             there.add(key)
-            yield unphotographed(row) if row.cultivar else unphotographed(row, "It has no tag.")
+            yield _unphotographed(row)
 
 
 def _evidence(

@@ -6,7 +6,8 @@ from html import escape
 
 from unic.names import shortened
 
-WIDTH, HEIGHT, LEFT, TOP, BOTTOM, LEGEND = 720, 280, 56, 12, 44, 210
+WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 460, 240, 56, 12, 44  # The legend adds a row for each line.
+ROW, LONGEST_NAME = 20, 56
 _COLOURS = ["#2f8f5b", "#d9822b", "#3b7dd8", "#c2478a", "#8a63d2", "#9a8c1f", "#1d9aa6", "#888888"]
 _DASHES = ["none", "7 3", "2 3"]
 MOST_LINES = 12
@@ -19,7 +20,8 @@ def line_chart(lines: Mapping[str, Points], x_label: str, y_label: str, top: flo
     points = [point for line in lines.values() for point in line]
     first, last = min(x for x, _ in points), max(x for x, _ in points)
     top = 4 * _round_up((max(top, *(y for _, y in points)) or 1) / 4)
-    right, floor = WIDTH - (LEGEND if len(lines) > 1 else 16), HEIGHT - BOTTOM
+    right, floor = WIDTH - 16, HEIGHT - BOTTOM
+    named = min(len(lines), MOST_LINES) if len(lines) > 1 else 0
 
     def across(x: float) -> float:
         return round(LEFT + (right - LEFT) * (x - first) / (last - first or 1), 1)
@@ -45,13 +47,14 @@ def line_chart(lines: Mapping[str, Points], x_label: str, y_label: str, top: flo
         parts.append(f'<path d="M{" ".join(f"{across(x)} {up(y)}" for x, y in line)}" {pen}/>')
         for x, y in line if len(line) <= 40 else []:
             parts.append(f'<circle cx="{across(x)}" cy="{up(y)}" r="3" fill="{colour}"/>')
-        if len(lines) > 1 and i < MOST_LINES:
-            parts.append(f'<path d="M{right + 14} {TOP + 6 + 20 * i}h22" {pen}/>')
-            parts.append(text(right + 42, TOP + 10 + 20 * i, shortened(name), "start"))
+        if i < named:
+            middle = HEIGHT + ROW * (i + 0.6)
+            parts.append(f'<path d="M4 {middle}h22" {pen}/>')
+            parts.append(text(32, middle + 4, shortened(name, LONGEST_NAME), "start"))
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" '
-        f'aria-label="{escape(f"{y_label} by {x_label}")}" fill="currentColor" '
-        f'font-family="sans-serif" font-size="12">{"".join(parts)}</svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT + ROW * named}" '
+        f'role="img" aria-label="{escape(f"{y_label} by {x_label}")}" fill="currentColor" '
+        f'font-family="sans-serif" font-size="13">{"".join(parts)}</svg>'
     )
 
 

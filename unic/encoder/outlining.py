@@ -6,12 +6,15 @@ from functools import partial
 import torch
 from PIL import Image
 
+from unic.answers import Problem
 from unic.encoder.cache import FeatureCache
 from unic.encoder.pipeline import Pipeline
 from unic.errors import UnicError, UnreadableImage
 from unic.leaves.cutouts import Find, searched
+from unic.leaves.decoding import longer_side
 from unic.leaves.finder import finding, segmenter
 from unic.leaves.finder.finding import Found
+from unic.leaves.problems import problems
 from unic.outlines import Outlines, Point
 from unic.progress import Progress, quiet
 from unic.task import Photo
@@ -27,6 +30,7 @@ class Outliner:
     def __init__(self, pipeline: Pipeline, cache: FeatureCache, device: torch.device) -> None:
         self._pipeline, self._cache, self._supply = pipeline, cache, segmenter.supply(device)
         self.segments = pipeline.finder == "segmenter"  # Only then can outlines be corrected.
+        self._problems: dict[tuple[str, str], list[Problem]] = {}  # A plot is judged leaf by leaf.
 
     def finder(self, photo: Photo, progress: Progress = quiet) -> Find | None:
         if self.segments:
@@ -36,6 +40,16 @@ class Outliner:
     def outlines(self, photo: Photo, progress: Progress = quiet) -> Outlines:
         find = self.finder(photo, progress)
         return self.kept(photo) or (find(searched(photo.path)).outlines if find else Outlines())
+
+    def problems(self, photo: Photo, progress: Progress = quiet) -> list[Problem]:
+        if not self.segments or not photo.path.exists():  # Its features may be all that is left.
+            return []
+        if (key := (photo.digest, self.variant(photo))) not in self._problems:
+            image, size = searched(photo.path), self._pipeline.image_size
+            outlines = self.kept(photo) or self._find(photo, progress, image).outlines
+            key = photo.digest, self.variant(photo)  # The search may have changed it.
+            self._problems[key] = problems(image, outlines, size, longer_side(photo.path))
+        return self._problems[key]
 
     def kept(self, photo: Photo) -> Outlines | None:
         """None for a photo that the quick path is sure of, or that has not been searched."""

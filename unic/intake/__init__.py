@@ -1,6 +1,7 @@
 """Folders, archives and sheets, read as labelled photos. Nothing is stored here."""
 
 from unic.intake.corrected import read_labels
+from unic.intake.plots import read_plots
 from unic.intake.reader import claims, read
 from unic.intake.records import (
     Entry,
@@ -27,4 +28,5 @@ __all__ = [
     "claims",
     "read",
     "read_labels",
+    "read_plots",
 ]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from unic.errors import UnicError
 from unic.intake import absent, roles
+from unic.intake.barcodes import read_barcodes, with_barcodes
 from unic.intake.entries import make_entries
 from unic.intake.folders import OWN, folder_facts, name_facts
 from unic.intake.listing import Listing
@@ -73,7 +74,10 @@ def read(
     )
     if not usable:
         raise UnicError(f"There is no usable photo in “{listing.name}”.{_causes(remarks)}")
-    label = partial(_label, listing, sheets=sheets, unread=unread, options=options, known=known)
+    codes = read_barcodes({name: pages[0].path for name, pages in usable.items()}, progress)
+    label = partial(
+        _label, listing, sheets=sheets, unread=unread, options=options, known=known, codes=codes
+    )
     labels = label(list(usable), remarks=remarks)
     entries = _with_outlines(make_entries(labels.rows, usable, options, known, remarks), listing)
     if not entries:
@@ -105,7 +109,7 @@ def claims(folder: Path) -> list[tuple[Path, Row]]:
         raise UnicError(f"There are no photos in “{listing.name}”.")
     given = NO_OPTIONS, NOTHING_KNOWN, remarks
     sheets, unread = _sheets(listing, *given)
-    rows = _label(listing, photos, sheets, unread, *given).rows
+    rows = _label(listing, photos, sheets, unread, *given, codes={}).rows
     left_out = [f"{item.name}: {item.reason}" for item in remarks.left_out]
     if left_out := left_out + [
         f"{row.file}: it has no cultivar" for row in rows if not row.cultivar
@@ -145,8 +149,10 @@ def _label(
     options: Options,
     known: Known,
     remarks: Remarks,
+    codes: Mapping[str, str],
 ) -> _Labels:
     paths = [*folder_facts(photos, listing.folder, options, known), *name_facts(photos)]
+    paths = with_barcodes(paths, codes, sheets, known)
     check_names(sheets, paths, options.roles)
     shape = shape_of(sheets, paths)
     before = {} if options.swap or options.cultivar else known.readings.get(shape, {})

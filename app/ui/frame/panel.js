@@ -35,7 +35,9 @@ async function uploadAll(chosen) {
     const batch = chosen.slice(start, start + BATCH);
     const body = new FormData();
     for (const [, file] of batch) body.append("files", file, file.name);
-    const paths = await (await fetch("gradio_api/upload", { method: "POST", body })).json();
+    const response = await fetch("gradio_api/upload", { method: "POST", body });
+    if (!response.ok) throw response;
+    const paths = await response.json();
     batch.forEach(([name], i) => {
       const unique = files.has(name) ? name.replace(/(\.\w+)?$/, ` (${start + i + 1})$1`) : name;
       files.set(unique, paths[i]);
@@ -46,7 +48,7 @@ async function uploadAll(chosen) {
 
 async function act(control, chosen) {
   const question = control.dataset.confirm;
-  if (document.body.dataset.busy || (question && !confirm(question))) return;
+  if (document.body.matches("[data-busy], [data-lost]") || (question && !confirm(question))) return;
   const fields = fieldsOf(control);
   busy("Working");
   if (chosen) {
@@ -55,9 +57,11 @@ async function act(control, chosen) {
     if (large.length) alert(`Left out, being over 500 MB: ${large.join(", ")}`);
     try {
       fields.files = await uploadAll(chosen.filter(fits));
-    } catch {
+    } catch ({ status }) {
       delete document.body.dataset.busy;
-      return alert("The upload failed. Check that Unic is still running and its disk has room.");
+      if (status === 401) return location.reload(); // To the login form.
+      return alert(status ? "Unic could not store the upload. Check that its disk has room."
+        : "The upload broke off: the connection was lost, or a file could not be read. Choose the files again.");
     }
     busy("Working");
   }
@@ -119,20 +123,12 @@ element.addEventListener("drop", async (event) => {
   if (input && entries.length) act(input, (await Promise.all(entries.map(filesIn))).flat());
 });
 
-// Gradio patches the page in place, which closes what was unfolded and keeps what was typed.
-const unfolded = new Set();
-let successes, subject;
-element.addEventListener("toggle", ({ target }) => {
-  unfolded[target.open ? "add" : "delete"](target.id);
-}, true);
+let subject;
 watch("value", () => {
-  for (const fold of element.querySelectorAll("details")) fold.open ||= unfolded.has(fold.id);
-  const turn = element.querySelector("[data-successes]")?.dataset.successes;
-  if (turn !== successes) element.querySelectorAll("form").forEach((form) => form.reset());
   const question = element.querySelector(".veil");
   if (question && !question.contains(document.activeElement)) question.querySelector("button").focus();
   for (const photo of element.querySelectorAll(".tap")) nudge(photo, [0, 0]);
   const fresh = element.querySelector("[data-subject]");
   if (fresh && fresh.dataset.subject !== subject) fresh.scrollIntoView({ block: "nearest" });
-  [successes, subject] = [turn, fresh?.dataset.subject];
+  subject = fresh?.dataset.subject;
 });

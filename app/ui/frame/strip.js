@@ -14,3 +14,24 @@ watch("value", () => {
 element.addEventListener("click", ({ target }) => {
   if (target.matches("button")) target.parentElement.hidden = true;
 });
+
+// Asks once a second whether there is news. After a break the page reloads, and finds its visit.
+const RESTARTED = 410, LOGGED_OUT = 401;
+const lose = () => { document.body.dataset.lost = ""; };
+addEventListener("offline", lose);
+
+async function pulse() {
+  const place = element.querySelector("[data-place]")?.dataset.place;
+  if (!place || document.hidden) return;
+  const visit = new URLSearchParams(place).get("visit");
+  const response = await fetch(`pulse/${visit}`, { cache: "no-store", signal: AbortSignal.timeout(8000) });
+  if (![200, RESTARTED, LOGGED_OUT].includes(response.status)) return lose();
+  if (!response.ok || "lost" in document.body.dataset) return new Promise(() => location.reload());
+  if (await response.json()) trigger("submit");
+}
+(async () => {
+  for (;;) {
+    await new Promise((wake) => setTimeout(wake, 1000));
+    await pulse().catch(lose);
+  }
+})();

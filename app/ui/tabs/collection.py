@@ -40,6 +40,7 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
         overview, check = browse.overview(home, id), studies.latest(home, id, "check")
         done = check and check.state == "done"
         findings = data_check.findings(home, check) if check and done else None
+        coverage = browse.coverage(home, id)
         old_names = [
             (kind, *pair)
             for kind, old in browse.old_names(home, id).items()
@@ -49,6 +50,8 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
             "overview": overview,
             "names": [one.name for one in overview.cultivars],
             "cultivars": self.paged("cultivars", overview.search(self.query), 15),
+            "cells": coverage.cells,
+            "columns": self.paged("columns", coverage.columns, 6),
             "gallery": self.paged("gallery", browse.gallery(home, id, self.cultivar), 24),
             "tasks": self.paged("tasks", list(enumerate(overview.tasks, 1))[::-1], 10),
             "check": check,
@@ -185,6 +188,12 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
         archive = shutil.make_archive(str(folder), "zip", folder)
         shutil.rmtree(folder)
         return Path(archive)
+
+    @action
+    def rename_collection(self, name: str) -> str:
+        self.check_name(name)
+        collections.rename(self.home, self.id, name)
+        return "The collection is renamed."
 
     @action
     def delete(self) -> str:

@@ -1,5 +1,6 @@
 """Identify: photos in, answers and their evidence out."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, Literal
@@ -19,12 +20,14 @@ from unic.outlines import Outlines
 
 ROWS, REMEMBERED = 25, 240
 Column = Literal["photo", "verdict", "cultivar", "probability"]
+Files = Sequence[tuple[str, Path]]
 
 
 class Identify(OutlinePage, FilingPage):
     needs = "model"
     kinds = ("explanation",)
-    files: tuple[tuple[str, Path], ...] = ()
+    files: Files = ()
+    among: tuple[int, ...] = ()
     one_plant = False
     scale = ""
     found: Identifications | None = None
@@ -39,9 +42,7 @@ class Identify(OutlinePage, FilingPage):
         return {
             "names": browse.names(self.home, self.id),
             "learned": browse.learned_names(self.home, self.id),
-            "among": identify.listed_now(
-                self.home, self.id, self.found.among if self.found else ()
-            ),
+            "among": identify.listed_now(self.home, self.id, self.among),
             "samples": sample.kept_aside(self.home, self.id) if generated else [],
             "rows": self.paged("rows", self._sorted(), ROWS),
             "past": self.paged("past", past, 8),
@@ -84,17 +85,23 @@ class Identify(OutlinePage, FilingPage):
         listed: str = "",
         scale: str = "",
     ) -> None:
-        if files:
-            self.files = tuple(one for one in files.items() if not is_clutter(PurePath(one[0])))
-        elif sample_leaf is not None:
-            self.files = (sample.kept_aside(self.home, self.id)[sample_leaf],)
-        self.one_plant, self.scale = one_plant, scale
+        """New photos replace the last ones, or join them while all are from one plant."""
+        new = [one for one in (files or {}).items() if not is_clutter(PurePath(one[0]))]
+        if sample_leaf is not None:
+            new = [sample.kept_aside(self.home, self.id)[sample_leaf]]
+        stay = (one_plant and self.one_plant) or not (files or new)
+        earlier = self.found if stay else None
+        every = _joined(self.files if earlier else (), new)
         among = (*among, *filter(str.strip, listed.splitlines()))
-        self.found = identify.identify(
-            self.home, self.id, self.files, among, one_plant, True, self.progress, scale
-        )
-        self.starts = {}
-        self.choose(0)
+        given = among, one_plant, True, self.progress, scale, earlier.entries if earlier else None
+        self.found = identify.identify(self.home, self.id, every, *given)
+        self.files, self.one_plant, self.scale = every, one_plant, scale
+        self.among, self.starts = tuple(self.found.among), {}
+        self.choose(len(every) - 1 if earlier and new else 0)
+
+    @action
+    def next_plant(self) -> None:
+        self.found = self.filed = None
 
     @action
     def choose(self, row: int) -> None:
@@ -133,3 +140,12 @@ class Identify(OutlinePage, FilingPage):
     def clear_history(self) -> None:
         history.clear(self.home, self.id)
         self.found = None
+
+
+def _joined(earlier: Files, new: Files) -> Files:
+    """A camera may give every shot the same name."""
+    joined, paths = dict(earlier), {path for _, path in earlier}
+    for name, path in new:
+        if path not in paths:
+            joined[f"{name} ({len(joined) + 1})" if name in joined else name] = path
+    return list(joined.items())

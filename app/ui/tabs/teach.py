@@ -1,17 +1,19 @@
-"""Teach: choose photos, look at the preview, add them."""
+"""Teach: choose photos, look at the preview, add them, and watch the training."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import unic
 from app.display import words
+from app.jobs import queue
 from app.records.recipes import Recipe
 from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.recipe_form import settings_of
 from app.ui.source import SourcePage
-from app.workflows import browse, collections, curate, outlines, preview, teach
+from app.workflows import browse, collections, curate, outlines, preview, teach, walks
 from unic.errors import UnicError
 from unic.intake import Intake
 from unic.leaves import markers
@@ -22,6 +24,14 @@ class Teach(SourcePage, OutlinePage):
     needs = None
     new_recipe: Recipe | None = None
     new_name = ""
+    shots: Sequence[int] = ()  # A walk's, if they are what the preview shows.
+
+    @property
+    def shows_progress(self) -> bool:
+        return not self.found
+
+    def stamp(self) -> object:
+        return walks.changes(self.home, self.id)
 
     @property
     def recipe(self) -> Recipe:
@@ -47,7 +57,7 @@ class Teach(SourcePage, OutlinePage):
     def content(self) -> dict[str, Any]:
         names = {"names": browse.names(self.home, self.id)}
         if not self.found:
-            return names
+            return names | {"collected": walks.waiting(self.home, self.id)}
         shown, recipe = preview.preview(self.home, self.id, self.found), self.recipe
         return names | {
             "preview": shown,
@@ -58,6 +68,22 @@ class Teach(SourcePage, OutlinePage):
             "offers": [] if self.id else collections.offers(recipe, shown.to_learn),
             "device": collections.device(),
         }
+
+    @action
+    def review(self, walk: int) -> None:
+        self.forget()
+        found, shots = walks.to_review(self.home, self.id, walk)
+        self.received(found)
+        self.shots, self.starts = shots, {}
+
+    @action
+    def forget(self) -> None:
+        super().forget()
+        self.shots = ()
+
+    @action
+    def cancel(self, job: int) -> None:
+        queue.cancel(self.home, job)
 
     @action
     def apply_labels(self) -> None:
@@ -81,6 +107,7 @@ class Teach(SourcePage, OutlinePage):
         self, name: str, method: str, quality: str, find_leaves: bool = False, more: str = ""
     ) -> str:
         self.estimate(name, method, quality, find_leaves, more)
+        self.check_name(name)
         if collections.find(self.home, name):
             raise UnicError(f"There is already a collection called “{name}”. Give another name.")
         return self._add(teach.Target(name, self.recipe))
@@ -92,7 +119,8 @@ class Teach(SourcePage, OutlinePage):
     def _add(self, target: teach.Target) -> str:
         assert self.found
         collection, added = teach.add(self.home, target, self.found, self.progress)
+        walks.mark_reviewed(self.home, self.shots)
         teach.train(self.home, collection)
         self.forget()
-        self.visit.open("training", collection)
+        self.visit.open("teach", collection)
         return f"Added {words.count(len(added.entries), 'photo')}."

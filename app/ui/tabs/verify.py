@@ -2,23 +2,32 @@
 
 from typing import Any, Literal
 
-from app.ui.filing import FilingPage
-from app.ui.page import action
+from app.ui.page import Stay, action
 from app.ui.source import SourcePage
+from app.ui.walking import WalkingPage
 from app.workflows import browse, filing, verify
 from unic.intake import Intake
 
-Purpose = Literal["verification", "purity", "measurements"]
+Purpose = Literal["verification", "purity", "measurements", "walk"]
 
 
-class Verify(SourcePage, FilingPage):
+class Verify(SourcePage, WalkingPage):
     needs = "model"
     kinds = ("verification", "purity", "measurements")
-    purpose: Purpose = "verification"
     standard = ("1", "95")  # Per cent, as typed.
 
+    def __init__(self, visit: Stay) -> None:
+        super().__init__(visit)
+        given = self.site.door.open_to
+        self.purpose: Purpose = "walk" if given and given.collection == self.id else "verification"
+
     def content(self) -> dict[str, Any]:
+        if self.purpose == "walk":
+            return self.walking()
         return {"names": browse.names(self.home, self.id)}
+
+    def take_in(self) -> None:
+        return self.take_in_sheet() if self.purpose == "walk" else super().take_in()
 
     def intake(self, *given: Any) -> Intake:
         from app.workflows import measuring
@@ -42,7 +51,14 @@ class Verify(SourcePage, FilingPage):
 
     @action
     def ask(self, purpose: Purpose) -> None:
+        if "walk" in (self.purpose, purpose):  # A sheet is no source of photos.
+            self.forget()
         self.purpose = purpose
+
+    @action
+    def connect(self) -> None:
+        super().connect()
+        self.ask("walk")
 
     @action
     def set_standard(self, population: str, acceptance: str) -> None:

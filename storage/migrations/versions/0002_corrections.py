@@ -1,4 +1,4 @@
-"""Undoable corrections, outlines, scales, readings, varieties, filings, and files to sweep."""
+"""Undoable corrections, outlines, scales, readings, varieties, filings, walks and leftovers."""
 
 from typing import Any
 
@@ -20,11 +20,21 @@ def upgrade() -> None:
     op.add_column("cultivars", sa.Column("variety", sa.Integer()))
     op.add_column("versions", sa.Column("outlook", sa.JSON()))
     op.add_column("identifications", sa.Column("doubt", sa.JSON()))
-    _create("changes", "collection", description=sa.String(), before=sa.JSON())
+    text, whole, flag = sa.String(), sa.Integer(), sa.Boolean()
+    _create("changes", description=text, before=sa.JSON())
+    _create("filings", kind=text, title=text, summary=text, content=text)
+    _create("sheets", name=text, plots=sa.JSON())
     _create(
-        "filings",
-        "collection",
-        **dict.fromkeys(("kind", "title", "summary", "content"), sa.String()),
+        "walks",
+        _owner("walks", "sheet", index=False),
+        **{"purpose": text, "stage": text, "closed": flag, "findings": sa.JSON()},
+        filing_id=whole,
+    )
+    _create(
+        "shots",
+        _owner("shots", "walk"),
+        sa.Column("key", text, nullable=False, index=True),
+        **{"plot": whole, "checksum": text, "problems": sa.JSON(), "reviewed": flag},
     )
     op.create_table(
         "leftovers",
@@ -44,15 +54,19 @@ def upgrade() -> None:
     op.execute("UPDATE removals SET lost = 1 WHERE description LIKE 'Missing or damaged: %'")
 
 
-def _create(table: str, owner: str, *more: Any, **required: Any) -> None:
-    """A table whose dated rows go with their owner's."""
-    key = sa.ForeignKey(f"{owner}s.id", name=f"fk_{table}_{owner}_id", ondelete="CASCADE")
+def _create(table: str, *more: Any, **required: Any) -> None:
+    """A table of dated rows, which go with their collection."""
     op.create_table(
         table,
         sa.Column("id", sa.Integer(), primary_key=True),
-        sa.Column(f"{owner}_id", sa.Integer(), key, nullable=False, index=True),
+        _owner(table, "collection"),
+        *more,
         *(sa.Column(name, kind, nullable=False) for name, kind in required.items()),
         sa.Column("created", sa.DateTime(), nullable=False),
-        *more,
         sqlite_autoincrement=True,
     )
+
+
+def _owner(table: str, owner: str, index: bool = True) -> Any:
+    key = sa.ForeignKey(f"{owner}s.id", name=f"fk_{table}_{owner}_id", ondelete="CASCADE")
+    return sa.Column(f"{owner}_id", sa.Integer(), key, nullable=False, index=index)

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.app.station import Station
-from tests.app.ui.driving import PATIENCE, Visitor, serving
+from tests.app.ui.driving import LAPTOP, PATIENCE, Visitor, serving
 
 
 @pytest.fixture(scope="package")
@@ -14,7 +14,10 @@ def browser():
     if not found:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
+        yield playwright.chromium.launch(
+            executable_path=found,
+            args=[f"--host-resolver-rules=MAP {LAPTOP} 127.0.0.1", "--no-proxy-server"],
+        )
 
 
 @pytest.fixture(scope="package")

@@ -9,6 +9,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 PATIENCE = 180_000  # Milliseconds, and only so that a hang ends.
+LAPTOP = "laptop.test"  # The browser takes it for this computer, but not for a secure origin.
+PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
 
 
 def serve_command(*flags):

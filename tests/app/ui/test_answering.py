@@ -3,10 +3,10 @@ import shutil
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from app.workflows import curate
+from app.workflows import curate, history
 from storage.schema import Cultivar
 from tests.app.station import A, B, C, F, write_sheet
-from tests.app.ui.driving import Visitor
+from tests.app.ui.driving import PHONE, Visitor
 
 
 def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leaves, tmp_path):
@@ -25,11 +25,13 @@ def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leav
     with visitor.acting():
         visitor.panel.get_by_label("from one plant").click()
     visitor.sees(B, "#plant .name")
+    visitor.sees("All 2 photos", "#plant")
     visitor.unfold("Only the cultivars in this trial")
     visitor.tick(A)
     visitor.tick(C)
     visitor.press("Answer again")
     visitor.sees(f"Looks like {B}, which is not in this trial", "#plant")
+    assert len(history.recent(*three.at, 10)) == 2
 
     visitor.press("Show earlier identifications")
     visitor.fill("This is really", "Newcomer")
@@ -68,8 +70,10 @@ def test_the_report_saves_as_one_file_and_compares_methods(visitor, three, leave
     with visitor.acting():
         visitor.panel.get_by_label("Version", exact=False).first.select_option("v1")
     visitor.sees("of 24 photos", "#accuracy")
+    visitor.tab("Advanced")
+    visitor.unfold("Compare methods")
     visitor.press("See how long it would take")
-    visitor.panel.get_by_label("FACET, about").uncheck()
+    visitor.panel.get_by_role("checkbox", name="FACET, about").uncheck()
     with three.working():
         visitor.press("Start the comparison")
     with three.working():
@@ -90,17 +94,51 @@ def test_the_report_offers_to_take_in_new_test_photos(visitor, three, leaves, tm
     expect(visitor.panel).not_to_contain_text("Complete the report")
 
 
-def test_a_phone_is_offered_the_camera_and_nothing_overflows(browser, app, three):
-    phone = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
-    with browser.new_context(**phone) as context:
+SIDEWAYS = """[document.documentElement, ...document.querySelectorAll(".scroll, .chart")]
+    .filter(one => one.scrollWidth > one.clientWidth + 1).map(one => one.innerText)"""
+
+
+def test_at_phone_width_shots_add_up_and_nothing_scrolls_sideways(browser, app, three, leaves):
+    three.teach(leaves(range(3), stage=1), stage="Beginning of flowering", trial="North, 2026")
+    with browser.new_context(**PHONE) as context:
         visitor = Visitor(context.new_page(), app[1])
-        for tab in ("collection", "models", "identify"):
+        for tab in ("collection", "advanced", "report", "verify", "teach", "identify"):
             visitor.open(tab, three.id)
-            assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 375
-        expect(visitor.panel.get_by_text("Take a photo")).to_be_visible()
-        expect(visitor.panel.get_by_label("Take a photo")).to_have_attribute(
-            "capture", "environment"
-        )
+            assert visitor.page.evaluate(SIDEWAYS) == []
+        camera = visitor.panel.get_by_label("Take a photo")
+        expect(camera).to_have_attribute("capture", "environment")
+        shots = [
+            {"name": f"{'IMG_2026' * 4}.jpg", "mimeType": "image/jpeg", "buffer": file.read_bytes()}
+            for file in sorted((leaves([1], range(20, 23)) / B).iterdir())
+        ]
+        visitor.tick("from one plant")
+        for shot in (*shots, shots[0]):
+            visitor.choose("Take a photo", shot)
+        visitor.sees("All 3 photos, as one plant")
+        assert (visitor.page.evaluate(SIDEWAYS), len(history.recent(*three.at, 10))) == ([], 3)
+        visitor.press("Next plant")
+        visitor.choose("Take a photo", shots[1])
+        expect(visitor.panel.locator("#answers")).to_have_count(0)
+
+
+def test_answers_and_ticks_outlast_a_reload_and_a_break(visitor, three, leaves):
+    visitor.open("identify", three.id)
+    visitor.choose("Choose photos", leaves([1], [20]) / B / "s0-20.jpg")
+    visitor.unfold("Only the cultivars in this trial")
+    visitor.tick(C)
+    visitor.unfold("Wrong? Teach it")
+    visitor.fill("This is really", "Half typ")
+    visitor.page.reload()
+    visitor.sees(B, "#answer .name")
+    visitor.page.context.set_offline(True)
+    expect(visitor.page.locator("#lost")).to_be_visible()
+    with visitor.page.expect_navigation():
+        visitor.page.context.set_offline(False)
+    visitor.sees(B, "#answer .name")
+    expect(visitor.panel.get_by_role("checkbox", name=C)).to_be_checked()
+    expect(visitor.panel.get_by_label("This is really")).to_have_value("Half typ")
+    visitor.press("Answer again")
+    visitor.sees(f"Looks like {B}, which is not in this trial", "#answer")
 
 
 def test_results_are_filed_and_open_again(visitor, three, leaves, tmp_path):

@@ -86,18 +86,23 @@ def test_stages_sheets_and_deleting(visitor, three, leaves, tmp_path):
     visitor.choose("Apply a corrected sheet", tmp_path / "right.csv")
     visitor.agree("Relabel 2 photos")
     visitor.is_told("Done")
-    assert visitor.download("Save the label sheet", tmp_path).name == "labels.xlsx"
+    visitor.unfold("Rename or delete this collection")
+    visitor.fill("Name of the collection", " new COLLECTION")
+    visitor.press("Rename it")
+    visitor.is_told("Name the crop")
+    visitor.fill("Name of the collection", "Soja/2026: été")
+    visitor.press("Rename it")
+    assert visitor.download("Save the label sheet", tmp_path).name == "Soja-2026-été-labels.xlsx"
     with zipfile.ZipFile(visitor.download("Export photos and labels", tmp_path)) as archive:
         assert sum(name.endswith(".jpg") for name in archive.namelist()) == 32
 
-    visitor.unfold("Delete this collection")
     visitor.press("Delete for good")
-    assert not collections.find(three.home, three.name)
+    assert not collections.find(three.home, "Soja/2026: été")
 
 
 def test_roll_back_export_import_and_merge(visitor, three, other, leaves, tmp_path):
     three.teach(leaves([3]))
-    visitor.open("models", three.id)
+    visitor.open("advanced", three.id)
     visitor.press("Make v1 active")
     visitor.sees("Set aside: New cultivars")
     visitor.unfold("Export or publish")
@@ -108,6 +113,8 @@ def test_roll_back_export_import_and_merge(visitor, three, other, leaves, tmp_pa
     visitor.press("Not now")
 
     visitor.unfold("Bring in a model")
+    visitor.press("Pull")
+    visitor.is_told("Name the model to pull first")
     visitor.fill("Name of the new collection", "Elsewhere")
     visitor.choose("Choose a model file", bundle)
     elsewhere = Station(three.home, three.settings, "Elsewhere")
@@ -118,6 +125,7 @@ def test_roll_back_export_import_and_merge(visitor, three, other, leaves, tmp_pa
     visitor.tick("Merged with")
     visitor.choose("Choose a model file", tmp_path / "theirs.unic")
     visitor.sees(f"New cultivars (1): {D}")
+    expect(visitor.panel.get_by_label("Merged with")).to_be_checked()
     visitor.press("Merge them")
     assert elsewhere.learner.cultivars == [A, B, C, D]
 

@@ -83,16 +83,37 @@ def test_every_route_needs_the_login(locked):
     client.close()
 
 
+def log_in(visitor, password):
+    visitor.page.get_by_label("Password").fill(password)
+    visitor.page.get_by_role("button", name="Log in").click()
+
+
+def test_an_ended_login_leads_to_the_form_and_back_to_the_answer(browser, locked, leaves):
+    with browser.new_context() as context:
+        visitor = Visitor(context.new_page(), locked[1])
+        visitor.page.goto(locked[1])
+        log_in(visitor, "guess")
+        visitor.sees("not the password", "form")
+        log_in(visitor, PASSWORD)
+        visitor.sees("Which cultivar is this?")
+        visitor.choose("Choose photos", leaves([0]) / A / "s0-0.jpg")
+        context.clear_cookies()
+        log_in(visitor, PASSWORD)
+        visitor.sees(A, "#answer .name")
+        cookies = {one["name"]: one["value"] for one in context.cookies()}
+        visitor.page.get_by_role("link", name="Log out").click()
+        visitor.sees("Log in to Unic", "h2 >> nth=0")
+    assert httpx.get(f"{locked[1]}config", cookies=cookies, trust_env=False).status_code == 401
+
+
 def test_log_in_back_up_and_restore(browser, locked, leaves, tmp_path):
     station, address = locked
     with browser.new_context() as context:
         visitor = Visitor(context.new_page(), address)
         visitor.page.goto(address)
-        visitor.page.get_by_label("username").fill("me")
-        visitor.page.get_by_label("password").fill(PASSWORD)
-        visitor.page.get_by_role("button", name="Login").click()
+        log_in(visitor, PASSWORD)
         visitor.sees("Which cultivar is this?")
-        visitor.tab("Models")
+        visitor.tab("Advanced")
         visitor.unfold("Backup and health")
         backup = visitor.download("Save a backup", tmp_path)
         station.add(leaves([3]))

@@ -20,7 +20,7 @@ def test_teach_reload_during_training_and_identify(visitor, own, leaves, setting
     visitor.sees("24 new photos in Field")
     visitor.sees(collections.device().split(",")[0])
     visitor.fill("Name of the new collection", own.name)
-    visitor.unfold("Method and settings")
+    visitor.unfold("Advanced: method")
     visitor.tick("Unic, about")
     visitor.fill("For researchers", typed(settings | {"epochs": 10_000}))
     visitor.press("Add and train")
@@ -32,7 +32,7 @@ def test_teach_reload_during_training_and_identify(visitor, own, leaves, setting
     visitor.press("Cancel")
     visitor.sees("Training was cancelled")
 
-    visitor.tab("Models")
+    visitor.tab("Advanced")
     visitor.unfold("Method and quality")
     visitor.fill("For researchers", typed(settings | {"epochs": 2}))
     visitor.press("See how long the change would take")
@@ -116,6 +116,9 @@ def test_a_folder_of_2000_files_keeps_its_structure(visitor, tmp_path):
     visitor.choose("Choose a folder", tmp_path / "Season")
     visitor.sees("2,000 new photos in Season")
     expect(visitor.page.locator("#counts tbody td")).to_have_text(["200"] * 10)
+    visitor.fill("Name of the new collection", "")
+    visitor.press("Start again")
+    visitor.sees("Start a collection")
 
 
 def test_the_sample_is_learned_by_the_real_backbone(visitor, app):
@@ -132,11 +135,11 @@ def test_the_sample_is_learned_by_the_real_backbone(visitor, app):
 
 def test_an_older_model_is_offered_an_upgrade_with_an_estimate(visitor, own, leaves):
     own.teach_as_released(leaves(range(2), range(3)))
-    visitor.open("models", own.id)
+    visitor.open("advanced", own.id)
     visitor.sees("It takes about", "#upgrade")
     with own.working():
         visitor.press("Upgrade and rebuild")
-    visitor.open("models", own.id)
+    visitor.open("advanced", own.id)
     expect(visitor.page.locator("#upgrade")).to_have_count(0)
     assert (own.learner.settings.preprocessing, own.versions) == (2, ["v2", "v1"])
 

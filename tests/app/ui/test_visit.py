@@ -5,7 +5,7 @@ from app.records import lineage
 from app.ui import page
 from app.ui.site import Site
 from app.ui.visit import Visit
-from app.workflows import merging, share, teach, versions
+from app.workflows import browse, merging, share, teach, versions
 from storage.schema import Job
 from tests.app.station import A, B, D, Station
 
@@ -35,12 +35,12 @@ def visiting(station, tmp_path, tab):
     return Visit(Site(station.home, tmp_path, local=True, collection=None), {"tab": tab})
 
 
-def test_a_poll_while_the_training_tab_is_drawn_does_not_break_it(taught, tmp_path, monkeypatch):
-    visit, render = visiting(taught, tmp_path, "training"), page.render
+def test_a_poll_while_the_training_is_drawn_does_not_break_it(taught, tmp_path, monkeypatch):
+    visit, render = visiting(taught, tmp_path, "teach"), page.render
     monkeypatch.setattr(page, "render", lambda *a, **k: (visit.poll(), render(*a, **k))[1])
     with taught.working():
         teach.train(*taught.at, rebuild=True)
-        assert "Waiting to start" in visit.panel()
+        assert "Waiting for the training process" in visit.panel()
 
 
 def test_a_yes_holds_only_for_what_was_asked(taught, leaves, tmp_path):
@@ -75,3 +75,26 @@ def test_a_home_without_its_records_says_so_on_the_page(taught, tmp_path):
     taught.home.db.path.write_bytes(b"")
     emptied = Station(Home(taught.home.root), {})
     assert "holds 24 photos and 1 version" in visiting(emptied, tmp_path, "identify").panel()
+
+
+def test_a_waiting_job_says_what_it_waits_for(taught, leaves, tmp_path):
+    (second := Station(taught.home, taught.settings, "Second")).add(leaves([3]))
+    measuring = {"kind": "measure", "arguments": {"version": taught.plan.active.id}}
+    with taught.home.db.write() as session:
+        session.add(Job(collection_id=taught.id, state="running", **measuring))
+        session.add(Job(collection_id=second.id, kind="train", state="queued", arguments={}))
+    shown = visiting(second, tmp_path, "teach").panel()
+    assert f"Waiting for another job in “{taught.name}”: Measuring v1" in shown
+
+
+def test_the_coverage_has_a_column_for_each_stage_of_each_trial(taught, leaves):
+    taught.add(leaves([0], [20, 21]), stage="R1", trial="2026")
+    taught.add(leaves([1], [22]), stage="R1", trial="2027")
+    coverage = browse.coverage(*taught.at)
+    assert coverage.columns[1:] == [("R1", "2026"), ("R1", "2027")]
+    later = {key: cell for key, cell in coverage.cells.items() if key[1] == "R1"}
+    assert {key: cell.photos for key, cell in later.items()} == {
+        (A, "R1", "2026"): 2,
+        (B, "R1", "2027"): 1,
+    }
+    assert later[B, "R1", "2027"].checksum == taught.photos(B)[-1].checksum

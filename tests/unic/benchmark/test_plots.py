@@ -23,7 +23,10 @@ def test_the_axis_has_round_ticks_and_holds_the_highest_point(highest, ticks):
     assert words(chart)[2:7] == ticks.split()
 
 
-def test_long_names_that_differ_at_the_end_are_told_apart():
-    lines = {f"Northern <trial> & its checks, stage R{i}": [(1, 50)] for i in (1, 3)}
-    legend = words(line_chart(lines, "version", "right, %"))[-2:]
-    assert legend == ["Northern <tr…cks, stage R1", "Northern <tr…cks, stage R3"]
+def test_the_legend_gives_a_tasks_whole_name_and_tells_longer_ones_apart():
+    usual = "Task 12: More photos (filed from identifications)"
+    long = [f"Northern <trial> & its checks, {'sown late, ' * 9}stage R{i}" for i in (1, 3)]
+    chart = line_chart({name: [(1, 50)] for name in (usual, *long)}, "version", "right, %")
+    first, *others = words(chart)[-3:]
+    assert (first, [name[-2:] for name in others]) == (usual, ["R1", "R3"])
+    assert all(name.startswith("Northern <trial> &") and len(name) <= 56 for name in others)

@@ -1,4 +1,4 @@
-"""Models: versions, settings, sharing, and backups."""
+"""Advanced: versions, methods and settings, sharing, and backups."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +9,8 @@ from typing import Any
 
 from app.display import words
 from app.records.recipes import Recipe
-from app.ui.page import Page, Question, action
+from app.ui.comparing import ComparingPage
+from app.ui.page import Question, action
 from app.ui.recipe_form import settings_of
 from app.ui.site import Uploads
 from app.workflows import (
@@ -21,8 +22,10 @@ from app.workflows import (
     networks,
     restoring,
     share,
+    studies,
     versions,
 )
+from app.workflows.comparison import last_comparison
 from app.workflows.preview import NO_COLLECTION
 from app.workflows.share import Packing
 from unic.errors import Cancelled, UnicError
@@ -43,7 +46,7 @@ class Push:
     files: dict[str, int]
 
 
-class Models(Page):
+class Advanced(ComparingPage):
     """A rebuild, a push and a merge are each shown first, and carried out once confirmed."""
 
     needs = None
@@ -51,6 +54,10 @@ class Models(Page):
     push: Push | None = None
     merge: merging.Merge | None = None
     checks: list[doctor.Check] | None = None
+
+    @property
+    def awaits_a_yes(self) -> bool:
+        return bool(self.question or self.rebuild or self.push or self.merge)
 
     def content(self) -> dict[str, Any]:
         overview = browse.overview(self.home, self.id) if self.id else None
@@ -62,6 +69,8 @@ class Models(Page):
             if overview
             else [],
             "upgrade": self._upgrade() if overview and overview.plan.upgrade else None,
+            "comparing": studies.latest(self.home, self.id, "compare"),
+            "comparison": last_comparison(self.home, self.id),
             "disclosed": share.DISCLOSED,
         }
 
@@ -139,6 +148,8 @@ class Models(Page):
     def bring_in(
         self, how: str = "new", name: str = "", address: str = "", files: Uploads | None = None
     ) -> str | None:
+        if not files and not address.strip():
+            raise UnicError("Name the model to pull first, as OWNER/NAME.")
         source = next(iter(files.values())) if files else share.on_the_hub(address)
         if how == "merge":
             self.merge = merging.prepare(self.home, self.id, source, self.progress)
@@ -147,9 +158,13 @@ class Models(Page):
             name = collections.get(self.home, self.id).name
         elif collections.find(self.home, name := name.strip() or Path(source).stem):
             raise UnicError(f"There is already a collection called “{name}”. Give another name.")
+        else:
+            self.check_name(name)
 
         def bring(warn: Callable[[str], None] = lambda agreed: None) -> str:
-            self.visit.open("models", share.bring_in(self.home, name, source, self.progress, warn))
+            self.visit.open(
+                "advanced", share.bring_in(self.home, name, source, self.progress, warn)
+            )
             return f"The model is now active in “{name}”."
 
         def ask(warning: str) -> None:
@@ -180,7 +195,7 @@ class Models(Page):
     def restore(self, files: Uploads) -> str:
         outcome = restoring.restore(self.home, next(iter(files.values())), self.progress)
         restored = collections.every(self.home)
-        self.visit.open("models", restored[-1].id if restored else NO_COLLECTION, afresh=True)
+        self.visit.open("advanced", restored[-1].id if restored else NO_COLLECTION, afresh=True)
         return str(outcome)
 
     @action
