@@ -10,10 +10,13 @@ This file keeps to the syntax of Python 3.6, so that it can tell an old Python t
 
 import contextlib
 import os
+import platform
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 WINDOWS = os.name == "nt"
@@ -23,6 +26,16 @@ PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
 STAMP = VENV / "unic-installed"  # says what was installed; written last
 UNFINISHED = VENV / "unic-unfinished"  # there until a first install has succeeded
 LOCK = VENV / "unic-lock"
+LOG = VENV / "install.log"
+TESTED = ROOT / "constraints.txt"  # the versions to install; without it, the newest
+PINS = VENV / "unic-constraints.txt"  # those of them that apply to this environment
+PIP = (PYTHON, "-P", "-m", "pip", "--disable-pip-version-check")
+
+TORCH_INDEX = "https://download.pytorch.org/whl"
+# The CUDA builds of the tested torch, best first: the oldest driver that runs each, and the oldest
+# and newest compute capability that it has code for.
+CUDA_BUILDS = (("cu130", 580, 7.5, 99.0), ("cu126", 528, 5.0, 9.0))
+USES_CUDA = "import sys, torch; sys.exit(not torch.cuda.is_available())"
 
 OLDEST_PYTHON = (3, 11)
 SERVE_OPTIONS = ("--host", "--port", "--collection", "--password")
@@ -36,13 +49,51 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def succeeds(*command: "str | Path", quietly: bool = False) -> bool:
-    # Standard input and output belong to the verb, which may be part of a pipe.
-    output = subprocess.DEVNULL if quietly else sys.stderr
+def run(*command: "str | Path") -> "tuple[bool, str]":
+    """Whether it succeeded, and what it wrote. Our own input and output belong to the verb."""
     try:
-        return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output) == 0
-    except OSError:
-        return False
+        done = subprocess.run(
+            command, input="", stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+        )
+    except OSError as error:
+        return False, str(error)
+    return done.returncode == 0, done.stdout
+
+
+def pip_installs(*arguments: "str | Path") -> bool:
+    """Its output goes to the log. A terminal shows what it is fetching, on one line."""
+    command = (*PIP, "install", "--no-input", "--constraint", PINS, *arguments)
+    pip = subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    )
+    with pip, LOG.open("a", encoding="utf-8", buffering=1) as log:
+        try:
+            for line in pip.stdout or ():
+                log.write(line)
+                step = re.match(
+                    r" *(Collecting|Downloading|Installing) (\S*/)?(\w+).*?( \(\S+ .B\))?$", line
+                )
+                if step:
+                    show(
+                        f"  {step[1]} {step[3].replace('collected', 'the packages')}{step[4] or ''}"
+                    )
+            return pip.wait() == 0
+        finally:
+            pip.kill()
+            show("")
+
+
+def show(progress: str) -> None:
+    if sys.stderr.isatty():
+        print(f"{progress:70.70}", end="\r", file=sys.stderr, flush=True)
+
+
+def tested_versions() -> str:
+    return TESTED.read_text(encoding="utf-8") if TESTED.exists() else ""
 
 
 def describe_install() -> str:
@@ -51,7 +102,7 @@ def describe_install() -> str:
 
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     packaging = settings["project"], settings.get("tool", {}).get("setuptools")
-    return ascii((str(ROOT), str(PYTHON.resolve()), packaging))
+    return ascii((str(ROOT), str(PYTHON.resolve()), packaging, tested_versions()))
 
 
 def is_installed(extra: str) -> bool:
@@ -89,42 +140,111 @@ def create_venv() -> None:
         elif entry != UNFINISHED and not entry.name.startswith(LOCK.name):
             entry.unlink()
     UNFINISHED.touch()
-    if not succeeds(sys.executable, "-m", "venv", VENV):
+    made, output = run(sys.executable, "-m", "venv", VENV)
+    if not made:
         raise LaunchError(
-            f"Python could not create {VENV}; its reason is above. Mend that and launch again. "
-            "On Debian or Ubuntu, the package python3-venv is often what is missing."
+            f"{output}\nPython could not create {VENV}; its reason is above. Mend that and launch "
+            "again. On Debian or Ubuntu, the package python3-venv is often what is missing."
         )
+
+
+def choose_build() -> str:
+    """Torch's build for the first NVIDIA card, as its driver reports it."""
+    _, cards = run("nvidia-smi", "--query-gpu=driver_version,compute_cap", "--format=csv,noheader")
+    card = re.search(r"^(\d+)[\d.]*, (\d+\.\d+)", cards, re.MULTILINE)
+    for build, driver, oldest, newest in CUDA_BUILDS:
+        if card and int(card[1]) >= driver and oldest <= float(card[2]) <= newest:
+            return build
+    return "cpu"
+
+
+def has_own_index() -> bool:
+    _, settings = run(*PIP, "config", "list")  # The PIP_ variables are listed too.
+    return bool(re.search(r"\.((extra-)?index-url|no-index)=", settings))
+
+
+def install_torch() -> None:
+    """The default build has no CUDA on Windows, and 5 GB of it on Linux. A Mac has only one."""
+    if sys.platform == "darwin" or has_own_index():
+        return
+    build = choose_build()
+    say(f"Fetching torch for {'the CPU' if build == 'cpu' else 'the NVIDIA card'} ({build}).")
+    replacing = [] if build == "cpu" else ["--force-reinstall"]  # Builds share a version.
+    source = "--index-url", f"{TORCH_INDEX}/{build}", "--retries=1"
+    if not pip_installs(*source, *replacing, "--no-deps", "torch", "torchvision"):
+        say(f"{TORCH_INDEX} did not give it, so the default build is used.")
+
+
+def missing_build() -> str:
+    """Why there is no torch for this Python, if there is none."""
+    if sys.platform == "darwin" and platform.machine() == "x86_64":
+        return (
+            "PyTorch has no build for Intel Macs, so Unic cannot run on one. If this Mac has Apple "
+            f"silicon, install its own Python (arm64), delete {VENV}, and launch with that."
+        )
+    kind = {"win-arm64": "Windows on ARM", "win32": "32-bit Python"}.get(sysconfig.get_platform())
+    return (
+        f"PyTorch has no build for {kind} that Unic can install. Install the 64-bit (x64) Python "
+        f"from https://www.python.org/downloads/, delete {VENV}, and launch with that."
+        if kind
+        else ""
+    )
+
+
+def failure(output: str, advice: str) -> LaunchError:
+    ending = "\n".join(output.strip().splitlines()[-6:])
+    return LaunchError(f"{ending}\n\n{missing_build() or advice}\nThe whole log is in {LOG}.")
+
+
+def check_torch() -> None:
+    imports, output = run(PYTHON, "-P", "-c", "import torch")
+    if imports:
+        return
+    with LOG.open("a", encoding="utf-8") as log:
+        log.write(output)
+    if re.search(r"WinError (126|1114)|DLL load failed|Visual C\+\+", output):
+        raise failure(
+            output,
+            "Torch is installed, but Windows lacks the Microsoft Visual C++ runtime that it needs. "
+            "Install https://aka.ms/vs/17/release/vc_redist.x64.exe and launch again.",
+        )
+    raise failure(output, f"Torch is installed but does not load. Delete {VENV} and launch again.")
 
 
 def install(extra: str) -> None:
     STAMP.unlink(missing_ok=True)
     # A first install that was cut short may have left half a package that pip takes for whole.
-    # Any other environment that works is kept: it may hold a build of torch that the user chose.
-    pip = (PYTHON, "-P", "-m", "pip", "--disable-pip-version-check")
-    if UNFINISHED.exists() or not succeeds(*pip, "--version", quietly=True):
+    if UNFINISHED.exists() or not run(*PIP, "--version")[0]:
         create_venv()
+    LOG.write_text("")
+    description, pins = describe_install(), tested_versions()
+    uses_gpu, _ = run(
+        PYTHON, "-P", "-c", USES_CUDA
+    )  # Then it is kept: the user may have chosen it.
+    PINS.write_text(re.sub(r"(?m)^torch.*", "", pins) if uses_gpu else pins, encoding="utf-8")
+    if not uses_gpu:
+        install_torch()
     say(f"Installing Unic and what it needs into {VENV}.")
-    description = describe_install()
-    if not succeeds(*pip, "install", "--editable", f"{ROOT}{extra}"):
-        raise LaunchError(
-            "The install failed; pip's reason is above. Check the internet connection and the "
-            f"free disk space, then launch again. If it keeps failing, delete {VENV} first."
+    if not pip_installs("--editable", f"{ROOT}{extra}"):
+        raise failure(
+            LOG.read_text(encoding="utf-8"),
+            "The install failed; pip's reason is above. Check the internet connection and the free "
+            f"disk space, then launch again. If this Python is too new for the versions in "
+            f"{TESTED.name}, delete that file. If it keeps failing, delete {VENV}.",
         )
     UNFINISHED.unlink(missing_ok=True)
+    check_torch()
     STAMP.write_text(f"{description}\n{extra}")
     say("Unic is installed.")
 
 
 def advise_on_cuda() -> None:
-    uses_cuda = "import sys, torch; sys.exit(not torch.cuda.is_available())"
-    has_card = succeeds("nvidia-smi", "--list-gpus", quietly=True)
-    if has_card and not succeeds(PYTHON, "-P", "-c", uses_cuda, quietly=True):
+    if run("nvidia-smi", "--list-gpus")[0] and not run(PYTHON, "-P", "-c", USES_CUDA)[0]:
         say(
             "This computer has an NVIDIA card that the installed torch cannot use, so training "
-            "will run on the CPU. To get the CUDA build of torch, run\n"
-            f'    "{PYTHON}" -m pip uninstall torch torchvision\n'
-            "and then the command that https://pytorch.org/get-started/locally/ gives for your "
-            f'driver, with "{PYTHON}" -m pip in place of pip3.'
+            f"will run on the CPU. For the CUDA build, update the card's driver, delete {STAMP} "
+            f"and launch again where {TORCH_INDEX} can be reached. With a package index of your "
+            f'own, install a CUDA build from it with "{PYTHON}" -m pip.'
         )
 
 

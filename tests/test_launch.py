@@ -7,10 +7,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import tomllib
+import zipfile
 from pathlib import Path
 from unittest import mock
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import launch
 
@@ -56,10 +60,13 @@ sys.exit(3 if "fail" in sys.argv else 0)
 
 
 def start(project, *arguments, cwd=None, **env):
+    unset = {key: None for key in os.environ if key.startswith("PIP_")}
+    plain = {"PIP_CONFIG_FILE": os.devnull, "PIP_NO_INDEX": "1", "PYTHONPATH": ""}
+    env = os.environ | unset | plain | env
     return subprocess.Popen(
         [sys.executable, project / "launch.py", *arguments],
         cwd=cwd or project.parent,
-        env=os.environ | {"PIP_NO_INDEX": "1", "PYTHONPATH": ""} | env,
+        env={key: value for key, value in env.items() if value is not None},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -79,6 +86,13 @@ def write_project(folder):
     for name, text in PROJECT.items():
         (folder / name).write_text(text)
     return folder
+
+
+def with_card(folder, report):
+    """A PATH on which NVIDIA's tool gives this driver and compute capability."""
+    (folder / "nvidia-smi").write_text(f"#!/bin/sh\necho '{report}'")
+    (folder / "nvidia-smi").chmod(0o755)
+    return f"{folder}:{os.environ['PATH']}"
 
 
 @pytest.fixture(scope="module")
@@ -140,9 +154,7 @@ def test_the_tests_get_their_extra_once(project):
 @posix_only
 def test_a_moved_checkout_keeps_its_packages_and_an_idle_card_is_noticed(project, tmp_path):
     moved = shutil.copytree(project, tmp_path / "moved", symlinks=True)
-    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU 0")
-    (tmp_path / "nvidia-smi").chmod(0o755)
-    _, seen, messages = finish(start(moved, PATH=f"{tmp_path}:{os.environ['PATH']}"))
+    _, seen, messages = finish(start(moved, PATH=with_card(tmp_path, "470.1, 8.6")))
     assert Path(seen["file"]).parent == moved
     assert "Creating" not in messages
     assert "CUDA build" in messages
@@ -152,11 +164,12 @@ def test_a_new_dependency_is_noticed_and_a_failed_install_says_what_to_do(projec
     settings = project / "pyproject.toml"
     settings.write_text(settings.read_text().replace("dependencies = []", 'dependencies = ["x"]'))
     code, seen, messages = finish(start(project))
+    log = (project / ".venv/install.log").read_text()
     settings.write_text(PROJECT["pyproject.toml"])
     assert finish(start(project))[0] == 0
     assert (code, seen) == (1, None)
-    assert "launch again" in messages
-    assert "Traceback" not in messages
+    assert "launch again" in messages and "No matching distribution found for x" in messages
+    assert "Traceback" not in messages and "Obtaining" not in messages and "Obtaining" in log
 
 
 @posix_only
@@ -169,6 +182,100 @@ def test_an_interrupted_first_install_starts_afresh(tmp_path):
     assert process.returncode == 128 + signal.SIGTERM
     assert finish(start(project))[0] == 0
     assert not (project / ".venv/half-a-package").exists()
+
+
+def publish(index, build, name, version):
+    """A wheel in a stand-in for PyTorch's index."""
+    (folder := index / build / name).mkdir(parents=True, exist_ok=True)
+    stem = f"{name}-{version}+{build}"
+    with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{name}.py", f"class cuda: is_available = lambda: {build != 'cpu'}")
+        about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}+{build}\n"
+        wheel.writestr(f"{stem}.dist-info/METADATA", about)
+        wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr(f"{stem}.dist-info/RECORD", "")
+    links = (f'<a href="{file.name}">{file.name}</a>' for file in folder.glob("*.whl"))
+    (folder / "index.html").write_text("<!DOCTYPE html>" + "".join(links))
+
+
+@posix_only
+def test_torch_comes_in_the_tested_version_and_the_cards_build(project, tmp_path):
+    project, index = shutil.copytree(project, tmp_path / "copy", symlinks=True), tmp_path / "index"
+    script = project / "launch.py"
+    script.write_text(script.read_text().replace(launch.TORCH_INDEX, index.as_uri()))
+
+    def launched(tested, card="", **env):
+        (project / "constraints.txt").write_text(f"torch=={tested}\ntorchvision=={tested}")
+        (project / ".venv/unic-installed").unlink()
+        env |= {"PIP_NO_INDEX": None, "PATH": with_card(tmp_path, card)}
+        code, _, messages = finish(start(project, **env))
+        assert code == 0 and len(messages.splitlines()) <= 5
+        return [found.stem for found in project.glob(".venv/**/torch-*.dist-info")], messages
+
+    assert "the default build is used" in launched(1)[1]
+    for build in ("cpu", "cu126", "cu130"):
+        for name in ("torch", "torchvision"):
+            publish(index, build, name, 1), publish(index, build, name, 2)
+    assert launched(1, PIP_INDEX_URL=(tmp_path / "own").as_uri())[0] == []
+    assert launched(1)[0] == ["torch-1+cpu"]
+    assert launched(1, "560.35.03, 8.6")[0] == ["torch-1+cu126"]
+    assert launched(2, "580.65, 8.6")[0] == ["torch-1+cu126"]  # One that uses the card is kept.
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("report", "build"),
+    [
+        ("581.29, 12.0", "cu130"),
+        ("580.65.06, 7.5\n580.65.06, 6.1", "cu130"),
+        ("580.65.06, 6.1", "cu126"),
+        ("535.183.01, 9.0", "cu126"),
+        ("570.86, 12.0", "cpu"),
+        ("470.256, 8.6", "cpu"),
+        ("580.65, 3.7", "cpu"),
+        ("NVIDIA-SMI has failed", "cpu"),
+    ],
+)
+def test_the_build_suits_both_the_card_and_its_driver(tmp_path, monkeypatch, report, build):
+    monkeypatch.setenv("PATH", with_card(tmp_path, report))
+    assert launch.choose_build() == build
+
+
+def test_a_torch_that_does_not_load_is_explained_and_checked_again(project):
+    (project / ".venv/unic-installed").unlink()
+    (project / "torch.py").write_text("raise OSError('[WinError 126] Error loading c10.dll')")
+    code, _, messages = finish(start(project))
+    installed = (project / ".venv/unic-installed").exists()
+    (project / "torch.py").write_text(PROJECT["torch.py"])
+    assert (code, installed, finish(start(project))[0]) == (1, False, 0)
+    assert "Visual C++ runtime" in messages and "connection" not in messages
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "python", "cause"),
+    [
+        ("darwin", "x86_64", "macosx-10.9-universal2", "Intel Macs"),
+        ("darwin", "arm64", "macosx-10.9-universal2", "the connection"),
+        ("win32", "ARM64", "win-arm64", "Windows on ARM"),
+        ("win32", "ARM64", "win-amd64", "the connection"),
+        ("win32", "AMD64", "win32", "32-bit Python"),
+    ],
+)
+def test_a_computer_with_no_torch_is_named(monkeypatch, system, machine, python, cause):
+    monkeypatch.setattr(launch, "sys", mock.Mock(platform=system))
+    monkeypatch.setattr(launch, "platform", mock.Mock(machine=lambda: machine))
+    monkeypatch.setattr(launch, "sysconfig", mock.Mock(get_platform=lambda: python))
+    assert cause in str(launch.failure("ERROR", "Check the connection."))
+
+
+def test_every_dependency_has_a_tested_version_within_its_range():
+    lines = launch.tested_versions().splitlines()
+    tested = dict(line.split("==") for line in lines if not line.startswith("#"))
+    tested = {canonicalize_name(name): version for name, version in tested.items()}
+    project = tomllib.loads((launch.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    for group in (project["dependencies"], *project["optional-dependencies"].values()):
+        for need in map(Requirement, group):
+            assert tested[canonicalize_name(need.name)] in need.specifier
 
 
 def test_an_old_python_is_told_so(monkeypatch, capsys):

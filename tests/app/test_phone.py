@@ -4,7 +4,6 @@ from datetime import timedelta
 
 import httpx2 as httpx
 import pytest
-from PIL import Image
 
 from app.phone import passes, routes
 from app.phone.door import Door
@@ -14,6 +13,7 @@ from tests.app.station import A, B, C, Station, write_sheet
 from tests.scenery import two_leaves
 from unic.errors import UnicError
 from unic.intake import Options
+from unic.samples import draw_leaf
 
 
 class Field:
@@ -112,7 +112,7 @@ def test_bad_requests_name_their_cause_and_store_nothing(field, leaf, tmp_path, 
 
 def test_a_finding_follows_the_plots_shots_and_a_finished_walk_is_saved_once(field, taught, leaves):
     wrong = leaves([1], [20]) / B / "s0-20.jpg"
-    assert field.post("shot", wrong).json()["said"]["reason"].startswith(f"Looks like: {B}")
+    assert field.post("shot", wrong).json()["said"]["reason"].startswith(f"Looks like {B}")
     assert field.post("discard", shot="k").json() == {"said": None}
     field.post("shot", wrong, plot=1)
     for _ in range(2):
@@ -132,8 +132,8 @@ def test_a_finding_follows_the_plots_shots_and_a_finished_walk_is_saved_once(fie
 def test_a_poor_shot_asks_for_a_retake_and_is_not_taught(station, leaves, tmp_path):
     station.add(leaves([0]), values={"quality": "quick"})
     field = Field(station, tmp_path)
-    sharp = Image.open(two_leaves(tmp_path / "sharp.jpg"))
-    sharp.crop((0, 0, sharp.width // 4, sharp.height)).save(cut := tmp_path / "cut.jpg")
+    two_leaves(tmp_path / "sharp.jpg")
+    draw_leaf(5, stage=1, size=512).crop((150, 0, 512, 512)).save(cut := tmp_path / "cut.jpg")
     try:
         good = field.post("shot", tmp_path / "sharp.jpg", purpose="collect", key="a").json()
         poor = field.post("shot", cut, purpose="collect", key="b").json()

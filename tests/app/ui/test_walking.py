@@ -75,11 +75,11 @@ def test_six_plots_with_two_swapped_and_one_out_of_reach(browser, visitor, three
         phone.press("Next")
         phone.sees("102", "#plot")
         phone.shoot(shot(C))
-        phone.sees(f"Looks like: {C}", "#finding")
+        phone.sees(f"Looks like {C}", "#finding")
         phone.page.get_by_label("Scan label").set_input_files(with_label(tmp_path / "l.png", "103"))
         phone.sees("103", "#plot")
         phone.shoot(shot(B))
-        phone.sees(f"Looks like: {B}", "#finding")
+        phone.sees(f"Looks like {B}", "#finding")
 
         phone.page.context.set_offline(True)
         phone.press("Next")

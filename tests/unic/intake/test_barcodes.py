@@ -22,7 +22,7 @@ def found(intake):
 def test_a_label_joins_its_photo_to_the_field_book(tmp_path, kind):
     labelled(tmp_path, {"a.jpg": "N-102", "b.jpg": "N-101"}, kind)
     folder(tmp_path, files={"book.csv": "plot,cultivar\nN-101,Rex\nN-102,Ada\nN-103,Ivo"})
-    assert found(read(tmp_path, tmp_path)) == [("Ada", "N-102"), ("Rex", "N-101")]
+    assert found(read(tmp_path, tmp_path)) == [("Rex", "N-101"), ("Ada", "N-102")]
 
 
 def test_a_label_is_the_plot_under_cultivar_folders_unless_it_is_given_another_role(tmp_path):
