@@ -10,7 +10,7 @@ Verdict = Literal["identified", "uncertain", "unknown", "unreadable"]
 Problem = Literal["no_leaf", "cut_off", "too_small", "blurred", "overexposed"]
 
 ADVICE: dict[Problem, str] = {
-    "no_leaf": "No leaf was found. Put one whole leaf in the middle of the frame, or tap it.",
+    "no_leaf": "No leaf was found. Put one whole leaf in the middle of the frame.",
     "cut_off": "The frame cuts the leaf off. Step back until all of its margin shows.",
     "too_small": "The leaf is too small in the photo. Come closer, or send the original file.",
     "blurred": "The leaf is blurred. Hold it still, and tap it on the screen to focus.",

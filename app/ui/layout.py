@@ -86,7 +86,7 @@ def build(site: Site, locked: bool) -> gr.Blocks:
             "show_progress": "hidden",
             "show_progress_on": state,  # Or even hidden progress would redraw every output.
             "api_visibility": "private",
-            "concurrency_limit": None,
+            "queue": False,  # Gradio's queue is polled, which costs either time or processor.
         }
         everything: Any = [state, switch, bar, strip, *panels.values()]
         wiring = quietly | {"outputs": everything}

@@ -101,8 +101,8 @@ def _launch(site: Site, host: str, port: int | None, password: str | None) -> gr
         prevent_thread_lock=True,
         quiet=True,
     )
-    # Gradio would look at its queue 1,000 times a second, on a core that the model needs.
-    blocks._queue.sleep_when_free, blocks._queue.progress_update_sleep_when_free = 0.015, 1
+    # Gradio would look 1,000 times a second at its queue, which only the API uses.
+    blocks._queue.sleep_when_free, blocks._queue.progress_update_sleep_when_free = 0.2, 1
     return blocks
 
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import httpx2 as httpx
 import pytest
+from PIL import ImageFilter
 
 from app.phone import passes, routes
 from app.phone.door import Door
@@ -133,10 +134,10 @@ def test_a_poor_shot_asks_for_a_retake_and_is_not_taught(station, leaves, tmp_pa
     station.add(leaves([0]), values={"quality": "quick"})
     field = Field(station, tmp_path)
     two_leaves(tmp_path / "sharp.jpg")
-    draw_leaf(5, stage=1, size=512).crop((150, 0, 512, 512)).save(cut := tmp_path / "cut.jpg")
+    draw_leaf(5, size=512).filter(ImageFilter.GaussianBlur(5.5)).save(soft := tmp_path / "soft.jpg")
     try:
         good = field.post("shot", tmp_path / "sharp.jpg", purpose="collect", key="a").json()
-        poor = field.post("shot", cut, purpose="collect", key="b").json()
+        poor = field.post("shot", soft, purpose="collect", key="b").json()
     finally:
         field.door.close()
     assert (len(good["outlines"]), good["advice"], bool(poor["advice"])) == (2, [], True)

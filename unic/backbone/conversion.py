@@ -1,22 +1,21 @@
-"""Build a timm ViT from a folder in the `transformers` layout, without `transformers`."""
+"""Build a ViT from a folder in the `transformers` layout, without `transformers`."""
 
 import json
+import math
 import re
-from functools import partial
 from pathlib import Path
 
 import torch
+import torch.nn.functional as F
 from safetensors.torch import load_file
-from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
-from timm.layers import resample_abs_pos_embed
-from timm.models.vision_transformer import VisionTransformer
-from torch import Tensor, nn
+from torch import Tensor
 
+from unic.backbone.layers import Block, ViT
 from unic.backbone.vit import Backbone
 from unic.backbone.weights import Origin
 
 _NORMALISATION = {
-    "dinov2": (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD),
+    "dinov2": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
     "vit": ((0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
 }
 _RENAMES = {
@@ -39,27 +38,23 @@ _UNUSED = ("embeddings.mask_token", "pooler.")
 def convert(folder: Path, image_size: int, origin: Origin) -> Backbone:
     config = json.loads((folder / "config.json").read_bytes())
     mean, std = _NORMALISATION[config["model_type"]]
-    width = config["hidden_size"]
+    width, patch, eps = config["hidden_size"], config["patch_size"], config["layer_norm_eps"]
+    hidden = int(config.get("mlp_ratio", 0) * width) or config["intermediate_size"]
+    shape = width, hidden, config["num_attention_heads"], eps, bool(config.get("layerscale_value"))
     with torch.device("meta"):  # Every weight is about to be replaced, so none is initialised.
-        vit = VisionTransformer(
-            img_size=image_size,
-            patch_size=config["patch_size"],
-            embed_dim=width,
-            depth=config["num_hidden_layers"],
-            num_heads=config["num_attention_heads"],
-            mlp_ratio=config.get("mlp_ratio") or config["intermediate_size"] / width,
-            init_values=config.get("layerscale_value"),
-            norm_layer=partial(nn.LayerNorm, eps=config["layer_norm_eps"]),
-            num_classes=0,
-            weight_init="skip",
-        )
+        blocks = [Block(*shape) for _ in range(config["num_hidden_layers"])]
+        vit = ViT(image_size, patch, width, blocks, eps)
     weights = _rename(load_file(folder / "model.safetensors"))
-    # Plain bicubic, as the publishers' own code resizes it.
-    weights["pos_embed"] = resample_abs_pos_embed(
-        weights["pos_embed"], list(vit.patch_embed.grid_size), antialias=False
-    )
+    weights["pos_embed"] = _resized(weights["pos_embed"], image_size // patch)
     vit.load_state_dict(weights, strict=True, assign=True)
     return Backbone(vit, mean, std, origin)
+
+
+def _resized(positions: Tensor, side: int) -> Tensor:
+    """For another grid of patches: plain bicubic, as in the publishers' own code."""
+    grid = positions[:, 1:].mT.unflatten(2, (math.isqrt(positions.shape[1] - 1), -1))
+    grid = F.interpolate(grid, (side, side), mode="bicubic")
+    return torch.cat([positions[:, :1], grid.flatten(2).mT], dim=1)
 
 
 def _rename(published: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -5,10 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import timm
 import torch
 from safetensors import SafetensorError
-from timm.models.vision_transformer import VisionTransformer
 from torch import nn
 
 from unic.backbone import devices, weights
@@ -29,6 +27,8 @@ def origin_of(name: str) -> Origin:
         return weights.pinned(name)
     if Path(name).is_dir():
         return Origin(Path(name).resolve().name, sha256=weights.install(Path(name)))
+    import timm
+
     if ":" not in name and timm.is_model(name):
         return Origin(name)
     raise UnicError(
@@ -52,6 +52,8 @@ def load_backbone(
     if origin.sha256:
         folder = weights.fetch(origin.name, origin.sha256, progress)
         return _from_folder(folder, image_size, origin, device)
+    import timm
+
     try:
         vit = timm.create_model(origin_of(origin.name).name, pretrained=True, num_classes=0)
     except (OSError, RuntimeError) as error:
@@ -94,8 +96,11 @@ def _placed(backbone: Backbone, device: torch.device) -> Backbone:
 
 
 def _from_timm(vit: Any, image_size: int, origin: Origin) -> Backbone:
+    from timm.data import resolve_model_data_config
+    from timm.models.vision_transformer import VisionTransformer
+
     if not isinstance(vit, VisionTransformer) or vit.cls_token is None:
         raise UnicError("A backbone must be a timm VisionTransformer with a CLS token.")
     vit.set_input_size(img_size=(image_size, image_size))
-    config = timm.data.resolve_model_data_config(vit)
+    config = resolve_model_data_config(vit)
     return Backbone(vit, config["mean"], config["std"], origin)

@@ -1,4 +1,4 @@
-"""The one forward pass through a frozen timm ViT. Prompts, adapters and taps plug in here."""
+"""The one forward pass through a frozen ViT. Prompts, adapters and taps plug in here."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

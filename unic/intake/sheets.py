@@ -9,9 +9,9 @@ from unic.errors import UnicError
 from unic.intake.paths import is_photo, suffix
 from unic.intake.records import Fact, Remarks
 from unic.intake.roles import headed
-from unic.intake.tables import NotLabels, Table, tables
+from unic.intake.tables import MAX_COLUMNS, NotLabels, Table, tables
 
-MAX_ROWS, MAX_COLUMNS = 500_000, 200
+MAX_ROWS = 500_000
 _HEADER_WITHIN = 50  # rows, counting titles and empty ones
 
 

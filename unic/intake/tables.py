@@ -19,6 +19,7 @@ from unic.intake.text import SHEET, as_text
 from unic.names import trim
 
 Rows = Iterator[list[str]]
+MAX_COLUMNS = 200
 
 csv.field_size_limit(MAX_BYTES)  # Under the wrong separator, a whole line is one field.
 
@@ -109,14 +110,32 @@ def _xlsx(data: bytes, name: str) -> Iterator[tuple[str, Rows]]:
     _check_size(sum(part.file_size for part in archive.infolist()), name)
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        sheet.reset_dimensions()  # some programs state a size that leaves rows out
         # A workbook that is read row by row does not tell of its merged cells.
         merged = re.findall(rb'mergeCell ref="([\w:]+)"', archive.read(sheet._worksheet_path))
-        shown = (
-            ["" if c.data_type == "e" else _shown(c.value, c.number_format or "") for c in cells]
-            for cells in sheet.iter_rows()
-        )
-        yield sheet.title, _filled_down(shown, [range_boundaries(ref.decode()) for ref in merged])
+        ranges = [range_boundaries(ref.decode()) for ref in merged]
+        yield sheet.title, _filled_down(_worksheet(book, sheet), ranges)
+
+
+def _worksheet(book: Any, sheet: Any) -> Rows:
+    """From the cells that the file holds. `iter_rows` would make all those up to a far one too."""
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    dates = book.epoch, book._date_formats, book._timedelta_formats
+    given = 0
+    with sheet._get_source() as source:
+        for number, found in WorkSheetParser(source, sheet._shared_strings, True, *dates).parse():
+            cells = [ReadOnlyCell(sheet, **cell) for cell in found]
+            if all(cell.value is None for cell in cells):
+                continue
+            texts = {
+                cell.column: "" if cell.data_type == "e" else _shown(cell.value, cell.number_format)
+                for cell in cells
+                if cell.value is not None or cell.column <= MAX_COLUMNS
+            }
+            yield from ([] for _ in range(given + 1, number))
+            yield [texts.get(column, "") for column in range(1, max(texts) + 1)]
+            given = number
 
 
 def _other_workbook(data: bytes, name: str) -> Iterator[tuple[str, Rows]]:
@@ -145,13 +164,13 @@ def _filled_down(table: Rows, merged: list[tuple[int, int, int, int]]) -> Rows:
         yield cells
 
 
-def _shown(value: Any, pattern: str = "") -> str:
+def _shown(value: Any, pattern: str | None = None) -> str:
     """A cell as Excel shows it: 7 in the pattern `000` is `007`."""
     if value is None:
         return ""
     if isinstance(value, date | time):
         return DateCell(value.isoformat().removesuffix("T00:00:00"))
     if isinstance(value, int | float) and not isinstance(value, bool):
-        zeros = len(pattern) if set(pattern) == {"0"} else 0
+        zeros = len(pattern) if pattern and set(pattern) == {"0"} else 0
         return f"{value:.15g}".zfill(zeros)
     return trim(str(value))

@@ -29,11 +29,13 @@ element.addEventListener("toggle", ({ target }) => {
   unfolded[target.open ? "add" : "delete"](target.id);
   saveDrafts();
 }, true);
-watch("value", () => {
+function redrawn() {
   if (sheet()?.successes !== successes) element.querySelectorAll("form").forEach((form) => form.reset());
   successes = sheet()?.successes;
   if (reloaded && sheet()) restoreDrafts();
   reloaded &&= !sheet();
   for (const fold of element.querySelectorAll("details")) fold.open ||= unfolded.has(fold.id);
   saveDrafts();
-});
+}
+watch("value", redrawn);
+redrawn(); // The tab that is opened first may come with its value.

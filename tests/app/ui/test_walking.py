@@ -55,6 +55,8 @@ def shot(leaves):
 
 def connect(visitor, station, tags, tmp_path):
     visitor.open("verify", station.id)
+    with visitor.acting():
+        visitor.tick("Walk a trial")
     visitor.press("Connect a phone")
     sheet = write_sheet(tmp_path / "North.csv", "plot,cultivar", tags.items())
     visitor.choose("Add a trial’s sheet", sheet)
@@ -85,9 +87,9 @@ def test_six_plots_with_two_swapped_and_one_out_of_reach(browser, visitor, three
         phone.press("Next")
         phone.shoot(shot(A, 22))
         phone.sees("Kept on this phone: 1 shot", "#status")
+        visitor.sees("3 of 6 plots, 4 photos")
         with suppress(Error):
             phone.page.reload()
-        visitor.sees("3 of 6 plots, 4 photos")
         phone.page.context.set_offline(False)
         phone.page.goto(phone.link)
         phone.sees("104", "#plot")
@@ -175,9 +177,8 @@ def test_a_walk_outlasts_a_restart_and_a_large_shot_is_reduced(browser, taught, 
     assert Image.open(taught.home.photos.path(stored.checksum)).size == (1600, 1200)
 
 
-def test_shots_of_one_plant_add_up(browser, visitor, three, shot):
-    visitor.open("verify", three.id)
-    visitor.press("Connect a phone")
+def test_shots_of_one_plant_add_up(browser, visitor, three, shot, tmp_path):
+    connect(visitor, three, TAGS, tmp_path)
     with phone_at(browser, three.home) as phone:
         phone.press("Identify a plant")
         for number in (20, 21):

@@ -1,14 +1,17 @@
-"""Our timm models against `transformers`, which the publishers' files were made for."""
+"""Our networks against `transformers` and timm, which the publishers' files were made for."""
 
 import shutil
 
 import pytest
+import timm
 import torch
+import torch.nn.functional as F
+from safetensors.torch import load_file
 from transformers import AutoModel, ViTConfig, ViTModel
 
 from unic import UnicError
 from unic.backbone import weights
-from unic.backbone.loading import load_backbone
+from unic.backbone.loading import load_backbone, load_companion
 
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 HALVES = (0.5,) * 3, (0.5,) * 3
@@ -52,6 +55,27 @@ def test_a_tiny_vit(tmp_path, size):
 
 def test_the_real_dinov2_small():
     assert difference("dinov2-small", weights.fetch("dinov2-small"), 112, IMAGENET) < 1e-3
+
+
+@torch.no_grad()
+def test_the_real_convnext():
+    theirs = timm.create_model("convnext_tiny.fb_in22k").eval()
+    theirs.load_state_dict(load_file(weights.fetch("convnext-tiny") / "model.safetensors"))
+    ours = load_companion(weights.pinned("convnext-tiny"), torch.device("cpu"))
+    images = torch.rand(2, 3, 96, 96, generator=torch.Generator().manual_seed(0))
+    mean, std = (torch.tensor(values).view(3, 1, 1) for values in IMAGENET)
+    second = theirs.stages[:2](theirs.stem((images - mean) / std))
+    third = theirs.stages[2]
+    taps = [second, *(third.blocks[:depth](third.downsample(second)) for depth in (3, 6, 9))]
+    for tokens, maps in zip(ours(images), taps, strict=True):
+        assert (tokens - F.layer_norm(maps.flatten(2).mT, maps.shape[1:2])).abs().max() < 1e-3
+
+
+def test_every_way_through_a_block_gives_the_same(tiny):
+    block = load_backbone(tiny["backbone"], 32).vit.blocks[0]
+    x = torch.randn(2, 5, block.norm1.weight.numel(), generator=torch.Generator().manual_seed(0))
+    frozen, block.attn.fused_attn = block(x), False
+    assert torch.allclose(frozen, block(x.requires_grad_()), atol=1e-5)
 
 
 def test_a_folder_that_holds_no_backbone_is_refused(tiny, tmp_path):

@@ -6,6 +6,8 @@ from openpyxl import Workbook
 from tests.unic.intake.builders import folder, labels, reasons, upload
 from unic.errors import UnicError
 from unic.intake import Options, Row, read, read_labels, sheets
+from unic.intake.records import Remarks
+from unic.intake.tables import tables
 
 CLEAN = "file,cultivar,stage,plant\nb/2.jpg,Öküzgözü,R1,7\na/1.jpg,Ak,,8\n"
 FORMS = {
@@ -192,3 +194,12 @@ def test_two_sheets_that_disagree(tmp_path):
     with pytest.raises(UnicError, match="Several sheets label these photos"):
         read(folder(tmp_path, "1.jpg", files=files), tmp_path)
     assert labels(read(tmp_path / "b.csv", tmp_path)) == [("b", None)]
+
+
+def test_formats_in_the_farthest_cells_add_nothing_to_a_table(tmp_path):
+    book = workbook(("file", "cultivar"), (), ("1.jpg", "Ak"))
+    for cell in ("XFD1", "XFD2", "XFD3", "A1048576"):
+        book.active[cell].number_format = "0.0"
+    book.save(path := tmp_path / "a.xlsx")
+    [[table]] = tables(path, path.name, None, Remarks()).values()
+    assert list(table.rows) == [["file", "cultivar"], [], ["1.jpg", "Ak"]]
