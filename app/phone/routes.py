@@ -1,5 +1,6 @@
 """All that a phone can ask for. Every route lies under the pass, and is checked against it."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,6 +93,7 @@ async def _respond(home: Home, request: Request, answer: Callable[[Asked], Any])
         with scratch() as folder:
             (photo := folder / "shot").write_bytes(await _body(request))
             asked = Asked(home, given.collection, dict(request.query_params), photo)
+            start = time.perf_counter()
             answered = await run_in_threadpool(answer, asked)
     except UnreadableImage as error:
         return PlainTextResponse(f"This photo cannot be used: {error}.", 422)
@@ -101,7 +103,8 @@ async def _respond(home: Home, request: Request, answer: Callable[[Asked], Any])
         return Response(status_code=400)
     except Exception as error:
         return PlainTextResponse(errors.explain(error), 409)
-    return answered if isinstance(answered, Response) else JSONResponse(answered)
+    timing = {"Server-Timing": f"answer;dur={1000 * (time.perf_counter() - start):.0f}"}
+    return answered if isinstance(answered, Response) else JSONResponse(answered, headers=timing)
 
 
 async def _body(request: Request) -> bytes:

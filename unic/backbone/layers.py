@@ -9,21 +9,18 @@ from torch import Tensor, nn
 
 
 class Linear(nn.Linear):
-    """When nothing is trained, a processor multiplies with oneDNN, which is quicker on AMD's."""
+    """Frozen on a processor, it runs as a 1 × 1 convolution.
 
-    def forward(self, x: Tensor, gelu: bool = False) -> Tensor:
-        tracked = torch.is_grad_enabled() and (x.requires_grad or self.weight.requires_grad)
-        plain = x.is_cpu and not (tracked or torch.is_autocast_enabled("cpu"))
-        if plain and _ONEDNN and not torch.compiler.is_compiling():
-            then = "gelu" if gelu else "none"
-            return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, then, [], "none")
-        x = super().forward(x)
-        return F.gelu(x) if gelu else x
+    torch gives those to oneDNN, and products to MKL, which leaves AMD's AVX-512 unused.
+    """
 
-
-_ONEDNN = torch.backends.cpu.get_cpu_capability().startswith("AVX") and hasattr(
-    torch.ops.mkldnn, "_linear_pointwise"
-)
+    def forward(self, x: Tensor) -> Tensor:
+        trains = x.requires_grad or self.weight.requires_grad or torch.is_autocast_enabled("cpu")
+        if trains or not x.is_cpu:
+            return super().forward(x)
+        maps = x.reshape(1, -1, 1, self.in_features).permute(0, 3, 1, 2)
+        maps = F.conv2d(maps, self.weight[..., None, None], self.bias)
+        return maps.permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
 
 
 class Mlp(nn.Module):
@@ -32,7 +29,9 @@ class Mlp(nn.Module):
         self.fc1, self.fc2 = Linear(width, hidden), Linear(hidden, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.fc2(self.fc1(x, gelu=True))
+        x = self.fc1(x)
+        # In place, since the system would clear a second tensor of this size page by page.
+        return self.fc2(F.gelu(x) if x.requires_grad else torch.ops.aten.gelu_(x))
 
 
 class Attention(nn.Module):

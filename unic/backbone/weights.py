@@ -119,10 +119,10 @@ def find(name: str, sha256: str | None = None) -> Path | None:
 
 
 def fetch(name: str, sha256: str | None = None, progress: Progress = quiet) -> Path:
-    from unic.files import hub
-
     if folder := find(name, sha256):
         return folder
+    from unic.files import hub
+
     advice = "install its folder with `unic backbone FOLDER`, or import a bundle that includes it."
     published = published_as(name)
     if not published or sha256 not in (None, published.sha256):

@@ -70,6 +70,7 @@ def main(arguments: Sequence[str], program: str) -> None:
     add("--rows", nargs="+", choices=rows, default=list(rows), metavar="ROW", help=", ".join(rows))
     add("--scale", type=float, default=1, help="a share of the photos and cultivars, such as 0.1")
     add("--photos", type=Path, help="real photos to find leaves in, in place of generated ones")
+    add("--leaves", type=Path, help="a real data set, for the accuracy beside finetune's")
 
     add = verb("gpu", "speed.running:gpu", "Check the CUDA path, and time it.").add_argument
     add("--scale", type=float, default=1, help="a share of the photos, such as 0.1")

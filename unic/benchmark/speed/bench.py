@@ -2,6 +2,7 @@
 
 import math
 import time
+import uuid
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,10 +12,10 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image, ImageChops
+from timm import create_model
 
-from unic.backbone.loading import load_backbone
+from unic.backbone.devices import choose
 from unic.benchmark import methods
-from unic.learners.base import Learner
 from unic.samples import cultivar_name, draw_leaf
 from unic.task import Photo
 
@@ -52,6 +53,7 @@ class Bench:
     scale: float = 1
     settings: Mapping[str, Any] = field(default_factory=dict)
     real_photos: Path | None = None
+    real_leaves: Path | None = None  # A labelled data set.
 
     def count(self, full: int, least: int = 1) -> int:
         return max(least, round(full * self.scale))
@@ -83,6 +85,9 @@ class Bench:
         return photos
 
 
+Row = Callable[[Bench], Iterable[Figure]]
+
+
 def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
@@ -96,9 +101,14 @@ def interleaved(works: Iterable[Callable[[], object]], rounds: int) -> list[floa
     return [median(column) for column in zip(*times, strict=True)]
 
 
-def bare_pass(learner: Learner, rounds: int) -> float:
-    """The seconds of timm's own fp32 forward pass, for each of four full-sized images."""
-    size = learner.encoder.size
-    backbone = load_backbone(learner.backbone.origin, size, device=learner.backbone.device)
-    images = torch.rand(4, 3, size, size, device=backbone.device)
-    return interleaved([torch.no_grad()(lambda: backbone.vit(images).cpu())], rounds)[0] / 4
+def bare_pass(rounds: int) -> float:
+    """The seconds of timm's own fp32 pass through dinov2-small, for each of four images."""
+    vit = create_model("vit_small_patch14_dinov2", img_size=224).eval().to(device := choose())
+    images = torch.rand(4, 3, 224, 224, device=device)
+    return interleaved([torch.no_grad()(lambda: vit(images).cpu())], rounds)[0] / 4
+
+
+def unseen(photo: Path) -> tuple[str, bytes]:
+    """A new name, and the photo with that after its end, so that no cache knows it."""
+    name = f"{uuid.uuid4()}.jpg"
+    return name, photo.read_bytes() + name.encode()

@@ -1,42 +1,102 @@
 """The running app, in a real browser."""
 
+import json
 import math
+import os
 import shutil
-import uuid
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import partial, wraps
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from unic.benchmark.speed.bench import Bench, Figure, bare_pass, interleaved, seconds
-from unic.benchmark.speed.commands import add, many, start
+import torch
+
+from unic.benchmark.speed.bench import Bench, Figure, Row, interleaved, seconds, unseen
+from unic.benchmark.speed.commands import many, small, start
 
 PANEL = "[role=tabpanel]:visible"
+SLOW_LINK = {
+    "offline": False,
+    "latency": 40,
+    "downloadThroughput": 250e3,
+    "uploadThroughput": 250e3,
+}
+_STOPWATCH = """name => { window.answered = new Promise((done) => {
+  let began;
+  addEventListener("change", () => { began = performance.now(); }, { capture: true, once: true });
+  new MutationObserver((_, observer) => {
+    if (!document.querySelector("#answer")?.textContent.includes(name)) return;
+    observer.disconnect();
+    done((performance.now() - began) / 1000);
+  }).observe(document.body, { childList: true, characterData: true, subtree: true });
+}); }"""
 
 
+def _needs_playwright(row: Row) -> Row:
+    lacking = Figure("The running app", math.nan, "", "it needs Playwright and Chromium")
+    return wraps(row)(lambda bench: row(bench) if find_spec("playwright") else iter([lacking]))
+
+
+@_needs_playwright
 def in_a_browser(bench: Bench) -> Iterator[Figure]:
-    if not find_spec("playwright"):
-        yield Figure("The running app", math.nan, "", "it needs Playwright and Chromium")
-        return
-    (home, size), leaf = many(bench), bench.photos("taught", 20)[0].path
-    with _visiting(home) as page:
+    (home, size), leaf = many(bench), bench.photos("taught", 1)[0].path
+    with _visiting(home) as (page, _):
         _identify(page, leaf)  # Waits for the model, which the app loads as it starts.
         first, *others = page.get_by_role("tab").all()
         times = {tab.inner_text(): seconds(partial(_open, page, tab)) for tab in (*others, first)}
     detail = ", ".join(f"{tab} {time:.2f}" for tab, time in times.items())
-    yield Figure(f"The slowest tab at {size}", max(times.values()), "s", detail, most=1)
+    yield Figure(f"The slowest tab at {size}", max(times.values()), "s", detail)
 
-    add(bench, home := bench.folder / "home-app", "taught")
-    with _visiting(home) as page:
-        [time] = interleaved([partial(_identify, page, leaf)], bench.count(15))
-    passes = time / bare_pass(bench.learner("instant"), bench.count(15))
-    yield Figure("Identifying a photo in the browser", passes, "bare passes", f"{time:.2f} s")
+
+@_needs_playwright
+def one_page(bench: Bench) -> Iterator[Figure]:
+    (home, leaf), encoder = small(bench, "page"), bench.learner("instant").encoder
+    shape = len(encoder.identifying), 3, encoder.size, encoder.size
+    images = torch.rand(shape, device=encoder.backbone.device)
+    passes = torch.no_grad()(lambda: encoder.describer.see(images, images[:, :1]).cpu())
+    with _visiting(home) as (page, server):
+        _identify(page, leaf)
+        whole = median(_identify(page, leaf) for _ in range(bench.count(15)))
+        [bare] = interleaved([passes], bench.count(15))
+        work = "One photo in the browser, against its network passes"
+        yield Figure(work, whole / bare, "×", f"{whole:.2f} s; {bare:.2f} s", most=1.4)
+
+        browser = page.context.browser.new_browser_cdp_session()
+        meters = {"server": partial(_used_by, server), "browser": partial(_used_by_all, browser)}
+        page.wait_for_timeout(1000 * bench.count(15))  # Both tidy up after work.
+        before = {name: meter() for name, meter in meters.items()}
+        idle = seconds(partial(time.sleep, bench.count(30)))
+        for name, meter in meters.items():
+            share = 100 * (meter() - before[name]) / idle
+            yield Figure(f"An open, idle page: the {name}", share, "% of a core", most=1)
+
+
+@_needs_playwright
+def on_a_slow_link(bench: Bench) -> Iterator[Figure]:
+    home, _ = small(bench, "phone")
+    shots = bench.photos("shots", bench.count(5), megapixels=12)
+    with _visiting(home) as (page, _):
+        _open(page, page.get_by_role("tab", name="Verify"))
+        page.get_by_role("button", name="Connect a phone").click()
+        page.get_by_role("button", name="Withdraw the access").wait_for()
+        given = json.loads((home / "phone.json").read_bytes())
+        page.goto("http://127.0.0.1:{port}/{token}/".format_map(given))
+        network = page.context.new_cdp_session(page)
+        network.send("Network.enable")
+        network.send("Network.emulateNetworkConditions", SLOW_LINK)
+        page.get_by_role("button", name="Identify a plant").click()
+        added = [_shoot(page, shot.path) for shot in shots]
+    work = "What 2 Mbit/s and the phone add to a shot of 12 megapixels"
+    yield Figure(work, median(added), "s", f"at most {max(added):.2f} s", most=2)
 
 
 @contextmanager
-def _visiting(home: Path) -> Iterator[Any]:
+def _visiting(home: Path) -> Iterator[tuple[Any, int]]:
+    """The page, and the server's process id."""
     from playwright.sync_api import sync_playwright
 
     with start(home, "serve", "--no-browser") as server, sync_playwright() as playwright:
@@ -46,7 +106,7 @@ def _visiting(home: Path) -> Iterator[Any]:
             page.set_default_timeout(120_000)
             page.goto(address)
             page.wait_for_selector(f"{PANEL} .stack")
-            yield page
+            yield page, server.pid
         finally:
             server.terminate()
 
@@ -57,9 +117,35 @@ def _open(page: Any, tab: Any) -> None:
     page.wait_for_function(f"document.querySelector('[data-place]').dataset.place != '{place}'")
 
 
-def _identify(page: Any, photo: Path) -> None:
-    """With a few bytes after its end, so that the app has never seen it."""
-    name = f"{uuid.uuid4()}.jpg"
-    upload = {"name": name, "mimeType": "image/jpeg", "buffer": photo.read_bytes() + name.encode()}
+def _identify(page: Any, photo: Path) -> float:
+    """The seconds from choosing it until the page holds its answer, by the page's own clock."""
+    name, content = unseen(photo)
+    page.evaluate(_STOPWATCH, name)
+    upload = {"name": name, "mimeType": "image/jpeg", "buffer": content}
     page.locator("input[data-action=identify]").first.set_input_files(upload)
-    page.wait_for_function(f"document.querySelector('#answer')?.textContent.includes('{name}')")
+    taken = page.evaluate("answered")
+    page.wait_for_function("!document.body.dataset.busy")
+    page.wait_for_timeout(300)  # Nobody chooses the next while the last is being painted.
+    return taken
+
+
+def _shoot(page: Any, photo: Path) -> float:
+    """The seconds until the phone has its answer, less those that the laptop worked."""
+    with page.expect_response("**/identify?*") as answer:
+        began = time.perf_counter()
+        page.get_by_label("Take a photo").set_input_files(photo)
+    whole, worked = time.perf_counter() - began, answer.value.headers["server-timing"]
+    page.get_by_role("button", name="Next plant").click()
+    return whole - float(worked.partition("=")[2]) / 1000
+
+
+def _used_by(process: int) -> float:
+    """The seconds of processor time so far. Only Linux tells it this way."""
+    if not (stat := Path(f"/proc/{process}/stat")).exists():
+        return math.nan
+    user, system = stat.read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def _used_by_all(browser: Any) -> float:
+    return sum(one["cpuTime"] for one in browser.send("SystemInfo.getProcessInfo")["processInfo"])

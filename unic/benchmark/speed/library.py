@@ -1,4 +1,4 @@
-"""The library's own work: finding leaves, gradient steps, and scoring in a large model."""
+"""The library's own work: reading sheets, finding leaves, gradient steps, and scoring in a large model."""
 
 import time
 import uuid
@@ -9,15 +9,55 @@ from statistics import median
 from typing import Any
 
 import torch
+from openpyxl import Workbook
 from timm import create_model
 
 from unic.benchmark import methods
-from unic.benchmark.speed.bench import SMALLEST, Bench, Figure, interleaved
+from unic.benchmark.datasets import Dataset, Splitter, read_dataset
+from unic.benchmark.speed.bench import SMALLEST, Bench, Figure, interleaved, seconds
+from unic.evaluation.holdout import top1
 from unic.files.photos import find_photos
+from unic.intake import read_labels
 from unic.learners.base import Learner
 from unic.leaves.cutouts import cut_out
 from unic.progress import Step
 from unic.task import Photo, Task
+
+
+def reading_a_sheet(bench: Bench) -> Iterator[Figure]:
+    book, rows = Workbook(), bench.count(1000)
+    sheet, clean, formatted = book.worksheets[0], bench.folder / "a.xlsx", bench.folder / "b.xlsx"
+    for row in [("file", "cultivar"), *((f"{n}.jpg", f"Line {n // 10}") for n in range(rows))]:
+        sheet.append(row)
+    book.save(clean)
+    for number in range(1, rows + 2):
+        sheet[f"XFD{number}"].number_format = "0.0"
+    book.save(formatted)
+    far, near = interleaved((partial(read_labels, one) for one in (formatted, clean)), 5)
+    work = f"A sheet of {rows:,} rows with a formatted column XFD, against a clean one"
+    yield Figure(work, far / near, "×", f"{1000 * far:.0f} ms; {1000 * near:.0f} ms", most=2)
+
+
+def against_finetuning(bench: Bench) -> Iterator[Figure]:
+    """Generated leaves can be timed, but say nothing of accuracy."""
+    if bench.real_leaves:
+        data = Splitter(bench.settings).tested(read_dataset(bench.real_leaves))
+    else:
+        data = Dataset(bench.photos("tuned", bench.count(100, least=4), bench.count(20, 2)), [])
+
+    def teach(name: str, **recipe: Any) -> tuple[float, str]:
+        learner = bench.learner(name, quality="quick", holdout=0, **recipe)
+        taken = seconds(partial(learner.learn, Task(data.train), calibrate=False))
+        right = f", {sum(top1(learner, data.test))} of {len(data.test)} right" if data.test else ""
+        return taken, f"{taken:.0f} s{right}"
+
+    ours, said = teach("instant")
+    for size, epochs in ((112, 6), (224, 20)):  # Its defaults on a CPU, and on CUDA at `quick`.
+        theirs, detail = teach("finetune", image_size=size, epochs=epochs)
+        work = (
+            f"Teaching {len(data.train)} photos, against `finetune` at {size} px, {epochs} epochs"
+        )
+        yield Figure(work, ours / theirs, "×", f"{said}; {detail}", most=0.1)
 
 
 def finding(bench: Bench) -> Iterator[Figure]:

@@ -5,22 +5,20 @@ import pkgutil
 import platform
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
 import torch
 
 from unic.backbone.devices import choose, describe
 from unic.benchmark.results import markdown
 from unic.benchmark.speed import ROWS
-from unic.benchmark.speed.bench import Bench, Figure
+from unic.benchmark.speed.bench import Bench, Figure, Row
 from unic.benchmark.speed.checks import checks
 from unic.benchmark.speed.library import at_the_papers_recipe
 from unic.errors import UnicError
 from unic.files.staging import scratch
 from unic.learners import LEARNERS, learner_class
 from unic.settings import assignments
-
-Row = Callable[[Bench], Iterable[Figure]]
 
 
 def measure(options: Namespace) -> None:
@@ -46,7 +44,8 @@ def _run(rows: Sequence[Row], options: Namespace) -> list[list[Figure]]:
         raise UnicError("--scale must be above 0, and at most 100.")
     results: list[list[Figure]] = []
     with scratch() as folder:
-        bench = Bench(folder, options.scale, settings, getattr(options, "photos", None))
+        real = (getattr(options, flag, None) for flag in ("photos", "leaves"))
+        bench = Bench(folder, options.scale, settings, *real)
         for row in rows:
             results.append([])
             for figure in row(bench):
