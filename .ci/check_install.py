@@ -14,9 +14,11 @@ import tempfile
 import venv
 from pathlib import Path
 
+import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
-from unic.samples import write_leaves
+from unic.benchmark.scenes import SCENES
+from unic.samples import draw_leaf, write_leaves
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -41,6 +43,15 @@ def install(folder, requirement):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
 
+def on_a_plant(folder):
+    """A real photo where there are some, or else a generated one that needs the segmenter too."""
+    if real := os.environ.get("UNIC_TEST_LEAVES"):
+        return min(Path(real, "canopy").rglob("*.jpg"))
+    scene = SCENES["On a green cutting mat with a grid"]([draw_leaf(0)], np.random.default_rng(0))
+    scene.photo.save(folder / "mat.jpg")
+    return folder / "mat.jpg"
+
+
 def use(folder):
     (desk := folder / "desk" / "models").mkdir(parents=True)
     for own in (desk / "__init__.py", desk.parent / "app.py"):
@@ -49,9 +60,9 @@ def use(folder):
     unic = folder / "env/bin/unic"
     there = {"cwd": desk.parent, "env": os.environ | {"UNIC_HOME": str(folder / "home")}}
     run(unic, "add", "leaves", **there)
-    assert (
-        json.loads(run(unic, "identify", leaf, "--json", **there))[0]["cultivar"] == "Generated A"
-    )
+    picked, growing = json.loads(run(unic, "identify", leaf, on_a_plant(folder), "--json", **there))
+    assert picked["cultivar"] == "Generated A"
+    assert growing["outlines"], growing
 
     app = subprocess.Popen([unic, "serve", "--no-browser"], stdout=subprocess.PIPE, **there)
     try:
@@ -60,6 +71,15 @@ def use(folder):
             page.goto(app.stdout.readline().split()[-1].decode())
             page.get_by_label("Choose photos").set_input_files(leaf)
             expect(page.locator("#answer")).to_contain_text("Generated A", timeout=120_000)
+
+            page.get_by_role("tab", name="Verify").click()
+            page.get_by_role("button", name="Connect a phone").click()
+            page.get_by_role("button", name="Withdraw the access").wait_for()
+            given = json.loads((folder / "home" / "phone.json").read_bytes())
+            page.goto("http://127.0.0.1:{port}/{token}/".format_map(given))
+            page.get_by_role("button", name="Identify a plant").click()
+            page.get_by_label("Take a photo").set_input_files(leaf)
+            expect(page.locator("#finding")).to_contain_text("Generated A", timeout=120_000)
     finally:
         app.terminate()
         app.wait()
@@ -68,4 +88,4 @@ def use(folder):
 with tempfile.TemporaryDirectory() as temporary:
     install(Path(temporary), sys.argv[1] if sys.argv[1:] else None)
     use(Path(temporary))
-print("The installed Unic teaches, identifies and serves.")
+print("The installed Unic teaches, identifies, and serves the desk and the phone.")

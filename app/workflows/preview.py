@@ -182,17 +182,14 @@ def _lacking(
     updates, repeats, conflicts = [], [], 0
     for entry in (entry for entry in entries if entry.checksum in held):
         photo = held[entry.checksum]
-        reason = f"it is in the collection already, as {photo.name}"
         if (label := cultivars[photo.cultivar_id]) != entry.cultivar:
-            reason, conflicts = (
-                f"conflict: it is in the collection already, as “{label}”",
-                conflicts + 1,
-            )
-        elif entry.stage not in (None, stages.get(photo.stage_id)) or entry.plant not in (
-            None,
-            photo.plant,
-        ):
-            updates.append(entry)
+            reason = f"conflict: it is in the collection already, as “{label}”"
+            conflicts += 1
+        else:
+            reason = f"it is in the collection already, as {photo.name}"
+            new_stage = entry.stage not in (None, stages.get(photo.stage_id))
+            if new_stage or entry.plant not in (None, photo.plant):
+                updates.append(entry)
         repeats.append(LeftOut(entry.name, reason))
     warnings = []
     if repeats:

@@ -7,17 +7,35 @@ import tempfile
 from pathlib import Path
 
 from app.home import Home
-from app.workflows import backup, curate, identify, share, trash
+from app.workflows import (
+    backup,
+    curate,
+    duplicates,
+    explaining,
+    grouping,
+    identify,
+    measuring,
+    outlines,
+    purity,
+    share,
+    sheets,
+    shots,
+    trash,
+    walks,
+)
 from storage.database import REVISION
 from storage.schema import Cultivar
-from tests.app.station import A, B, Station
+from tests.app.station import A, B, C, Station, write_sheet
 from unic.checkpoint import FORMAT
+from unic.intake import Options
+from unic.outlines import Outlines
+from unic.purity import Standard
 from unic.samples import write_leaves
 
 HERE = Path(__file__).parent
 SETTINGS = {"backbone": str(HERE.parent / "tiny-vit"), "image_size": 32, "quality": "plain"}
 METHODS = {
-    "instant": {},
+    "instant": {"quality": "quick"},
     "unic": {"epochs": 2, "prompts": 2},
     "facet": {"epochs": 2, "contexts": 2, "width": 4, "rank": 2},
 }
@@ -34,13 +52,37 @@ def freeze(folder):
         station.teach(second, stage="R1")
         curate.rename(*station.at, Cultivar, A, "中黄13")
     station = Station(home, SETTINGS, name="instant")
-    packing = share.Packing(thumbnails=True, backbone=True)
+    packing = share.Packing(thumbnails=True)  # The first has the backbone. The segmenter is large.
     if not (file := HERE / f"bundle-{FORMAT}.zip").exists():
         share.export(*station.at, file, packing)
     identify.identify(*station.at, [("leaf.jpg", first / "test" / B / "s0-20.jpg")], keep=True)
     trash.remove_photos(*station.at, [station.photos(B)[0].id])
+    in_the_field(Station(home, SETTINGS, name="field"), folder / "field")
     if not (file := HERE / f"home-{int(REVISION)}.zip").exists():
         backup.backup(home, file)
+
+
+def in_the_field(station, folder):
+    """Two walks, a saved result of each kind, a chosen outline and a variety."""
+    write_leaves(taught := folder / "taught", range(3), range(8), size=128)
+    write_leaves(seen := folder / "seen", range(3), range(20, 26), size=128)
+    station.teach(taught, values={"quality": "quick"}, trial="2026", scale="10 px/cm")
+    sheet = write_sheet(folder / "North.csv", "plot,cultivar", [(1, A), (2, B), (3, C)])
+    sheets.add(*station.at, sheet.name, sheet, Options())
+    [(stored, _)] = sheets.every(*station.at)
+    for purpose, plot, cultivar in (("collect", 2, C), ("verify", 0, A), ("verify", 1, A)):
+        walk, photo = shots.Round(stored.id, purpose, "R1"), seen / cultivar / f"s0-2{plot}.jpg"
+        shot = shots.store(*station.at, walk, plot, str(plot), photo)
+        shots.look_at(station.home, shot)
+    walks.file(*station.at, shot.walk_id)
+    lot = station.read(seen / A, cultivar=A)
+    purity.judge_lots(*station.at, lot, Standard())
+    duplicates.find(*station.at)
+    measuring.of_source(*station.at, lot)
+    explaining.explain(*station.at, station.identify(seen / B / "s0-20.jpg", keep=True).each[0])
+    square = Outlines([[[0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9]]], "user")
+    outlines.choose(*station.at, station.photos(C)[0].id, square)
+    grouping.group(*station.at, [B, C])
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from safetensors.numpy import load_file
 
 import unic
 from unic.samples import draw_leaf, write_leaves
@@ -72,14 +71,8 @@ def pin(folder, scratch):
         pinned[name]["later"] = answers(learner, queries)
     (folder / "answers.json").write_text(json.dumps(pinned, indent=1))
 
-    # With one photo to a cultivar, a mean is that photo's features, averaged over its views.
-    photos = [unic.Photo(queries / name, name) for name in ("turned.jpg", "close-up.jpg")]
     learner = unic.create("instant", backbone="dinov2-small", quality="quick")
-    learner.learn(unic.Task(photos))
-    learner.save(scratch / "real")
-    np.save(
-        folder / "dinov2-small.npy", load_file(scratch / "real/model.safetensors")["frozen.means"]
-    )
+    np.save(folder / "networks.npy", learner.embed([queries / "turned.jpg", queries / "sheet.jpg"]))
 
 
 if __name__ == "__main__":

@@ -8,8 +8,20 @@ import pytest
 
 import unic
 from app.home import Home
-from app.workflows import history, identify, report, restoring, sample, share, trash
-from tests.app.station import B, C, D, Station
+from app.workflows import (
+    filing,
+    grouping,
+    history,
+    identify,
+    report,
+    restoring,
+    sample,
+    share,
+    trash,
+    undoing,
+    walks,
+)
+from tests.app.station import A, B, C, D, Station
 from unic.backbone import weights
 from unic.samples import write_leaves
 
@@ -49,6 +61,28 @@ def test_a_home_opens_identifies_and_goes_on_learning(name, method, tmp_path):
     photos = sample.kept_aside(*station.at)
     assert answers(station, photos) == NAMES
     goes_on_learning(station, photos, tmp_path / "new")
+
+
+@pytest.mark.parametrize("name", HOMES[1:])
+def test_walks_saved_results_and_corrections_open(name, tmp_path):
+    shutil.unpack_archive(HERE / name, tmp_path / "home")
+    station = Station(Home(tmp_path / "home"), {}, "field")
+    saved = {row.kind: filing.reopen(*station.at, row.id) for row in filing.every(*station.at)}
+    for kind in ("verification", "purity", "duplicates", "measurements", "explanation"):
+        for suffix in ("html", "xlsx", "json"):
+            filing.save(station.home, saved[kind], tmp_path / f"{kind}.{suffix}")
+        assert A in (tmp_path / f"{kind}.html").read_text(encoding="utf-8")
+    verified, collected = walks.every(*station.at)
+    findings = {"matches": 1, "does not match": 1, "not photographed": 1}
+    assert (
+        walks.file(*station.at, verified.walk.id).counts == saved["verification"].counts == findings
+    )
+    [waiting] = walks.to_review(*station.at, collected.walk.id)[0].entries
+    assert (waiting.cultivar, waiting.stage, waiting.plant) == (C, "R1", "3")
+    assert [photo.outlines["source"] for photo in station.photos() if photo.outlines] == ["user"]
+    assert grouping.every(*station.at) == [[B, C]]
+    undoing.undo(*station.at)
+    assert grouping.every(*station.at) == []
 
 
 @pytest.mark.parametrize("name", HOMES)

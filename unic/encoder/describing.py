@@ -10,7 +10,7 @@ from unic.backbone.loading import load_companion
 from unic.backbone.vit import Backbone, Output
 from unic.encoder.layout import Layout
 from unic.encoder.pipeline import Pipeline
-from unic.encoder.regions import PARTS, pool, regions
+from unic.encoder.regions import PARTS, pooled
 from unic.leaves import conditions, measures
 from unic.leaves.cutouts import Cutouts
 
@@ -58,13 +58,10 @@ class Regions(Depths):
 
     def see(self, images: Tensor, masks: Tensor) -> Tensor:
         maps = [tokens for network in self._companions for tokens in network(images)]
-        weights = regions(masks)
-        pooled = [pool(tokens, weights) for tokens in maps]
-        return torch.cat([*pooled, super().see(images, masks)], dim=1)
+        return pooled([*maps, *self._maps(self._backbone(images))], masks)
 
     def summarise(self, output: Output, masks: Tensor) -> Tensor:
-        weights = regions(masks)
-        return torch.cat([pool(output.maps[one - 1], weights) for one in self._quarters], dim=1)
+        return pooled(self._maps(output), masks)
 
     def measure(self, cutouts: Cutouts) -> Tensor:
         """(leaves, the width of `layout.measured`). A photo that is used whole has no measures."""
@@ -84,3 +81,6 @@ class Regions(Depths):
         in_pixels = blocks["on sheet"] == 0
         blocks["size"][in_pixels] -= 2 * math.log(scale) if scale else math.nan
         return features
+
+    def _maps(self, output: Output) -> list[Tensor]:
+        return [output.maps[quarter - 1] for quarter in self._quarters]

@@ -10,6 +10,11 @@ PARTS = 3  # a tap gives this many times its width
 LEAST_DEVIATION = 1e-4  # A map of one position has none, and the cache takes zeros for damage.
 
 
+def pooled(maps: list[Tensor], masks: Tensor) -> Tensor:
+    weights = regions(masks)
+    return torch.cat([pool(tokens, weights) for tokens in maps], dim=1)
+
+
 def regions(mask: Tensor) -> Tensor:
     """Weights (n, 2, GRID, GRID) of the margin and the interior, from masks (n, 1, size, size)."""
     leaf = F.adaptive_avg_pool2d(mask, GRID)

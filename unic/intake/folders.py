@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from unic.intake.records import SPLITS, Fact, Known, Options
-from unic.intake.roles import are_stages, are_years, share_known
+from unic.intake.roles import are_stages, are_years, cultivar_evidence, share_known
 from unic.names import looks_like_stage, name_key
 
 Chain = tuple[str, ...]
@@ -157,9 +157,7 @@ class _Tree:
         return _Levels(lower), downward if cultivar_given or (above and upper > 0) else None
 
     def _evidence(self, level: int) -> float:
-        """Above 0 if a level has known cultivars' names, and below 0 if it has known stages'."""
-        names = self.names(level)
-        return share_known(names, self.known.cultivars) - share_known(names, self.known.stages)
+        return cultivar_evidence(self.names(level), self.known)
 
     def _under_cultivar(self, levels: range) -> bool:
         """Whether the folder above these levels is a known cultivar, and nothing in them is."""

@@ -47,8 +47,13 @@ def share_known(values: Iterable[str], names: Mapping[str, str]) -> float:
     return sum(key in names for key in keys) / max(len(keys), 1)
 
 
+def cultivar_evidence(values: Sequence[str], known: Known) -> float:
+    """Above 0 if they are known cultivars' names, and below 0 if they are known stages'."""
+    return share_known(values, known.cultivars) - share_known(values, known.stages)
+
+
 def are_stages(values: Sequence[str], known: Known) -> bool:
-    if evidence := share_known(values, known.cultivars) - share_known(values, known.stages):
+    if evidence := cultivar_evidence(values, known):
         return evidence < 0
     # Agronomists number the varieties of a trial V1, V2, V3, just like vegetative stages.
     varieties = {"V1", "V2"} <= {*values} and all(re.fullmatch(r"V\d+", v) for v in values)

@@ -37,9 +37,8 @@ def teach(
 
     def learn(progress: Progress) -> None:
         if waiting:
-            with warnings.catch_warnings(
-                action="ignore", category=UnlikeConditions
-            ):  # said at import
+            # The import's preview has warned of that.
+            with warnings.catch_warnings(action="ignore", category=UnlikeConditions):
                 learner.learn(Task(list(waiting)), progress, checkpoints, calibrate=False)
             waiting.clear()
 
@@ -59,11 +58,9 @@ def teach(
 
 
 def _score_first(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[int, int]:
-    if (
-        learner.traits.keeps_statistics
-    ):  # Learning needs every view next, and scoring finds them cached.
-        for done, _ in enumerate(
-            learner.encoder.specimens(photos, learner.encoder.teaching, progress)
-        ):
+    if learner.traits.keeps_statistics:
+        # Learning needs every view next, and scoring finds them cached.
+        specimens = learner.encoder.specimens(photos, learner.encoder.teaching, progress)
+        for done, _ in enumerate(specimens):
             progress(Step("Reading leaves", done, len(photos)))
     return sum(holdout.top1(learner, photos, progress)), len(photos)

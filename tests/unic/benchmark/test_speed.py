@@ -5,6 +5,7 @@ import torch
 
 import unic
 from unic.benchmark.cli import main
+from unic.benchmark.speed.bench import Figure
 
 
 @pytest.fixture
@@ -19,15 +20,37 @@ def test_the_gpu_command_can_be_rehearsed_on_a_cpu(toy, capsys):
     assert "Training `unic-paper` at the paper's recipe" in table
 
 
-def test_rows_give_figures_and_leave_the_users_home_alone(toy, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("rows", "units"),
+    [
+        ("start import finding training", ["s", "s", "photos/s", "ms", *["photos/s"] * 3]),
+        ("sheet finetune", ["× ≤ 2", "× ≤ 0.1", "× ≤ 0.1"]),
+        ("page", ["× ≤ 1.4", "% of a core ≤ 1", "% of a core ≤ 1"]),
+    ],
+)
+def test_rows_give_figures_and_leave_the_users_home_alone(
+    rows, units, toy, tmp_path, monkeypatch, capsys
+):
     monkeypatch.setenv("UNIC_HOME", str(tmp_path / "home"))
-    main(["speed", *toy, "--rows", "start", "import", "finding", "training"], "bench")
-    _, _, *rows = [
-        line.split(" | ") for line in capsys.readouterr().out.splitlines() if "|" in line
-    ]
-    assert [row[1].split()[1] for row in rows] == ["s", "s", "photos/s", "ms", *["photos/s"] * 3]
-    assert all(float(row[1].split()[0].replace(",", "")) > 0 for row in rows)
+    main(["speed", *toy, "--rows", *rows.split()], "bench")
+    lines = capsys.readouterr().out.splitlines()
+    _, _, *table = [line.strip("| ").split(" | ") for line in lines if "|" in line]
+    for (_, measured, target, met, *_), expected in zip(table, units, strict=True):
+        number, unit = measured.split(" ", 1)
+        value, (wanted, _, most) = float(number.replace(",", "")), expected.partition(" ≤ ")
+        assert unit == wanted
+        assert value > 0 or (value == 0 and unit == "% of a core")
+        assert target == (f"≤ {most} {unit}" if most else "–")
+        assert met in (["yes", "no"] if most else ["–"])
     assert not (tmp_path / "home").exists()
+
+
+@pytest.mark.parametrize(
+    ("value", "shown", "met"),
+    [(1.4, "1.4 ×", "yes"), (1.41, "1.41 ×", "no"), (1234.5, "1,234 ×", "no")],
+)
+def test_a_figure_is_set_beside_its_target(value, shown, met):
+    assert Figure("Work", value, "×", most=1.4).cells() == ["Work", shown, "≤ 1.4 ×", met, ""]
 
 
 def test_a_check_that_fails_fails_the_command(toy, monkeypatch):

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -21,6 +21,7 @@ from unic.benchmark.speed.bench import (
 )
 from unic.errors import UnicError
 from unic.settings import Settings
+from unic.task import Photo
 
 CULTIVARS, LEAVES = 10, 12  # To a task, and to a cultivar.
 
@@ -47,10 +48,21 @@ def run(home: Path, *arguments: object) -> float:
     return seconds(finish)
 
 
-def add(bench: Bench, home: Path, folder: str, *flags: str, **settings: object) -> float:
+def add(bench: Bench, home: Path, source: str | Path, *flags: str, **settings: object) -> float:
     own = {key: value for key, value in bench.settings.items() if hasattr(Settings, key)}
     assignments = [f"--set={key}={value}" for key, value in (settings | own).items()]
-    return run(home, "add", bench.folder / folder, *flags, *assignments)
+    return run(home, "add", bench.folder / source, *flags, *assignments)
+
+
+def sheet_of(photos: Sequence[Photo], to_a_task: int) -> Path:
+    """A label sheet beside their cultivars' folders. Each stage makes a task."""
+    rows = [
+        f"{photo.path},{photo.cultivar},{number // to_a_task},{number // 3}"
+        for number, photo in enumerate(photos)
+    ]
+    sheet = photos[0].path.parents[1] / "labels.csv"
+    sheet.write_text("\n".join(["file,cultivar,stage,plant", *rows]), encoding="utf-8")
+    return sheet
 
 
 def many(bench: Bench) -> tuple[Path, str]:
@@ -58,13 +70,7 @@ def many(bench: Bench) -> tuple[Path, str]:
     home, cultivars = bench.folder / "home-many", bench.count(200) * CULTIVARS
     if not home.exists():
         photos = bench.photos("many", cultivars * LEAVES, LEAVES, megapixels=0.004)
-        rows = [  # Each stage makes a task.
-            f"{photo.path},{photo.cultivar},{number // (LEAVES * CULTIVARS)},{number // 3}"
-            for number, photo in enumerate(photos)
-        ]
-        sheet = "\n".join(["file,cultivar,stage,plant", *rows])
-        (bench.folder / "many" / "labels.csv").write_text(sheet, encoding="utf-8")
-        add(bench, home, "many", **SMALLEST)
+        add(bench, home, sheet_of(photos, LEAVES * CULTIVARS), **SMALLEST)
         run(home, "train")  # Waits for the report.
     return home, f"{cultivars:,} cultivars and {cultivars * LEAVES:,} photos"
 
@@ -130,12 +136,7 @@ def adding_task_after_task(bench: Bench) -> Iterator[Figure]:
     photos = bench.photos("tasks", 3 * numbers[1], each=3)
     homes = [bench.folder / f"home-tasks-{number}" for number in numbers]
     for home, number in zip(homes, numbers, strict=True):
-        earlier = enumerate(photos[: 3 * (number - rounds)])  # Each stage makes a task.
-        rows = [f"{photo.path},{photo.cultivar},{place // 3}" for place, photo in earlier]
-        (sheet := bench.folder / "tasks" / "labels.csv").write_text(
-            "\n".join(["file,cultivar,stage", *rows]), encoding="utf-8"
-        )
-        add(bench, home, "tasks/labels.csv")
+        add(bench, home, sheet := sheet_of(photos[: 3 * (number - rounds)], 3))
         sheet.unlink()
     times: list[list[float]] = [[], []]
     for left in range(rounds, 0, -1):

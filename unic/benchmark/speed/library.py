@@ -1,4 +1,4 @@
-"""The library's own work: reading sheets, finding leaves, gradient steps, and scoring in a large model."""
+"""The library's own work: reading sheets, finding leaves, gradient steps, and scoring."""
 
 import time
 import uuid
