@@ -18,6 +18,7 @@ from unic.scoring.scorer import Scorer
 from unic.verification import verify
 
 OFF_TYPE_FROM = 3.0  # robust deviations from the lot's middle
+MATCHING_FROM = 5.0  # The same, for a plant that matches its claim and may only be torn or young.
 LEAST_PLANTS = 6  # Fewer do not show how the lot's own plants vary.
 
 
@@ -97,13 +98,18 @@ def purity(
             float(distances[i]),
             float(from_lot[i]),
             None if from_cultivar is None else float(from_cultivar[i]),
-            bool(distances[i] > OFF_TYPE_FROM) or finding.finding == "does not match",
+            _is_off_type(float(distances[i]), finding),
             finding,
         )
         for i, finding in enumerate(findings)
     ]
     ranked.sort(key=lambda one: (not one.off_type, -one.distance))
     return Purity(ranked, standard or Standard())
+
+
+def _is_off_type(distance: float, finding: Finding) -> bool:
+    least = MATCHING_FROM if finding.finding == "matches" else OFF_TYPE_FROM
+    return distance > least or finding.finding == "does not match"
 
 
 def _from_lot(learner: Scorer, plants: Sequence[Case]) -> np.ndarray:

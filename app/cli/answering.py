@@ -1,6 +1,7 @@
 """The verbs that answer: identify, report and status."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +12,7 @@ from app.cli.common import open_collection, open_home, print_json, print_table, 
 from app.display import words
 from app.display.answers import certainty, naming
 from unic.answers import Answer
+from unic.errors import UnicError
 from unic.files.staging import staged
 from unic.progress import terminal
 
@@ -73,6 +75,9 @@ def report(
     from app.workflows import report_files
 
     home, id = open_collection(collection)
+    if job := reporting.about_to_complete(home, id, version, common.MEASURED_AT_ONCE):
+        with suppress(UnicError):  # Then the report says that it is only a sample.
+            common.follow(home, job)
     found = reporting.report(home, id, version)
     if out:
         report_files.save(home, found, out)
@@ -95,7 +100,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
     """What the collection holds."""
     from app.jobs import describing, queue
     from app.records.damage import require_records
-    from app.workflows import browse, collections, grouping
+    from app.workflows import browse, collections
 
     home = open_home()
     require_records(home)
@@ -115,7 +120,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
         "test_photos": found.test_photos,
         "cultivars": [cultivar.name for cultivar in found.cultivars],
         "stages": list(filter(None, found.stages)),
-        "varieties": grouping.every(home, id),
+        "varieties": browse.variety_groups(home, id),
         "old_names": browse.old_names(home, id),
         "tasks": [{"kind": task.kind, "title": task.title, **vars(task)} for task in found.tasks],
         "jobs": [{"id": job.id, "kind": job.kind, "state": job.state} for job in jobs],

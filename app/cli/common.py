@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from unic.intake import LeftOut
 
 LEFT_OUT_OF_A_KIND = 30
+MEASURED_AT_ONCE = 2000  # No verb waits for the report of more photos than this.
 _CONTROLS = {code: f"\\u{code:04x}" for code in (*range(32), *range(127, 160))}
 
 Collection = Annotated[

@@ -55,12 +55,12 @@ def same(
     collection: common.Collection = None,
 ) -> None:
     """Mark accessions as one variety. Each keeps its name and its photos."""
-    from app.workflows import grouping
+    from app.workflows import browse, grouping
 
     if names:
         _correct(grouping.separate if separate else grouping.group, collection, names)
         common.say(UNDO)
-    show(*map(variety_name, grouping.every(*open_collection(collection))))
+    show(*map(variety_name, browse.variety_groups(*open_collection(collection))))
 
 
 @verbs.command()

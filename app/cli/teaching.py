@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from app.workflows.preview import Preview
 
 verbs = typer.Typer()
-MEASURED_AT_ONCE = 2000  # The report of a larger collection follows in the background.
+MEASURED_FOR_EACH = 20  # Measuring this many photos takes about as long as learning one.
 
 
 @verbs.command()
@@ -161,8 +161,13 @@ def _train(home: "Home", collection: int, rebuild: bool = False) -> None:
         return
     job = follow(home, id)
     show(job.outcome)
-    if "measuring" in job.result and job.result["photos"] <= MEASURED_AT_ONCE:
+    if "measuring" not in job.result:
+        return
+    in_proportion = MEASURED_FOR_EACH * max(job.result["new"], 5)
+    if job.result["photos"] <= min(in_proportion, common.MEASURED_AT_ONCE):
         show(follow(home, job.result["measuring"]).outcome)
+    else:
+        say("Its accuracy is being measured in the background. `unic report` gives it.")
 
 
 def _show(shown: "Preview") -> None:

@@ -72,7 +72,7 @@ def run(work: Work) -> Finish:
     taught = teach(learner, tasks, earlier, first_time, progress_of, checkpoints)
     work.progress("Saving")(unic.Step("Saving the model", 0, 0))
     home.versions.save(folder := sweeping.expect_version(home), learner)
-    trained = _Trained(work, plan, learner, folder, taught.sample)
+    trained = _Trained(work, plan, learner, folder, taught.sample, len(new))
 
     def finish(session: Session) -> str:
         for id, counts in taught.before.items():
@@ -92,6 +92,7 @@ class _Trained:
     learner: Learner
     folder: str
     sample: list[holdout.Result]
+    new: int  # photos
 
     def record(self, session: Session) -> str:
         plan, collection = self.plan, self.work.collection
@@ -119,6 +120,7 @@ class _Trained:
         self.work.result = {
             "measuring": queue.enqueue(session, collection, "measure", version=version.id),
             "photos": len(holdout.learned(self.learner)),
+            "new": self.new,
         }
         knows = words.count(len(version.cultivars), "cultivar")
         if version.note:

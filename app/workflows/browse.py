@@ -136,3 +136,8 @@ def old_names(home: Home, collection: int) -> dict[str, dict[str, str]]:
     with home.db.read() as session:
         cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
     return {"cultivars": cultivars.old, "stages": stages.old}
+
+
+def variety_groups(home: Home, collection: int) -> list[list[str]]:
+    with home.db.read() as session:
+        return [list(group.values()) for group in varieties.groups(session, collection)]

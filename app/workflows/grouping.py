@@ -2,16 +2,10 @@
 
 from collections.abc import Sequence
 
-from app.home import Home
 from app.records import varieties
 from app.records.corrections import Desk, correction
 from unic.errors import UnicError
 from unic.names import some, variety_name
-
-
-def every(home: Home, collection: int) -> list[list[str]]:
-    with home.db.read() as session:
-        return [list(group.values()) for group in varieties.groups(session, collection)]
 
 
 @correction

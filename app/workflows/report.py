@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sqlalchemy import case, select
+from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session, defer
 
 from app.display import words
 from app.home import Home
+from app.jobs.queue import UNFINISHED
+from app.jobs.work import BACKGROUND
 from app.records import varieties
 from app.records.names import Names, stage_order
 from app.records.queries import CORRECTIONS, collection_row, find_version, live
@@ -19,7 +21,7 @@ from app.workflows.comparison import Comparison, last_comparison
 from app.workflows.next_photos import NextPhotos, next_photos
 from app.workflows.scores import Score
 from app.workflows.versions import kept
-from storage.schema import Cultivar, Photo, Result, Stage, Task, Version
+from storage.schema import Cultivar, Job, Photo, Result, Stage, Task, Version
 from unic.names import natural_key
 
 LISTED = 8
@@ -143,6 +145,17 @@ class Report:
         total = Counter(map(key, self.tested))
         right = Counter(key(one) for one in self.tested if one.rank == 1)
         return {name: Score(right[name], total[name]) for name in names}
+
+
+def about_to_complete(home: Home, collection: int, name: str | None, photos: int) -> int | None:
+    """The job that measures a version, unless a training or more than `photos` would delay it."""
+    with home.db.read() as session:
+        version = kept(find_version(session, collection, name))
+        jobs = list(session.scalars(select(Job).where(UNFINISHED)))
+        count = session.scalar(select(func.count(Photo.id)).where(live(collection))) or 0
+    if count > photos or any(job.kind != BACKGROUND for job in jobs):
+        return None
+    return next((job.id for job in jobs if job.arguments["version"] == version.id), None)
 
 
 def report(home: Home, collection: int, version_name: str | None = None) -> Report:

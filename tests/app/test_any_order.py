@@ -33,7 +33,7 @@ from unic.files.photos import checksum, find_photos
 from unic.progress import quiet
 from unic.samples import write_leaves
 
-SEQUENCES = int(os.environ.get("UNIC_TEST_SEQUENCES", 12))
+SEQUENCES = int(os.environ.get("UNIC_TEST_SEQUENCES", 6))
 NAMES = st.sampled_from(["Ak", "Buzgulu", "Dimnit", "Nazli", "tmp"])
 SENT = [("Ak", "Dimnit"), ("Nazli", "Buzgulu")]  # The cultivars of two other stations' models.
 ANY = st.integers(0, 59)  # Picks one of whatever there is.

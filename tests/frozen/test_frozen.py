@@ -9,8 +9,8 @@ import pytest
 import unic
 from app.home import Home
 from app.workflows import (
+    browse,
     filing,
-    grouping,
     history,
     identify,
     report,
@@ -73,16 +73,16 @@ def test_walks_saved_results_and_corrections_open(name, tmp_path):
             filing.save(station.home, saved[kind], tmp_path / f"{kind}.{suffix}")
         assert A in (tmp_path / f"{kind}.html").read_text(encoding="utf-8")
     verified, collected = walks.every(*station.at)
-    findings = {"matches": 1, "does not match": 1, "not photographed": 1}
+    findings = {"cannot tell": 1, "suspect": 1, "not photographed": 1}
     assert (
         walks.file(*station.at, verified.walk.id).counts == saved["verification"].counts == findings
     )
     [waiting] = walks.to_review(*station.at, collected.walk.id)[0].entries
     assert (waiting.cultivar, waiting.stage, waiting.plant) == (C, "R1", "3")
     assert [photo.outlines["source"] for photo in station.photos() if photo.outlines] == ["user"]
-    assert grouping.every(*station.at) == [[B, C]]
+    assert browse.variety_groups(*station.at) == [[B, C]]
     undoing.undo(*station.at)
-    assert grouping.every(*station.at) == []
+    assert browse.variety_groups(*station.at) == []
 
 
 @pytest.mark.parametrize("name", HOMES)
@@ -90,7 +90,7 @@ def test_a_backup_is_restored(name, tmp_path):
     station = Station(Home(tmp_path / "home"), {}, "instant")
     restoring.restore(station.home, HERE / name)
     assert station.counts == {B: 10, C: 11, "中黄13": 11}
-    assert [past.cultivar for past in history.recent(*station.at, 9)] == [B]
+    assert [past.answer.cultivar for past in history.recent(*station.at, 9)] == [B]
 
 
 @pytest.mark.parametrize("name", BUNDLES)

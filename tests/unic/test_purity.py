@@ -4,7 +4,8 @@ import pytest
 
 from unic import UnicError
 from unic.evaluation import Case
-from unic.purity import Standard, purity
+from unic.findings import Finding
+from unic.purity import Standard, _is_off_type, purity
 from unic.tolerances import interval
 
 A, B = "Generated A", "Generated B"
@@ -56,3 +57,17 @@ def test_the_exact_interval():
     assert interval(2, 20) == pytest.approx((0.01235, 0.31698), abs=1e-4)
     assert interval(0, 20) == pytest.approx((0, 1 - 0.025 ** (1 / 20)), abs=1e-6)
     assert interval(20, 20) == pytest.approx((0.025 ** (1 / 20), 1), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("distance", "finding", "off_type"),
+    [
+        (4, "matches", False),
+        (6, "matches", True),
+        (4, "cannot tell", True),
+        (2, "cannot tell", False),
+        (0, "does not match", True),
+    ],
+)
+def test_a_plant_that_matches_its_claim_must_lie_further_out(distance, finding, off_type):
+    assert _is_off_type(distance, Finding(finding)) == off_type

@@ -1,7 +1,7 @@
 """Honest scores for photos that a model has learned: each is judged without its own plant."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import torch
 from unic.encoder.batching import batched
 from unic.encoder.reading import Specimen
 from unic.evaluation import splits
+from unic.leaves.views import View
 from unic.progress import Progress, Step, quiet
 from unic.scoring.experts import Experts
 from unic.scoring.predicting import Scored, predict, score
@@ -94,25 +95,32 @@ def score_apart(
     A case is passed over if its photos took part in gradient steps, or are all that the model
     knows of their cultivar. With `degraded`, the degraded views of `without` are scored too.
     """
-    encoder, free = learner.encoder, removable(learner)
+    encoder, free, pixels = learner.encoder, removable(learner), learner.traits.reads_pixels
     extra = [(i, view) for i, view in enumerate(encoder.teaching) if degraded and view.is_degraded]
-    pixels = learner.traits.reads_pixels
+    first = len(encoder.identifying)  # The teaching views begin with these.
+
+    def read(photos: Iterable[Photo], views: Sequence[View]) -> dict[int, Specimen]:
+        """By identity, since equal photos may be outlined differently."""
+        batches = encoder.read({id(p): p for p in photos}.values(), views, pixels=pixels)
+        return {id(one.photo): one for batch in batches for one in batch}
+
     for chunk in batched(cases, 16):
+        yield from ((case, list(score(learner, case.photos))) for case in chunk if not case.without)
+        chunk = [case for case in chunk if len(splits.by_cultivar(case.without)) == 1]
+        chunk = [case for case in chunk if all(map(free, case.without))]
+        taught = read((p for case in chunk for p in case.without), encoder.teaching)
+        others = (p for case in chunk for p in case.photos if id(p) not in taught)
+        asked = taught | read(others, encoder.identifying)
         ready, removals = [], []
         for case in chunk:
-            if not case.without:
-                yield case, list(score(learner, case.photos))
-            if not all(map(free, case.without)) or len(splits.by_cultivar(case.without)) != 1:
-                continue
             label = learner.labels[case.without[0].cultivar]
-            read = encoder.read(case.without, encoder.teaching, pixels=pixels and bool(extra))
-            own = [specimen for batch in read for specimen in batch]
+            own = [taught[id(photo)] for photo in case.without]
             rows = torch.cat([specimen.features for specimen in own])
             if rows.shape[:2].numel() < learner.frozen.counts[label]:
-                read = encoder.read(case.photos, encoder.identifying, pixels=pixels)
-                specimens = [specimen for batch in read for specimen in batch]
+                specimens = [asked[id(photo)] for photo in case.photos]
+                specimens = [replace(one, features=one.features[:, :first]) for one in specimens]
                 specimens += [
-                    one.seen_as(view, one.features[:, [place] * len(encoder.identifying)])
+                    one.seen_as(view, one.features[:, [place] * first])
                     for one in own
                     for place, view in extra
                 ]

@@ -1,5 +1,6 @@
 """A classifier that cannot forget: per-cultivar means under one pooled covariance."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,12 +33,6 @@ class Match(NamedTuple):
 class Centres(NamedTuple):
     means: Tensor  # (cultivars, size), whitened, from the middle of all
     noise: Tensor  # (cultivars,): the squared length that the chance of few leaves adds to each
-
-
-class _Downdate(NamedTuple):
-    v: Tensor  # (rank, size): in whitened space, the new Σ's inverse is I + VᵀV
-    lifted: Tensor  # (n + 1, size + rank): the queries at unit length, then the new centre
-    own: Match  # with the cultivar that the rows were taken from
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,27 +133,18 @@ class Statistics:
         Woodbury's identity gives the scores without a new factorisation. Only the features' scale,
         which knows no labels, still includes the rows. Each cultivar must keep at least one row.
         """
-        rows = self._whiten_each([removal.rows.flatten(0, -2) for removal in removals])
-        queries = self._whiten_each([removal.queries for removal in removals])
-        downdates = list(map(self._downdated, (one.label for one in removals), rows, queries))
-        # One product for all removals, since each would read every cultivar's mean from memory.
-        means, squares = self._whitened_means
-        size = means.shape[1]
-        along_v = _products([one.v for one in downdates], means)
-        plain = _products([one.lifted[:, :size] for one in downdates], means)
-        results = []
-        for removal, (_, lifted, own), along, dots in zip(
-            removals, downdates, along_v, plain, strict=True
-        ):
-            # Products under the new Σ. The last row is the new centre's, the others the queries'.
-            dots = dots + lifted[:, size:] @ along
-            unit_queries, centre = lifted[:-1], lifted[-1]
-            mean_squares = squares + along.square().sum(dim=0)
-            lengths = (mean_squares - 2 * dots[-1] + centre @ centre).sqrt()
-            cosines = (dots[:-1] - unit_queries @ centre[:, None]) / lengths.clamp(min=1e-6)
-            cosines[:, removal.label] = own.cosines[:, 0]
-            results.append(Match(cosines, own.familiarity))
-        return results
+        alike, matches = defaultdict(list), dict[int, Match]()
+        for place, removal in enumerate(removals):
+            alike[removal.rows.shape, len(removal.queries)].append(place)
+        for places in alike.values():
+            some = [removals[place] for place in places]
+            cosines, familiarity = self._downdated(
+                torch.tensor([one.label for one in some]),
+                self._whiten(torch.stack([one.rows.flatten(0, -2) for one in some])),
+                self._whiten(torch.stack([one.queries for one in some])),
+            )
+            matches |= zip(places, map(Match, cosines, familiarity), strict=True)
+        return [matches[place] for place in range(len(removals))]
 
     def regression(self, ridge: Tensor | float) -> Tensor:
         """(cultivars, size + 1): rows and biases that best give each row's one-hot label."""
@@ -227,50 +213,52 @@ class Statistics:
 
     def _whiten(self, rows: Tensor) -> Tensor:
         centre, deviation, factor = self._whitening
-        return torch.linalg.solve_triangular(factor, ((rows - centre) / deviation).T, upper=False).T
-
-    def _whiten_each(self, parts: Sequence[Tensor]) -> Sequence[Tensor]:
-        return self._whiten(torch.cat(list(parts))).split([len(part) for part in parts])
+        columns = ((rows - centre) / deviation).flatten(0, -2).T
+        return torch.linalg.solve_triangular(factor, columns, upper=False).T.reshape(rows.shape)
 
     @cached_property
     def _whitened_means(self) -> tuple[Tensor, Tensor]:
         means = self._whiten(self.means).contiguous()
         return means, means.square().sum(dim=1)
 
-    def _downdated(self, label: int, rows: Tensor, queries: Tensor) -> _Downdate:
-        means, _ = self._whitened_means
-        count, total, removed = self.counts[label], self.counts.sum(), len(rows)
-        middle = rows.mean(dim=0, keepdim=True)
-        mean = (count * means[label] - removed * middle) / (count - removed)
+    def _downdated(self, labels: Tensor, rows: Tensor, queries: Tensor) -> tuple[Tensor, Tensor]:
+        """Cosines and familiarity, for whitened removals of one shape along the first axis."""
+        (means, squares), (_, removed, size) = self._whitened_means, rows.shape
+        count, total = self.counts[labels, None, None], self.counts.sum()
+        middle = rows.mean(dim=1, keepdim=True)
+        mean = (count * means[labels, None] - removed * middle) / (count - removed)
         centre = -removed * middle / (total - removed)
         # Chan's formula backwards, about the point from which Σ measures these rows.
         among, origin = (total, centre) if self.borrows else (count, mean)
         shift = (removed * (among - removed) / among).sqrt() * (middle - origin)
         # In whitened space Σ was I, and is now I - UᵀU. Its inverse is I + VᵀV.
-        u = torch.cat([rows - middle, shift]).double() / total.sqrt()
-        values, vectors = torch.linalg.eigh(u @ u.T)
-        v = (vectors.T @ u / (1 - values).clamp(min=1e-6).sqrt()[:, None]).float()
+        u = torch.cat([rows - middle, shift], dim=1).double() / total.sqrt()
+        values, vectors = torch.linalg.eigh(u @ u.mT)
+        v = (vectors.mT @ u / (1 - values).clamp(min=1e-6).sqrt()[..., None]).float()
 
         def lift(x: Tensor) -> Tensor:
             """Vectors whose plain products are those of `x` under the new Σ."""
-            return torch.cat([x, x @ v.T], dim=1)
+            return torch.cat([x, x @ v.mT], dim=2)
 
-        lifted, own = lift(queries - centre), F.normalize(lift(mean - centre))
-        unit, familiarity = F.normalize(lifted), self._familiarity(lifted)
-        return _Downdate(v, torch.cat([unit, lift(centre)]), Match(unit @ own.T, familiarity))
+        lifted, own, centre = lift(queries - centre), lift(mean - centre), lift(centre)
+        unit = F.normalize(lifted, dim=2)
+        # The cultivars' means are too many to lift. The last row is their product with the centre.
+        both, along = torch.cat([unit, centre], dim=1), v @ means.T
+        dots = both[..., :size] @ means.T + both[..., size:] @ along
+        mean_squares = squares + along.square().sum(dim=1, keepdim=True)
+        lengths = (mean_squares - 2 * dots[:, -1:] + centre @ centre.mT).sqrt()
+        cosines = (dots[:, :-1] - unit @ centre.mT) / lengths.clamp(min=1e-6)
+        cosines[range(len(labels)), :, labels] = (unit * F.normalize(own, dim=2)).sum(dim=2)
+        return cosines, self._familiarity(lifted)
 
     def _familiarity(self, whitened: Tensor) -> Tensor:
         """A leaf like those learned is at most about one deviation away along each axis."""
-        return (self.means.shape[1] ** 0.5 / whitened.norm(dim=1, keepdim=True)).clamp(max=1)
+        return (self.means.shape[1] ** 0.5 / whitened.norm(dim=-1, keepdim=True)).clamp(max=1)
 
     @cached_property
     def _root(self) -> Tensor:
         covariance = self.scatter.double() / self.counts.sum()
         return torch.linalg.cholesky(covariance + 1e-4 * torch.eye(len(covariance))).float()
-
-
-def _products(parts: Sequence[Tensor], means: Tensor) -> Sequence[Tensor]:
-    return (torch.cat(list(parts)) @ means.T).split([len(part) for part in parts])
 
 
 def _upper(size: int) -> Tensor:

@@ -56,7 +56,7 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
             "tasks": self.paged("tasks", list(enumerate(overview.tasks, 1))[::-1], 10),
             "check": check,
             "findings": findings,
-            "groups": grouping.every(home, id),
+            "groups": browse.variety_groups(home, id),
             "changes": undoing.changes(home, id),
             "old_names": self.paged("old_names", old_names, 15),
             "trash": trash.contents(home, id),

@@ -5,6 +5,8 @@ import shutil
 import pytest
 from openpyxl import load_workbook
 
+from app.jobs import queue
+from app.records.queries import active_version
 from tests.app.station import AWKWARD, A, B, C, D, write_sheet
 from tests.app.terminal import assignments
 from tests.hub_server import USER, local_hub
@@ -90,6 +92,22 @@ def test_verify_and_report_print_and_save(unic, taught, leaves, tmp_path):
     assert load_workbook(tmp_path / "plots.xlsx").active.max_row == 5
     assert "100% (24 of 24;" in unic("report", "--out", tmp_path / "report.csv").out
     assert "By cultivar" in (tmp_path / "report.csv").read_text(encoding="utf-8")
+
+
+def test_a_small_addition_leaves_the_measuring_to_the_background(unic, taught, leaves, monkeypatch):
+    assert "v2 is right on" in unic("add", leaves([3], range(2))).out
+    monkeypatch.setattr("app.cli.teaching.MEASURED_FOR_EACH", 2)
+    shown = unic("add", leaves([4], range(2)))
+    assert "v3 is ready" in shown.out
+    assert "is right on" not in shown.out
+    assert "measured in the background" in shown.err
+
+
+def test_the_report_waits_for_its_measuring(unic, taught):
+    with taught.home.db.write() as session:
+        (version := active_version(session, taught.id)).measured = False
+        queue.enqueue(session, taught.id, "measure", version=version.id)
+    assert unic("report", "--json")["complete"]
 
 
 def test_records_can_be_corrected(unic, taught, tmp_path):

@@ -39,6 +39,7 @@ def test_a_scanners_dpi_counts_only_once_it_is_confirmed(station, tmp_path):
 
 
 @pytest.mark.parametrize("unlike", [False, True])
+@pytest.mark.usefixtures("no_segmenter")
 def test_the_preview_says_when_new_cultivars_come_with_a_new_camera(
     station, leaves, tmp_path, unlike
 ):

@@ -52,8 +52,8 @@ def test_a_clearly_worse_version_is_kept_but_not_activated(taught, leaves, monke
     assert job.outcome.startswith("v2 is kept. Not activated: on the same 24 photos it is right")
     assert (taught.plan.active.name, taught.versions) == ("v1", ["v2", "v1"])
     assert (taught.tasks[1], taught.train()) == (("HC", "set aside"), None)
-    worse, better = map(versions.accuracy, versions.every(*taught.at))
-    assert worse < better == 1
+    worse, better = (versions.accuracy(taught.home, one) for one in versions.every(*taught.at))
+    assert worse != better == "100%"
 
     versions.activate(*taught.at, "v2")
     assert (taught.tasks[1], taught.plan.needed) == (("HC", "learned"), False)

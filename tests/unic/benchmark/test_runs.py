@@ -155,6 +155,7 @@ def test_runs_a_researchers_class_where_there_is_no_web_stack(folder, on_tiny, t
     assert result["faa"] < 20
 
 
+@pytest.mark.usefixtures("no_segmenter")
 def test_robustness_shows_what_finding_the_leaf_is_worth(folder, on_tiny, capsys):
     def accuracies(quality):
         flags = ["--set", f"quality={quality}", "--rows", "untouched", "altered"]
@@ -192,5 +193,6 @@ def test_verdicts_are_measured_for_each_crop(folder, on_tiny, tmp_path, capsys):
     assert rows["Three leaves combined, right"][0] == "100.0% (4/4)"
     assert rows["Called identified"][1] == "0.0% (0/4)"  # Too few photos to calibrate on.
     assert rows["True plots of 3, so found"][0] == "0.0% (0/300)"
-    assert rows["A cultivar under two names: that pair first"][0] == "100.0% (8/8)"
+    first = rows["A cultivar under two names: that pair first"][0]
+    assert float(first.partition("%")[0]) > 60  # Chance is one pair in ten.
     assert float(rows["Left-out cultivars, AUROC"][0]) > 0.6

@@ -25,7 +25,6 @@ def test_the_gpu_command_can_be_rehearsed_on_a_cpu(toy, capsys):
     [
         ("start import finding training", ["s", "s", "photos/s", "ms", *["photos/s"] * 3]),
         ("sheet finetune", ["× ≤ 2", "× ≤ 0.1", "× ≤ 0.1"]),
-        ("page", ["× ≤ 1.4", "% of a core ≤ 1", "% of a core ≤ 1"]),
     ],
 )
 def test_rows_give_figures_and_leave_the_users_home_alone(
@@ -39,7 +38,7 @@ def test_rows_give_figures_and_leave_the_users_home_alone(
         number, unit = measured.split(" ", 1)
         value, (wanted, _, most) = float(number.replace(",", "")), expected.partition(" ≤ ")
         assert unit == wanted
-        assert value > 0 or (value == 0 and unit == "% of a core")
+        assert value > 0
         assert target == (f"≤ {most} {unit}" if most else "–")
         assert met in (["yes", "no"] if most else ["–"])
     assert not (tmp_path / "home").exists()

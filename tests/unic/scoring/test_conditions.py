@@ -44,6 +44,7 @@ def test_photographed_otherwise_is_not_the_same_as_not_one_of_yours(best, signs,
     assert (UNLIKE in answer.notes) == (best == 0.2)
 
 
+@pytest.mark.usefixtures("no_segmenter")
 def test_new_cultivars_from_a_new_camera_are_learned_with_a_warning(teach, grow, tmp_path):
     learner = teach("instant", grow([0, 1]), quality="quick")
     with warnings.catch_warnings(action="error", category=UnlikeConditions):

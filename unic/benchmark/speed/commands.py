@@ -138,11 +138,13 @@ def adding_task_after_task(bench: Bench) -> Iterator[Figure]:
     for home, number in zip(homes, numbers, strict=True):
         add(bench, home, sheet := sheet_of(photos[: 3 * (number - rounds)], 3))
         sheet.unlink()
+        run(home, "train")
     times: list[list[float]] = [[], []]
     for left in range(rounds, 0, -1):
         for home, number, own in zip(homes, numbers, times, strict=True):
             photo = photos[3 * (number - left)]
             own.append(run(home, "add", photo.path.parent, "--cultivar", photo.cultivar))
+            run(home, "train")  # Waits for the report, which would slow the other's turn.
     early, late = map(median, times)
     work = f"`unic add` of 3 photos as task {numbers[1]}, against task {numbers[0]}"
     yield Figure(work, late / early, "×", f"{late:.1f} s; {early:.1f} s", most=1.5)
