@@ -5,7 +5,9 @@ import secrets
 import socket
 import threading
 import webbrowser
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import gradio as gr
@@ -86,6 +88,7 @@ def _launch(site: Site, host: str, port: int | None, password: str | None) -> gr
             "routes": [
                 Mount(f"/{EXPORTS}", StaticFiles(directory=site.exports)),
                 Route("/pulse/{visit}", pulse),
+                *_without_stopwatch(),
             ],
         },
         theme=gr.themes.Base(
@@ -104,6 +107,13 @@ def _launch(site: Site, host: str, port: int | None, password: str | None) -> gr
     # Gradio would look 1,000 times a second at its queue, which only the API uses.
     blocks._queue.sleep_when_free, blocks._queue.progress_update_sleep_when_free = 0.2, 1
     return blocks
+
+
+def _without_stopwatch() -> Iterator[Route]:
+    """The one in Gradio's loading screen is never stopped, and draws 60 frames a second."""
+    for file in Path(gr.__file__).parent.glob("templates/frontend/assets/statustracker-*.js"):
+        script = file.read_bytes().replace(b"window.requestAnimationFrame", b"()=>{}")
+        yield Route(f"/assets/{file.name}", Response(script, media_type="text/javascript"))
 
 
 def _check_address(host: str, port: int | None) -> None:

@@ -117,7 +117,7 @@ class Visit:
         return self._stamp != before or (bool(self.unfinished) and self.page.shows_progress)
 
     def has_news(self) -> bool:
-        """What the browser asks once a second. Gradio is troubled only if there is any."""
+        """What the browser keeps asking. Gradio is troubled only if there is any."""
         with suppress(UnicError, SQLAlchemyError):  # The next action names the cause.
             self._stale |= not self.step and self.poll()
             return self._stale or self._drawn_strip() != self._strip

@@ -7,16 +7,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+# torch gives convolutions to oneDNN, and products to MKL, which leaves AMD's AVX-512 unused.
+_PROCESSOR = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch does not tell.
+CONVOLVE = "AMD" in str(_PROCESSOR) and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
 
 class Linear(nn.Linear):
-    """Frozen on a processor, it runs as a 1 × 1 convolution.
-
-    torch gives those to oneDNN, and products to MKL, which leaves AMD's AVX-512 unused.
-    """
+    """Frozen on a processor where that is quicker, it runs as a 1 × 1 convolution."""
 
     def forward(self, x: Tensor) -> Tensor:
         trains = x.requires_grad or self.weight.requires_grad or torch.is_autocast_enabled("cpu")
-        if trains or not x.is_cpu:
+        if trains or not x.is_cpu or not CONVOLVE:
             return super().forward(x)
         maps = x.reshape(1, -1, 1, self.in_features).permute(0, 3, 1, 2)
         maps = F.conv2d(maps, self.weight[..., None, None], self.bias)

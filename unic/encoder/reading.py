@@ -139,14 +139,17 @@ class Encoder:
 
     def by_likeness(self, photos: Sequence[Photo], query: Photo) -> list[Photo]:
         """`photos`, the nearest to `query` first. Only cached features are used, so it is quick."""
-        target = self._cached(query, 1)
+
+        def seen(photo: Photo) -> Tensor | None:
+            entry = self._entry(photo, 1)
+            return None if entry is None else self.layout.seen(torch.from_numpy(entry[:, 0]))
+
+        target = seen(query)
 
         def distance(photo: Photo) -> float:
-            features = self._cached(photo, 1)
-            if not len(features) or not len(target):
+            if target is None or (features := seen(photo)) is None:
                 return math.inf
-            ours, theirs = (self.layout.seen(one[:, 0]) for one in (features, target))
-            return float(torch.cdist(ours, theirs).min())
+            return float(torch.cdist(features.float(), target.float()).min())
 
         return sorted(photos, key=distance)
 

@@ -15,8 +15,12 @@ element.addEventListener("click", ({ target }) => {
   if (target.matches("button")) target.parentElement.hidden = true;
 });
 
-// Asks once a second whether there is news. After a break the page reloads, and finds its visit.
+// Asks whether there is news: each second, or less often once all is quiet.
+// After a break the page reloads, and finds its visit.
 const RESTARTED = 410, LOGGED_OUT = 401;
+const QUIET_AFTER = 10;
+let quiet = 0;
+watch("value", () => { quiet = 0; });
 const lose = () => { document.body.dataset.lost = ""; };
 addEventListener("offline", lose);
 
@@ -27,11 +31,14 @@ async function pulse() {
   const response = await fetch(`pulse/${visit}`, { cache: "no-store", signal: AbortSignal.timeout(8000) });
   if (![200, RESTARTED, LOGGED_OUT].includes(response.status)) return lose();
   if (!response.ok || "lost" in document.body.dataset) return new Promise(() => location.reload());
-  if (await response.json()) trigger("submit");
+  if (!await response.json()) return;
+  quiet = 0;
+  trigger("submit");
 }
 (async () => {
   for (;;) {
     await new Promise((wake) => setTimeout(wake, 1000));
-    await pulse().catch(lose);
+    if (document.body.matches("[data-busy], [data-lost]")) quiet = 0;
+    if (++quiet < QUIET_AFTER || quiet % 3 === 0) await pulse().catch(lose);
   }
 })();

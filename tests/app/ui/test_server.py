@@ -162,3 +162,12 @@ def test_a_taken_port_is_passed_over_unless_it_was_asked_for(app, locked, home):
     assert urlsplit(app[1]).port != urlsplit(locked[1]).port
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UnicError, match="--port"):
         serve(home, "127.0.0.1", taken.getsockname()[1], False, None, None)
+
+
+def test_an_idle_page_draws_no_frames(browser, visitor):
+    visitor.open("identify")
+    visitor.page.wait_for_timeout(500)
+    browser.start_tracing(page=visitor.page, categories=["devtools.timeline"])
+    visitor.page.wait_for_timeout(1000)
+    visitor.page.evaluate("new Promise(requestAnimationFrame)")  # One, to show that they are seen.
+    assert 1 <= browser.stop_tracing().count(b'"FireAnimationFrame"') < 5

@@ -71,7 +71,8 @@ def test_the_real_convnext():
         assert (tokens - F.layer_norm(maps.flatten(2).mT, maps.shape[1:2])).abs().max() < 1e-3
 
 
-def test_every_way_through_a_block_gives_the_same(tiny):
+def test_every_way_through_a_block_gives_the_same(tiny, monkeypatch):
+    monkeypatch.setattr("unic.backbone.layers.CONVOLVE", True)
     block = load_backbone(tiny["backbone"], 32).vit.blocks[0]
     x = torch.randn(2, 5, block.norm1.weight.numel(), generator=torch.Generator().manual_seed(0))
     frozen, block.attn.fused_attn = block(x), False

@@ -66,13 +66,21 @@ def one_page(bench: Bench) -> Iterator[Figure]:
         yield Figure(work, whole / bare, "×", f"{whole:.2f} s; {bare:.2f} s", most=1.4)
 
         browser = page.context.browser.new_browser_cdp_session()
-        meters = {"server": partial(_used_by, server), "browser": partial(_used_by_all, browser)}
-        page.wait_for_timeout(1000 * bench.count(15))  # Both tidy up after work.
-        before = {name: meter() for name, meter in meters.items()}
-        idle = seconds(partial(time.sleep, bench.count(30)))
-        for name, meter in meters.items():
-            share = 100 * (meter() - before[name]) / idle
-            yield Figure(f"An open, idle page: the {name}", share, "% of a core", most=1)
+
+        def idling() -> list[float]:
+            """The per cent of a core that the server uses, and the browser."""
+            time.sleep(bench.count(15))  # Both tidy up after work.
+            before = _used_by(server), _used_by_all(browser)
+            idle = seconds(partial(time.sleep, bench.count(40)))
+            after = _used_by(server), _used_by_all(browser)
+            return [100 * (late - early) / idle for early, late in zip(before, after, strict=True)]
+
+        serving, showing = idling()
+        yield Figure("An open, idle page: the server", serving, "% of a core", most=1)
+        page.goto("about:blank")
+        blank = idling()[1]
+        work, detail = "The browser, beyond a blank page", f"{showing:.1f}; {blank:.1f}"
+        yield Figure(work, showing - blank, "% of a core", detail, most=1)
 
 
 @_needs_playwright
