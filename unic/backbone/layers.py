@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 # torch gives convolutions to oneDNN, and products to MKL, which leaves AMD's AVX-512 unused.
-_PROCESSOR = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch does not tell.
+_PROCESSOR: object = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch does not tell.
 CONVOLVE = "AMD" in str(_PROCESSOR) and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 

@@ -158,6 +158,7 @@ def learning_many(bench: Bench) -> Iterator[Figure]:
     yield Figure("The size of that version", bundle.stat().st_size / 1e6, "MB")
     [status] = interleaved([partial(run, home, "status")], bench.count(3))
     yield Figure("`unic status` in that collection", status, "s")
+    yield Figure("`unic similar` in it", run(home, "similar"), "s")
 
 
 def adding_a_few(bench: Bench) -> Iterator[Figure]:

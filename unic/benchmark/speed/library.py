@@ -42,6 +42,7 @@ def against_finetuning(bench: Bench) -> Iterator[Figure]:
     """Generated leaves can be timed, but say nothing of accuracy."""
     if bench.real_leaves:
         data = Splitter(bench.settings).tested(read_dataset(bench.real_leaves))
+        data = data.thinned(bench.count(40), seed=0)[0]
     else:
         data = Dataset(bench.photos("tuned", bench.count(100, least=4), bench.count(20, 2)), [])
 
