@@ -19,8 +19,8 @@ from unic.progress import Progress, quiet
 from unic.purity import Purity, Ranked, Standard, purity
 
 SCREENS = (
-    "Leaves miss off-types that differ in other ways, and some that were never taught. Look at the "
-    "most distant plants yourself before you accept a lot."
+    "Leaves miss some off-types, and an odd leaf can pass for one. Look at the most distant plants "
+    "yourself before you accept or reject a lot."
 )
 
 
