@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from unic import UnicError
-from unic.similarity import Similarity, similarity
+from unic.scoring.statistics import Centres
+from unic.similarity import Similarity, _by_direction, similarity
 
 
 def with_a_twin(grow, cultivars, leaves):
@@ -34,3 +36,9 @@ def test_the_tree_joins_by_average_distance():
     assert sorted(distance for *_, distance in joins) == pytest.approx([1, 3, 11, 24])
     assert sorted(node for join in joins for node in join[:2]) == list(range(8))
     assert {frozenset(join[:2]) for join in joins} >= {frozenset({0, 2}), frozenset({1, 3})}
+
+
+def test_the_chance_of_few_leaves_does_not_set_two_halves_apart():
+    chance = torch.randn(3, 2000, generator=torch.Generator().manual_seed(0))
+    halves = Centres(chance[0] + chance[1:], noise=torch.full([2], 2000.0))
+    assert abs(_by_direction(halves)[0, 1]) < 0.1  # Their plain cosine is a half.

@@ -107,3 +107,12 @@ def test_one_leaf_a_cultivar_gives_the_claims_rank(teach, grow):
 def test_a_claim_matches_any_accession_of_its_variety(learner, grow):
     [found] = verify(learner.grouped([[A, B]]), [Case(claiming(A, grow([1], [20, 21])), [])])
     assert (found.finding, found.looks_like, found.rank) == ("matches", A, 1)
+
+
+@pytest.mark.parametrize(("unlike_from", "finding"), [(99, "does not match"), (0, "cannot tell")])
+def test_weak_scores_from_another_camera_prove_no_mismatch(teach, grow, unlike_from, finding):
+    learner = teach("instant", grow(range(3), range(8)), calibrate=True, quality="quick")
+    weak = replace(learner.calibration.elsewhere, unknown_below=9, unlike_from=unlike_from)
+    learner.calibration = replace(learner.calibration, elsewhere=weak)
+    [found] = verify(learner, [Case(claiming(A, grow([1], range(20, 23))), [])])
+    assert found.finding == finding

@@ -121,3 +121,11 @@ def test_a_narrower_calibration_does_not_replace_a_wider_one(teach, photos, grow
     assert learner.calibration is wide
     learner.calibrate(photos + later)
     assert learner.calibration.photos == len(photos + later)
+
+
+def test_a_learned_photo_is_scored_from_the_views_that_a_new_one_is(teach, grow):
+    photos = grow(range(3), range(4))
+    learner, plant = teach("instant", photos, quality="quick"), photos[:2]
+    cases = [holdout.Case(asked, plant) for asked in (plant, list(map(replace, plant)))]
+    (_, learned), (_, as_new) = holdout.score_apart(learner, cases)
+    assert np.allclose([one.scores for one in learned], [one.scores for one in as_new], atol=1e-5)

@@ -44,6 +44,12 @@ def test_photographed_otherwise_is_not_the_same_as_not_one_of_yours(best, signs,
     assert (UNLIKE in answer.notes) == (best == 0.2)
 
 
+@pytest.mark.parametrize(("floor", "verdict"), [(0, "identified"), (0.95, "uncertain")])
+def test_confounded_trials_raise_the_certainty_that_a_name_needs(floor, verdict):
+    judge = Judge(["A", "B"], Calibration(20, 0.5, 0.85, 0.01, 50, 2), 20, floor)
+    assert judge.answer(np.array([0.9, 0.79]), judge.allowed(None)).verdict == verdict  # At 90%.
+
+
 @pytest.mark.usefixtures("no_segmenter")
 def test_new_cultivars_from_a_new_camera_are_learned_with_a_warning(teach, grow, tmp_path):
     learner = teach("instant", grow([0, 1]), quality="quick")

@@ -103,3 +103,13 @@ def test_the_measures_weigh_less_where_borrowing_draws_the_cosines_together(monk
     usual = scores(experts, larger) - scores(experts, asked)
     monkeypatch.setattr(Experts, "borrows", True)
     assert torch.allclose(scores(experts, larger) - scores(experts, asked), usual / 5, atol=1e-5)
+
+
+def test_the_measures_fade_for_a_leaf_that_was_photographed_otherwise():
+    def moved_by_size(camera):
+        asked, _ = leaves([0], 5, camera, count=1)
+        larger = asked.clone()
+        LAYOUT.split(larger)["size"].add_(3)
+        return (scores(taught(old=OLD), larger) - scores(taught(old=OLD), asked)).abs().max()
+
+    assert 0 < moved_by_size(camera=True) < moved_by_size(camera=False) / 5
