@@ -7,6 +7,7 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -111,9 +112,13 @@ def _launch(site: Site, host: str, port: int | None, password: str | None) -> gr
 
 def _without_stopwatch() -> Iterator[Route]:
     """The one in Gradio's loading screen is never stopped, and draws 60 frames a second."""
+
+    def script(file: Path, _: Request) -> Response:
+        mended = file.read_bytes().replace(b"window.requestAnimationFrame", b"()=>{}")
+        return Response(mended, media_type="text/javascript")
+
     for file in Path(gr.__file__).parent.glob("templates/frontend/assets/statustracker-*.js"):
-        script = file.read_bytes().replace(b"window.requestAnimationFrame", b"()=>{}")
-        yield Route(f"/assets/{file.name}", Response(script, media_type="text/javascript"))
+        yield Route(f"/assets/{file.name}", partial(script, file))
 
 
 def _check_address(host: str, port: int | None) -> None:

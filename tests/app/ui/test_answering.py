@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from app.workflows import curate, history
 from storage.schema import Cultivar
-from tests.app.station import A, B, C, F, write_sheet
+from tests.app.station import A, B, C, D, write_sheet
 from tests.app.ui.driving import PHONE, Visitor
 
 
@@ -143,7 +143,7 @@ def test_answers_and_ticks_outlast_a_reload_and_a_break(visitor, three, leaves):
 
 def test_results_are_filed_and_open_again(visitor, three, leaves, tmp_path):
     lot = shutil.copytree(leaves([0], range(20, 30)) / A, tmp_path / A)
-    shutil.copy(leaves([5], [0, 1]) / F / "s0-0.jpg", lot)
+    shutil.copy(leaves([3], [0, 1]) / D / "s0-0.jpg", lot)
     visitor.open("verify", three.id)
     with visitor.acting():
         visitor.tick("Count a lot’s off-types")

@@ -12,6 +12,7 @@ import httpx2 as httpx
 import pytest
 from gradio_client import Client
 
+from app.ui import server
 from app.ui.proxy import bypassed
 from app.ui.server import serve
 from app.ui.site import Site
@@ -164,10 +165,21 @@ def test_a_taken_port_is_passed_over_unless_it_was_asked_for(app, locked, home):
         serve(home, "127.0.0.1", taken.getsockname()[1], False, None, None)
 
 
-def test_an_idle_page_draws_no_frames(browser, visitor):
+def test_an_idle_page_comes_to_rest(browser, visitor):
+    def frames():
+        browser.start_tracing(page=visitor.page, categories=["devtools.timeline"])
+        visitor.page.wait_for_timeout(1000)
+        visitor.page.evaluate("new Promise(requestAnimationFrame)")  # Shows that they are seen.
+        return browser.stop_tracing().count(b'"FireAnimationFrame"')
+
     visitor.open("identify")
-    visitor.page.wait_for_timeout(500)
-    browser.start_tracing(page=visitor.page, categories=["devtools.timeline"])
-    visitor.page.wait_for_timeout(1000)
-    visitor.page.evaluate("new Promise(requestAnimationFrame)")  # One, to show that they are seen.
-    assert 1 <= browser.stop_tracing().count(b'"FireAnimationFrame"') < 5
+    assert any(1 <= frames() < 5 for _ in range(30))  # The loading screen's logo settles first.
+
+
+def test_the_mended_script_reaches_browsers_with_and_without_brotli(app):
+    [route] = server._without_stopwatch()
+    for encoding in ("br", "identity"):
+        asking = {"headers": {"Accept-Encoding": encoding}, "trust_env": False}
+        response = httpx.get(app[1].rstrip("/") + route.path, **asking)
+        assert response.headers.get("content-encoding", "identity") == encoding
+        assert b"export" in response.content
