@@ -98,8 +98,9 @@ def score_apart(
     encoder, free, pixels = learner.encoder, removable(learner), learner.traits.reads_pixels
     extra = [(i, view) for i, view in enumerate(encoder.teaching) if degraded and view.is_degraded]
     first = len(encoder.identifying)  # The teaching views begin with these.
+    opened = pixels and bool(extra)  # Otherwise a photo that is only taken out needs no file.
 
-    def read(photos: Iterable[Photo], views: Sequence[View]) -> dict[int, Specimen]:
+    def read(photos: Iterable[Photo], views: Sequence[View], pixels: bool) -> dict[int, Specimen]:
         """By identity, since equal photos may be outlined differently."""
         batches = encoder.read({id(p): p for p in photos}.values(), views, pixels=pixels)
         return {id(one.photo): one for batch in batches for one in batch}
@@ -108,9 +109,10 @@ def score_apart(
         yield from ((case, list(score(learner, case.photos))) for case in chunk if not case.without)
         chunk = [case for case in chunk if len(splits.by_cultivar(case.without)) == 1]
         chunk = [case for case in chunk if all(map(free, case.without))]
-        taught = read((p for case in chunk for p in case.without), encoder.teaching)
-        others = (p for case in chunk for p in case.photos if id(p) not in taught)
-        asked = taught | read(others, encoder.identifying)
+        taught = read((p for case in chunk for p in case.without), encoder.teaching, opened)
+        asked = dict(taught) if opened == pixels else {}
+        others = [p for case in chunk for p in case.photos if id(p) not in asked]
+        asked |= read(others, encoder.identifying, pixels)
         ready, removals = [], []
         for case in chunk:
             label = learner.labels[case.without[0].cultivar]

@@ -121,7 +121,11 @@ class Experts:
         opinions = []
         for (label, taught, asked), *matches in zip(cases, *by_expert, strict=True):
             labels = torch.full((len(taught["form"]),), label)
-            blocks = {name: _without(self.blocks[name], taught[name], labels) for name in WEIGHTS}
+            blocks = {
+                name: block.without(_measured(block.cleared(), taught[name], labels))
+                for name, block in self.blocks.items()
+                if name in WEIGHTS
+            }
             opinions.append(self._opinion(matches, blocks, asked))
         return opinions
 
@@ -187,9 +191,3 @@ def _measured(block: Statistics, values: Tensor, labels: Tensor) -> Statistics:
     """`block` with those leaves that have its measures, which are the same in each view."""
     known = votes.known(values[:, 0])
     return block.add(values[known, 0], labels[known])
-
-
-def _without(block: Statistics, values: Tensor, labels: Tensor) -> Statistics:
-    if not len(block.counts):  # As the size is, in most collections.
-        return block
-    return block.without(_measured(block.cleared(), values, labels))

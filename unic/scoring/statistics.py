@@ -50,6 +50,8 @@ class Statistics:
         return cls(torch.zeros(0), torch.zeros(0, size), torch.zeros(()), shrinkage, views)
 
     def add(self, rows: Tensor, labels: Tensor) -> Self:
+        if not len(labels):
+            return self
         present, local, counts = labels.unique(return_inverse=True, return_counts=True)
         means = rows.new_zeros(len(present), rows.shape[1]).index_add(0, local, rows)
         means /= counts[:, None]

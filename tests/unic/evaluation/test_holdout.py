@@ -129,3 +129,11 @@ def test_a_learned_photo_is_scored_from_the_views_that_a_new_one_is(teach, grow)
     cases = [holdout.Case(asked, plant) for asked in (plant, list(map(replace, plant)))]
     (_, learned), (_, as_new) = holdout.score_apart(learner, cases)
     assert np.allclose([one.scores for one in learned], [one.scores for one in as_new], atol=1e-5)
+
+
+def test_a_photo_that_is_only_taken_out_needs_no_file(teach, grow, tmp_path):
+    learner = teach("unic", photos := grow(range(2), range(8)), holdout=0.5, epochs=1)
+    own = next(filter(holdout.removable(learner), photos))
+    gone = replace(own, path=tmp_path / "gone.jpg", checksum=own.digest)
+    [(_, [scored])] = holdout.score_apart(learner, [holdout.Case(grow([0], [20]), [gone])])
+    assert scored.scores.shape == (1, 2)
