@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
-from unic.benchmark.scenes import SCENES
+from unic.benchmark.field.scenes import SCENES
 from unic.samples import draw_leaf, write_leaves
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from unic.files.photos import find_photos
-from unic.leaves.decoding import decode
+from unic.leaves.decoder import decode
 
 # Linear sRGB to linear Display P3, and P3's primaries under the D50 of ICC profiles.
 _SRGB_TO_P3 = np.array([[0.8225, 0.1775, 0], [0.0332, 0.9668, 0], [0.0171, 0.0724, 0.9105]])

@@ -4,8 +4,8 @@ import numpy as np
 import zxingcpp
 from PIL import Image
 
-from unic.benchmark.cameras import CAMERAS
-from unic.benchmark.scenes import SCENES
+from unic.benchmark.field.cameras import CAMERAS
+from unic.benchmark.field.scenes import SCENES
 from unic.samples import GROUND, draw_leaf
 
 LEFT, RIGHT = (0.25, 0.5), (0.75, 0.5)

@@ -41,6 +41,7 @@ class Answer:
     reason: str | None = None  # Why the file is unreadable.
     problems: Sequence[Problem] = ()  # Why the photo cannot give a good answer.
     outside: Candidate | None = None  # What it looks like, if `among` leaves that out.
+    more_leaves: int = 0  # Of the same plant, which should settle an uncertain answer.
     found: Outlines = field(default_factory=Outlines, repr=False, compare=False)
     cutouts: Sequence[bytes] = field(default=(), repr=False, compare=False)  # As seen, in JPEG.
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from unic.evaluation import holdout, splits
-from unic.leaves.decoding import decode
+from unic.leaves.decoder import decode
 from unic.progress import Progress, Step
 from unic.scoring.scorer import Scorer
 from unic.similarity import Pair, similarity

@@ -36,6 +36,7 @@ class Finding:
     rank: int | None = None  # Of the claimed cultivar among all, from 1.
     leaves: int = 0  # How many were judged.
     strays: Sequence[Stray] = ()
+    more_leaves: int = 0  # To add before asking again. 0 if it is settled, or more will not help.
 
     @property
     def outcome(self) -> Outcome:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from unic.backbone.devices import choose
 from unic.encoder.cache import FeatureCache
-from unic.encoder.outlining import Outliner
+from unic.encoder.outliner import Outliner
 from unic.encoder.pipeline import Pipeline
 from unic.errors import UnreadableImage
 from unic.leaves import measures
@@ -62,7 +62,7 @@ def measure(
         except (UnreadableImage, OSError):
             yield []
             continue
-        scale = 1 if cutouts.on_sheet else photo.scale
+        scale = 1 if cutouts.on_marker_page else photo.scale
         leaves = zip(cutouts.pixels, cutouts.boxes, strict=False)  # A whole photo has no box.
         yield [_described(measures.measure(*leaf), scale) for leaf in leaves]
 

@@ -13,8 +13,8 @@ from unic.evaluation import holdout
 from unic.evaluation.holdout import Case
 from unic.findings import Finding
 from unic.progress import Progress, quiet
-from unic.scoring.predicting import joined
 from unic.scoring.scorer import Scorer
+from unic.scoring.scores import joined
 from unic.verification import verify
 
 OFF_TYPE_FROM = 3.0  # robust deviations from the lot's middle

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from unic.errors import UnicError
-from unic.scoring import votes
-from unic.scoring.experts import Experts
 from unic.scoring.scorer import Scorer, Sums
-from unic.scoring.statistics import Centres
+from unic.scoring.sums import votes
+from unic.scoring.sums.experts import Experts
+from unic.scoring.sums.statistics import Centres
 
 ALIKE_BELOW = 0.35  # A distance.
 LEAST_LEAVES = 2  # of an accession, or nothing shows how it varies

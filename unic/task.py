@@ -81,7 +81,7 @@ class Task:
         cls, folder: str | Path, stage: str | None = None, scale: str | float | None = None
     ) -> Self:
         """Read `<cultivar>/<photo>`. An unreadable file is named in a warning and skipped."""
-        from unic.leaves.decoding import decode
+        from unic.leaves.decoder import decode
         from unic.leaves.scales import Scale
 
         photos, stated = [], Scale.parse(scale)

@@ -13,10 +13,10 @@ from unic.evaluation import holdout
 from unic.evaluation.holdout import Case
 from unic.findings import Finding, Kind, Stray
 from unic.progress import Progress, Step, quiet
-from unic.scoring.calibration import MISMATCH_RATE, UNKNOWN_RATE
-from unic.scoring.judge import UNLIKE, Judge
-from unic.scoring.predicting import Scored, joined
+from unic.scoring.evidence.calibration import MISMATCH_RATE, UNKNOWN_RATE
+from unic.scoring.evidence.judge import UNLIKE, Judge
 from unic.scoring.scorer import Scorer
+from unic.scoring.scores import Scored, joined
 from unic.tolerances import tolerated
 
 __all__ = ["Finding", "verify"]

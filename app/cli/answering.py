@@ -17,7 +17,7 @@ from unic.files.staging import staged
 from unic.progress import terminal
 
 if TYPE_CHECKING:
-    from app.workflows.identify import Identifications
+    from app.workflows.answering.identify import Identifications
 
 verbs = typer.Typer()
 Out = Annotated[Path | None, typer.Option(help="Also save as .xlsx, .csv or .json.")]
@@ -42,7 +42,7 @@ def identify(
 ) -> None:
     """Name the cultivar in each photo."""
     from app.display import tables
-    from app.workflows import identify as identifying
+    from app.workflows.answering import identify as identifying
 
     home, id = open_collection(collection)
     if out:
@@ -71,8 +71,8 @@ def report(
     collection: common.Collection = None,
 ) -> None:
     """How accurate the model is, on photos that it was not allowed to know."""
-    from app.workflows import report as reporting
-    from app.workflows import report_files
+    from app.workflows.reporting import report as reporting
+    from app.workflows.reporting import report_files
 
     home, id = open_collection(collection)
     if job := reporting.about_to_complete(home, id, version, common.MEASURED_AT_ONCE):
@@ -98,7 +98,7 @@ def report(
 @verbs.command()
 def status(as_json: common.Json = False, collection: common.Collection = None) -> None:
     """What the collection holds."""
-    from app.jobs import describing, queue
+    from app.jobs import descriptions, queue
     from app.records.damage import require_records
     from app.workflows import browse, collections
 
@@ -136,7 +136,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
     if old := summary["old_names"]["cultivars"] | summary["old_names"]["stages"]:
         show(f"Old names: {words.listing([f'“{name}” for “{now}”' for name, now in old.items()])}")
     for job in jobs:
-        show(f"{describing.title(home, job)}: {job.state}")
+        show(f"{descriptions.title(home, job)}: {job.state}")
     if jobs and not queue.is_working(home):
         show("No worker is running, so it was interrupted: run `unic train` to go on.")
     if plan.needed and not jobs:

@@ -115,14 +115,14 @@ def confirm(question: str, yes: bool) -> None:
 
 def follow(home: "Home", job: int) -> "Job":
     """Show a job's progress until it ends. Ctrl-C cancels it."""
-    from app.jobs import describing, queue
+    from app.jobs import descriptions, queue
 
     with terminal() as progress:
 
         def watch(now: "Job") -> None:
             activity = ". ".join(filter(None, (now.heading, now.activity))) or "Starting"
             if now.state == "queued":
-                activity = describing.waiting_for(home, now)
+                activity = descriptions.waiting_for(home, now)
             progress(Step(activity, now.done, now.total))
 
         try:

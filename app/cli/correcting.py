@@ -29,7 +29,7 @@ def check(
     collection: common.Collection = None,
 ) -> None:
     """Look for wrong labels, duplicates and telltale backgrounds."""
-    from app.workflows import data_check, studies
+    from app.workflows.inspecting import data_check, studies
 
     home, id = open_collection(collection)
     if recall:
@@ -55,10 +55,11 @@ def same(
     collection: common.Collection = None,
 ) -> None:
     """Mark accessions as one variety. Each keeps its name and its photos."""
-    from app.workflows import browse, grouping
+    from app.workflows import browse
+    from app.workflows.correcting import variety_marks
 
     if names:
-        _correct(grouping.separate if separate else grouping.group, collection, names)
+        _correct(variety_marks.separate if separate else variety_marks.group, collection, names)
         common.say(UNDO)
     show(*map(variety_name, browse.variety_groups(*open_collection(collection))))
 
@@ -68,7 +69,7 @@ def rename(
     old: str, new: str, stage: OfStages = False, collection: common.Collection = None
 ) -> None:
     """Rename a cultivar or stage. The old name stays as a synonym."""
-    from app.workflows import curate
+    from app.workflows.correcting import curate
 
     _correct(curate.rename, collection, _table(stage), old, new)
     show(f"“{old}” is now “{new}”.")
@@ -81,7 +82,8 @@ def names(
     collection: common.Collection = None,
 ) -> None:
     """List the old names that imports still read, or remove one."""
-    from app.workflows import browse, curate
+    from app.workflows import browse
+    from app.workflows.correcting import curate
 
     if remove is not None:
         _correct(curate.forget_name, collection, _table(stage), remove)
@@ -95,7 +97,7 @@ def combine(
     name: str, into: str, yes: common.Yes = False, collection: common.Collection = None
 ) -> None:
     """Merge two cultivars into one."""
-    from app.workflows import curate
+    from app.workflows.correcting import curate
 
     _correct(curate.merge, collection, name, into, ask=not yes)
     show(f"“{name}” is now part of “{into}”. {REBUILD} {UNDO}")
@@ -109,7 +111,7 @@ def relabel(
     collection: common.Collection = None,
 ) -> None:
     """Apply a corrected label sheet, whose rows name photos or whole plots."""
-    from app.workflows import curate
+    from app.workflows.correcting import curate
     from unic.intake import Options
 
     options = Options(roles=asking.roles(roles), encoding=encoding)
@@ -124,13 +126,14 @@ def undo(
     collection: common.Collection = None,
 ) -> None:
     """Take back the latest change to names or labels. Run it again for the one before."""
-    from app.workflows import browse, undoing
+    from app.workflows import browse
+    from app.workflows.correcting import undo_stack
 
     home, id = open_collection(collection)
     if listing:
-        show(*(change.description for change in undoing.changes(home, id)))
+        show(*(change.description for change in undo_stack.changes(home, id)))
         return
-    show(f"Undone: {undoing.undo(home, id)}")
+    show(f"Undone: {undo_stack.undo(home, id)}")
     if browse.plan(home, id).needed:
         show(REBUILD)
 
@@ -142,7 +145,7 @@ def remove(
     collection: common.Collection = None,
 ) -> None:
     """Move a task's photos to the trash."""
-    from app.workflows import trash as trashing
+    from app.workflows.correcting import trash as trashing
 
     _correct(trashing.remove_task, collection, task, ask=not yes)
     show(f"Task {task} is in the trash. {REBUILD}")
@@ -156,7 +159,7 @@ def trash(
     collection: common.Collection = None,
 ) -> None:
     """Show what was removed, bring it back, or delete it for good."""
-    from app.workflows import trash as trashing
+    from app.workflows.correcting import trash as trashing
 
     home, id = open_collection(collection)
     if undo is not None:
@@ -171,7 +174,7 @@ def trash(
 @verbs.command()
 def export_photos(folder: Path, collection: common.Collection = None) -> None:
     """Write the photos and a label sheet to a new folder, which `unic add` reads back."""
-    from app.workflows import photo_export
+    from app.workflows.keeping import photo_export
 
     with terminal() as progress:
         photos = photo_export.export(*open_collection(collection), folder, progress)

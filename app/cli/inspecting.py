@@ -17,12 +17,12 @@ from unic.progress import Progress, terminal
 
 if TYPE_CHECKING:
     from app.home import Home
-    from app.workflows.duplicates import Duplicates
-    from app.workflows.explaining import Explanation
-    from app.workflows.filing import Filed
-    from app.workflows.measuring import Measurements
-    from app.workflows.purity import Lots
-    from app.workflows.verify import Verification
+    from app.workflows.answering.verify import Verification
+    from app.workflows.inspecting.duplicates import Duplicates
+    from app.workflows.inspecting.explanations import Explanation
+    from app.workflows.inspecting.leaf_measurements import Measurements
+    from app.workflows.inspecting.purity import Lots
+    from app.workflows.saved_results import Filed
     from unic.intake import Intake, Options
 
 verbs = typer.Typer()
@@ -44,8 +44,8 @@ def verify(
     collection: common.Collection = None,
 ) -> None:
     """Check claimed names against the model, plot by plot."""
-    from app.workflows import preview
-    from app.workflows import verify as verifying
+    from app.workflows.answering import verify as verifying
+    from app.workflows.teaching import preview
     from unic.intake import Options
 
     home, id = _opened(collection, out)
@@ -71,8 +71,8 @@ def purity(
     collection: common.Collection = None,
 ) -> None:
     """Count a lot's off-types, and accept or reject it."""
-    from app.workflows import preview
-    from app.workflows.purity import judge_lots, standard_of
+    from app.workflows.inspecting.purity import judge_lots, standard_of
+    from app.workflows.teaching import preview
     from unic.intake import Options
 
     (home, id), asked = _opened(collection, out), standard_of(standard, acceptance)
@@ -90,7 +90,7 @@ def similar(
     collection: common.Collection = None,
 ) -> None:
     """List the accessions that the leaves cannot tell apart, nearest first."""
-    from app.workflows import duplicates
+    from app.workflows.inspecting import duplicates
 
     home, id = _opened(collection, out)
     _give(home, duplicates.find(home, id, pairs), as_json, out)
@@ -108,7 +108,9 @@ def measure(
     collection: common.Collection = None,
 ) -> None:
     """Measure each leaf and each cultivar, in millimetres where there is a scale."""
-    from app.workflows import collections, measuring, preview
+    from app.workflows import collections
+    from app.workflows.inspecting import leaf_measurements
+    from app.workflows.teaching import preview
     from unic.intake import Options
 
     home = open_home()
@@ -117,13 +119,13 @@ def measure(
     _check(home, out)
     options = Options(cultivar, scale=scale, roles=asking.roles(roles), encoding=encoding)
     if path:
-        with _read(partial(measuring.read, home, id, path), options) as (found, progress):
-            result = measuring.of_source(home, id, found, progress)
+        with _read(partial(leaf_measurements.read, home, id, path), options) as (found, progress):
+            result = leaf_measurements.of_source(home, id, found, progress)
     elif options != Options():
         raise UnicError("The collection's photos keep their own labels and scales. Give a PATH.")
     else:
         with terminal() as progress:
-            result = measuring.of_collection(home, id, progress)
+            result = leaf_measurements.of_collection(home, id, progress)
     _give(home, result, as_json, out)
 
 
@@ -136,13 +138,14 @@ def why(
     collection: common.Collection = None,
 ) -> None:
     """Show a leaf's measurements beside the range of each candidate."""
-    from app.workflows import explaining, identify
+    from app.workflows.answering import identify
+    from app.workflows.inspecting import explanations
 
     home, id = _opened(collection, out)
     with terminal() as progress:
         files = identify.search([photo])
         [asked] = identify.identify(home, id, files, progress=progress, scale=scale).each
-        result = explaining.explain(home, id, asked, progress)
+        result = explanations.explain(home, id, asked, progress)
     _give(home, result, as_json, out)
 
 
@@ -156,7 +159,7 @@ def results(
     collection: common.Collection = None,
 ) -> None:
     """List the saved verifications and other results, or open one."""
-    from app.workflows import filing
+    from app.workflows import saved_results
 
     home, id = _opened(collection, out)
     if number is None and (delete or out):
@@ -164,7 +167,7 @@ def results(
     if number is None:
         rows = [
             (one.id, one.kind, words.local_time(one.created), one.title, one.summary)
-            for one in filing.every(home, id)
+            for one in saved_results.every(home, id)
         ]
         keys = ["number", "kind", "date", "title", "summary"]
         if as_json:
@@ -173,9 +176,9 @@ def results(
             print_table([key.title() for key in keys], rows)
     elif delete:
         common.confirm(f"Delete the result {number} for good?", yes)
-        filing.delete(home, id, number)
+        saved_results.delete(home, id, number)
     else:
-        _give(home, filing.reopen(home, id, number), as_json, out)
+        _give(home, saved_results.reopen(home, id, number), as_json, out)
 
 
 def _opened(collection: str | None, out: Path | None) -> tuple["Home", int]:
@@ -185,10 +188,10 @@ def _opened(collection: str | None, out: Path | None) -> tuple["Home", int]:
 
 
 def _check(home: "Home", out: Path | None) -> None:
-    from app.workflows import filing
+    from app.workflows import saved_results
 
     if out:
-        filing.check_name(home, out)
+        saved_results.check_name(home, out)
 
 
 @contextmanager
@@ -200,10 +203,10 @@ def _read(read: "Callable[..., Intake]", options: "Options") -> "Iterator[tuple[
 
 
 def _give(home: "Home", result: "Filed", as_json: bool, out: Path | None) -> None:
-    from app.workflows import filing
+    from app.workflows import saved_results
 
     if out:
-        filing.save(home, result, out)
+        saved_results.save(home, result, out)
     say(*common.left_out_lines(result.left_out), *(f"Note: {note}" for note in result.warnings))
     if as_json:
         print_json(result.as_json())

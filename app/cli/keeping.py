@@ -39,7 +39,7 @@ def versions(
 ) -> None:
     """List the versions, or go back to one."""
     from app.workflows import browse
-    from app.workflows import versions as versioning
+    from app.workflows.keeping import versions as versioning
 
     home, id = open_collection(collection)
     if activate:
@@ -77,7 +77,7 @@ def cancel(
         queue.cancel(home, job.id)
     show(f"Cancelled {words.count(len(jobs), 'job')}.")
     if discard:
-        from app.workflows import trash
+        from app.workflows.correcting import trash
 
         show(trash.remove_waiting(home, id))
 
@@ -85,7 +85,7 @@ def cancel(
 @verbs.command()
 def backup(file: Path, collection: common.Collection = None) -> None:
     """Write all collections to one archive. The app may be running."""
-    from app.workflows import backup as backups
+    from app.workflows.keeping import backup as backups
 
     with terminal() as progress:
         backups.backup(open_home(), file, progress)
@@ -96,13 +96,13 @@ def backup(file: Path, collection: common.Collection = None) -> None:
 def restore(file: Path, yes: common.Yes = False, collection: common.Collection = None) -> None:
     """Replace all collections with those of a backup."""
     from app.workflows import collections as collecting
-    from app.workflows import restoring
+    from app.workflows.keeping import restoration
 
     home = open_home()
     if home.db.problems() or collecting.every(home):
         common.confirm("Replace all collections here with the backup's?", yes)
     with terminal() as progress:
-        restored = restoring.restore(home, file, progress)
+        restored = restoration.restore(home, file, progress)
     show(restored)
 
 
@@ -114,7 +114,7 @@ def doctor(
     collection: common.Collection = None,
 ) -> None:
     """Check the database, photos, versions, backbones and device."""
-    from app.workflows import doctor as doctoring
+    from app.workflows.keeping import doctor as doctoring
 
     home = open_home()
     with terminal() as progress:
@@ -131,7 +131,7 @@ def doctor(
 @verbs.command()
 def backbone(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
     """Install pretrained weights from a folder, or with none fetch all for a trip offline."""
-    from app.workflows import networks
+    from app.workflows.keeping import networks
     from unic.backbone import weights
 
     if folder:
@@ -144,7 +144,7 @@ def backbone(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
 
 @verbs.command()
 def sheet(file: Annotated[Path, typer.Argument()] = Path("unic-sheet.pdf")) -> None:
-    """Write the A4 sheet whose markers give a photo its scale, perspective and white."""
+    """Write the A4 marker page, whose markers give a photo its scale, perspective and white."""
     from unic.leaves import markers
 
     if file.suffix.lower() != ".pdf":

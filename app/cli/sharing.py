@@ -25,8 +25,8 @@ def export(
     collection: common.Collection = None,
 ) -> None:
     """Write a model as one bundle file, without its photos."""
-    from app.workflows import share
-    from app.workflows.share import Packing
+    from app.workflows.keeping import share
+    from app.workflows.keeping.share import Packing
 
     share.export(*open_collection(collection), file, Packing(version, thumbnails, backbone))
     show(f"Wrote {file} ({words.size(file.stat().st_size)}).")
@@ -44,7 +44,7 @@ def pull(
     collection: common.Collection = None,
 ) -> None:
     """Fetch a model from the Hugging Face Hub, as `import` does from a file."""
-    from app.workflows import share
+    from app.workflows.keeping import share
 
     _bring_in(share.on_the_hub(address), collection)
 
@@ -60,8 +60,8 @@ def push(
     collection: common.Collection = None,
 ) -> None:
     """Publish a model on the Hugging Face Hub, privately unless told otherwise."""
-    from app.workflows import share
-    from app.workflows.share import Packing
+    from app.workflows.keeping import share
+    from app.workflows.keeping.share import Packing
 
     (home, id), packing = open_collection(collection), Packing(version, thumbnails, backbone)
     files = share.outgoing(home, id, packing)
@@ -77,21 +77,22 @@ def merge(
     collection: common.Collection = None,
 ) -> None:
     """Join another station's instant model to this one. The present version is kept."""
-    from app.workflows import merging
+    from app.workflows.keeping import model_merge
 
     home, id = open_collection(collection)
     with terminal() as progress:
-        prepared = merging.prepare(home, id, source, progress)
+        prepared = model_merge.prepare(home, id, source, progress)
     names = [*prepared.matching.items(), *((name, "(new)") for name in prepared.new)]
     print_table(["Their cultivar", "Ours"], names)
     say(*prepared.warnings)
     if not dry_run:
-        version = merging.carry_out(home, id, prepared)
+        version = model_merge.carry_out(home, id, prepared)
         show(f"{version.name} is active, and knows {len(version.cultivars):,} cultivars.")
 
 
 def _bring_in(source: str | Path, name: str | None) -> None:
-    from app.workflows import browse, collections, share
+    from app.workflows import browse, collections
+    from app.workflows.keeping import share
 
     home = open_home()
     found = collections.find(home, name)

@@ -14,7 +14,7 @@ from unic.settings import assignments
 
 if TYPE_CHECKING:
     from app.home import Home
-    from app.workflows.preview import Preview
+    from app.workflows.teaching.preview import Preview
 
 verbs = typer.Typer()
 MEASURED_FOR_EACH = 20  # Measuring this many photos takes about as long as learning one.
@@ -55,7 +55,8 @@ def add(
     collection: common.Collection = None,
 ) -> None:
     """Add labelled photos as tasks, and learn them."""
-    from app.workflows import curate, preview, teach
+    from app.workflows.correcting import curate
+    from app.workflows.teaching import preview, teach
     from unic.intake import Options
 
     home = open_home()
@@ -122,8 +123,9 @@ def compare(
     collection: common.Collection = None,
 ) -> None:
     """Train several methods on this collection's tasks and test them on the same plants."""
-    from app.workflows import browse, studies
-    from app.workflows.comparison import last_comparison
+    from app.workflows import browse
+    from app.workflows.inspecting import studies
+    from app.workflows.reporting.comparison import last_comparison
 
     home, id = open_collection(collection)
     overview = browse.overview(home, id)
@@ -147,14 +149,14 @@ def compare(
 @verbs.command("sample")
 def make_sample() -> None:
     """Make a collection of generated leaves to try things on."""
-    from app.workflows import sample
+    from app.workflows.teaching import sample
 
     home = open_home()
     _train(home, sample.create(home))
 
 
 def _train(home: "Home", collection: int, rebuild: bool = False) -> None:
-    from app.workflows import teach
+    from app.workflows.teaching import teach
 
     if (id := teach.train(home, collection, rebuild)) is None:
         show("There is nothing new to learn.")

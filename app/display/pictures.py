@@ -7,7 +7,7 @@ import numpy as np
 from PIL import ImageDraw
 
 from unic.errors import UnreadableImage
-from unic.leaves.decoding import decode, jpeg
+from unic.leaves.decoder import decode, jpeg
 from unic.outlines import Polygon
 
 SIDE = 240

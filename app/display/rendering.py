@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.display import answers, drawings, words
-from unic.benchmark.plots import line_chart
+from unic.charts import line_chart
 from unic.names import some
 
 

@@ -15,7 +15,7 @@ from app.display import words
 from app.jobs import queue, results
 from app.jobs.photos import readable
 from app.jobs.work import Finish, Work
-from app.records import boundary, lineage, sweeping, varieties
+from app.records import boundary, leftovers, lineage, varieties
 from app.records.boundary import for_learning
 from app.records.names import Names
 from app.records.plan import Plan, make_plan
@@ -71,7 +71,7 @@ def run(work: Work) -> Finish:
     checkpoints = _checkpoints(work, plan)
     taught = teach(learner, tasks, earlier, first_time, progress_of, checkpoints)
     work.progress("Saving")(unic.Step("Saving the model", 0, 0))
-    home.versions.save(folder := sweeping.expect_version(home), learner)
+    home.versions.save(folder := leftovers.expect_version(home), learner)
     trained = _Trained(work, plan, learner, folder, taught.sample, len(new))
 
     def finish(session: Session) -> str:

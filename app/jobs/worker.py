@@ -16,7 +16,7 @@ from app import errors
 from app.home import Home
 from app.jobs import queue
 from app.jobs.work import BACKGROUND, Work
-from app.records import sweeping
+from app.records import leftovers
 from storage.schema import Job
 from unic.errors import Cancelled
 
@@ -46,7 +46,7 @@ def run_all(home: Home, abandon: Callable[[], None] = lambda: None) -> None:
     _recover(home)
     while job := _claim(home):
         _run(Work(home, job), abandon)
-        sweeping.sweep_versions(home)
+        leftovers.sweep_versions(home)
 
 
 def _recover(home: Home) -> None:

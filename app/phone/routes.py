@@ -20,9 +20,10 @@ from app.display.answers import BADGES, kind, naming
 from app.display.rendering import Templates
 from app.home import Home
 from app.phone import passes
-from app.workflows import collections, sheets, shots, walks
-from app.workflows.shots import Round
-from app.workflows.walks import Walked
+from app.workflows import collections
+from app.workflows.walking import sheets, shots, walks
+from app.workflows.walking.shots import Round
+from app.workflows.walking.walks import Walked
 from unic.errors import UnreadableImage
 from unic.files.staging import scratch
 from unic.leaves.barcodes import labels_in

@@ -12,8 +12,8 @@ from app.home import Home
 from app.records.names import Names
 from app.records.queries import cultivars_in_use, live
 from storage.schema import Change, Collection, Cultivar, Identification, Photo, Stage
+from unic.intake.labels.spelling import settle
 from unic.intake.records import Known, Remarks
-from unic.intake.spelling import settle
 from unic.names import some
 
 Arguments = ParamSpec("Arguments")

@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session
 
 from app.display import words
 from app.home import Home
+from app.records.leftovers import RECORDED, listed
 from app.records.queries import active_version
-from app.records.sweeping import RECORDED, listed
 from storage.errors import Damaged
 from storage.schema import Collection, Photo, Version
 from unic.progress import Progress, Step

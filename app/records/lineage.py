@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from app.display import words
-from app.records import sweeping
+from app.records import leftovers
 from app.records.names import Names
 from app.records.queries import active_version, collection_row, find_version, live
 from app.records.recipes import Recipe
@@ -24,7 +24,7 @@ def record(session: Session, collection: int, recipe: Recipe, **columns: Any) ->
     version = Version(collection_id=collection, number=number, recipe=asdict(recipe), **columns)
     session.add(version)
     session.flush()
-    sweeping.claim(session, "version", [str(version.folder)])
+    leftovers.claim(session, "version", [str(version.folder)])
     return version
 
 
@@ -92,6 +92,6 @@ def prune(session: Session, collection: int) -> None:
     needed = {id for version in kept for id in (version.id, version.base_id)}
     for version in versions:
         if version.id not in needed:
-            sweeping.let_go(session, "version", [version.folder])
+            leftovers.let_go(session, "version", [version.folder])
             version.folder = None
             session.execute(delete(Result).filter_by(version_id=version.id))

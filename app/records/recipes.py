@@ -34,7 +34,7 @@ class Recipe:
 
     def changed(self, method: str | None, values: Mapping[str, Any]) -> Self:
         """The same, but for these. Another method keeps only the settings that all methods have."""
-        from unic.backbone.loading import origin_of
+        from unic.backbone.loader import origin_of
 
         method, values = method or self.method, dict(values)
         named = values.pop("backbone", None)

@@ -8,7 +8,7 @@ from app.records.queries import plant_of
 from storage.schema import Cultivar, Photo
 from unic.errors import UnicError
 from unic.intake import Row
-from unic.intake.joining import FileIndex
+from unic.intake.labels.joins import FileIndex
 from unic.intake.paths import portable
 from unic.names import name_key, some
 

@@ -9,9 +9,10 @@ import gradio as gr
 
 from app import errors
 from app.ui.site import Site
-from app.workflows import collections, preview
-from app.workflows import identify as identifying
-from app.workflows import verify as verifying
+from app.workflows import collections
+from app.workflows.answering import identify as identifying
+from app.workflows.answering import verify as verifying
+from app.workflows.teaching import preview
 from unic.errors import UnicError
 from unic.files.staging import scratch
 from unic.intake import Options

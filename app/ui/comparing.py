@@ -1,7 +1,8 @@
 """Comparing methods on a collection's own tasks, and switching to one."""
 
 from app.ui.page import Page, action
-from app.workflows import browse, collections, studies
+from app.workflows import browse, collections
+from app.workflows.inspecting import studies
 
 
 class ComparingPage(Page):

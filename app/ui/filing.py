@@ -4,25 +4,25 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from app.ui.page import Page, Paged, action
-from app.workflows import filing
+from app.workflows import saved_results
 from storage.schema import Filing
 
 
 class FilingPage(Page):
     kinds: ClassVar[tuple[str, ...]] = ()  # Those that the tab lists.
-    filed: filing.Filed | None = None
+    filed: saved_results.Filed | None = None
 
     @property
     def filings(self) -> Paged[Filing]:
-        return self.paged("filings", filing.every(self.home, self.id, self.kinds), 8)
+        return self.paged("filings", saved_results.every(self.home, self.id, self.kinds), 8)
 
-    def show(self, filed: filing.Filed) -> None:
+    def show(self, filed: saved_results.Filed) -> None:
         self.filed = filed
         self.starts = {}
 
     @action
     def open_filed(self, filed: int) -> None:
-        self.show(filing.reopen(self.home, self.id, filed))
+        self.show(saved_results.reopen(self.home, self.id, filed))
 
     @action
     def close_filed(self) -> None:
@@ -30,11 +30,11 @@ class FilingPage(Page):
 
     @action
     def delete_filed(self, filed: int) -> None:
-        filing.delete(self.home, self.id, filed)
+        saved_results.delete(self.home, self.id, filed)
 
     @action
     def save_filed(self, kind: Literal["xlsx", "csv", "html"]) -> Path:
         assert self.filed
         file = self.new_export(f"{self.filed.kind}-{self.filed.id}.{kind}")
-        filing.save(self.home, self.filed, file)
+        saved_results.save(self.home, self.filed, file)
         return file

@@ -13,7 +13,7 @@ from app.ui.tabs import TABS
 from app.ui.templates import FRAME, render
 from app.ui.visit import Visit
 from app.workflows import collections
-from app.workflows.preview import NO_COLLECTION
+from app.workflows.teaching.preview import NO_COLLECTION
 
 HOUR = 3600
 Updates = dict[Any, Any]

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import unic
 from app.records.recipes import Recipe
 from app.ui.page import Page, action
-from app.workflows import browse, outlines
+from app.workflows import browse
+from app.workflows.answering import outlines
 from unic.outlines import Outlines
 from unic.progress import quiet
 
 if TYPE_CHECKING:
-    from unic.encoder.outlining import Outliner
+    from unic.encoder.outliner import Outliner
 
 
 class OutlinePage(Page):

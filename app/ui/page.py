@@ -9,12 +9,15 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import validate_call
 
-from app.jobs import describing, queue
+from app.jobs import descriptions, queue
 from app.records import damage
 from app.records.corrections import correction
 from app.ui.site import Site
 from app.ui.templates import render
-from app.workflows import browse, collections, sample, teach, trash, versions
+from app.workflows import browse, collections
+from app.workflows.correcting import trash
+from app.workflows.keeping import versions
+from app.workflows.teaching import sample, teach
 from storage.errors import Damaged
 from storage.schema import Job
 from unic.errors import UnicError
@@ -94,10 +97,10 @@ class Page:
         return None
 
     def title_of(self, job: Job) -> str:
-        return describing.title(self.home, job)
+        return descriptions.title(self.home, job)
 
     def waiting_for(self, job: Job) -> str:
-        return describing.waiting_for(self.home, job)
+        return descriptions.waiting_for(self.home, job)
 
     def content(self) -> dict[str, Any]:
         """The template's values, beside `page`, `plan`, `jobs` and the `unfinished` of those."""

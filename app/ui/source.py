@@ -8,7 +8,7 @@ from typing import Any
 
 from app.ui.page import Page, action
 from app.ui.site import Uploads
-from app.workflows import preview
+from app.workflows.teaching import preview
 from unic.errors import UnicError
 from unic.intake import Fact, Intake, Options, Question
 

@@ -18,8 +18,8 @@ from app.ui.site import Site
 from app.ui.tabs import MOVED, TABS
 from app.ui.templates import render
 from app.workflows import collections
-from app.workflows.backup import Incomplete
-from app.workflows.preview import NO_COLLECTION
+from app.workflows.keeping.backup import Incomplete
+from app.workflows.teaching.preview import NO_COLLECTION
 from storage.schema import Job
 from unic.errors import UnicError
 from unic.progress import Step

@@ -8,7 +8,8 @@ from app.ui.filing import FilingPage
 from app.ui.page import action
 from app.ui.site import Uploads
 from app.ui.source import ReadingPage
-from app.workflows import collections, filing, sheets, walks
+from app.workflows import collections, saved_results
+from app.workflows.walking import sheets, walks
 
 
 class WalkingPage(ReadingPage, FilingPage):
@@ -62,7 +63,7 @@ class WalkingPage(ReadingPage, FilingPage):
     def open_walk(self, walk: int) -> None:
         """A finished one as it was saved, and any other as far as it has come."""
         row = walks.get(self.home, self.id, walk).walk
-        saved = [one.id for one in filing.every(self.home, self.id, self.kinds)]
+        saved = [one.id for one in saved_results.every(self.home, self.id, self.kinds)]
         if row.closed and row.filing_id in saved:
             self.open_filed(row.filing_id)
         else:

@@ -1,1 +1,1 @@
-"""One module for each thing that people do. The page and the terminal both call these."""
+"""What people do, a folder for each. The pages, the phone and the terminal all call these."""

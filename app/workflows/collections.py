@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from app.home import Home
-from app.records import sweeping
+from app.records import leftovers
 from app.records.damage import require_records
 from app.records.plan import make_plan
 from app.records.queries import collection_row, live
@@ -97,15 +97,15 @@ def remove(home: Home, collection: int) -> None:
             row = collection_row(session, collection)
             for table in (Identification, Photo, Shot):  # Before the names that they refer to.
                 gone = delete(table).filter_by(collection_id=collection).returning(table.checksum)
-                sweeping.let_go(session, "photo", session.scalars(gone))
+                leftovers.let_go(session, "photo", session.scalars(gone))
             versions = delete(Version).filter_by(collection_id=collection)
             folders = session.scalars(versions.returning(Version.folder)).all()
-            sweeping.let_go(session, "version", folders)
+            leftovers.let_go(session, "version", folders)
             session.delete(row)
         for folder in filter(None, folders):
             home.versions.delete(folder)
         shutil.rmtree(home.training / str(collection), ignore_errors=True)
-        sweeping.sweep_photos(home)
+        leftovers.sweep_photos(home)
 
 
 def offers(recipe: Recipe, photos: int, **values: Any) -> list[Offer]:

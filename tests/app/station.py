@@ -9,7 +9,10 @@ from app.home import Home
 from app.jobs import queue, worker
 from app.records.queries import collection_row, live, photos_where
 from app.records.serving import active_model
-from app.workflows import browse, collections, identify, preview, teach, versions
+from app.workflows import browse, collections
+from app.workflows.answering import identify
+from app.workflows.keeping import versions
+from app.workflows.teaching import preview, teach
 from storage.schema import Job
 from unic.intake import Options
 

@@ -25,7 +25,9 @@ from sqlalchemy import select
 import unic
 from app.jobs import worker
 from app.records import damage, lineage
-from app.workflows import backup, curate, merging, restoring, share, teach, trash, undoing, versions
+from app.workflows.correcting import curate, trash, undo_stack
+from app.workflows.keeping import backup, model_merge, restoration, share, versions
+from app.workflows.teaching import teach
 from storage.schema import Cultivar, Photo
 from tests.app.station import Station
 from unic.encoder.cache import FeatureCache
@@ -128,9 +130,9 @@ class Collection(RuleBasedStateMachine):
     def correct(self, workflow, *given, refusals=()):
         """Returns whether it was done, in which case the account must follow."""
         before = copy.deepcopy((self.account.names, self.account.labels))
-        count = len(undoing.changes(*self.station.at, limit=99))
+        count = len(undo_stack.changes(*self.station.at, limit=99))
         done = self.attempt(workflow, *self.station.at, *given, refusals=refusals)
-        if len(undoing.changes(*self.station.at, limit=99)) > count:
+        if len(undo_stack.changes(*self.station.at, limit=99)) > count:
             self.account.undo.append(before)
         return done
 
@@ -190,7 +192,7 @@ class Collection(RuleBasedStateMachine):
     @precondition(lambda self: self.account.undo)
     @rule()
     def undo(self):
-        undoing.undo(*self.station.at)
+        undo_stack.undo(*self.station.at)
         account, (names, labels) = self.account, self.account.undo.pop()
         for number in account.names.present.keys() - names.present.keys():  # Made since.
             name = account.names.present[number]
@@ -254,7 +256,7 @@ class Collection(RuleBasedStateMachine):
     @rule(sender=st.sampled_from(range(len(SENT))))
     def merge(self, sender):
         def merge(at):
-            merging.carry_out(*at, merging.prepare(*at, self.world.bundles[sender]))
+            model_merge.carry_out(*at, model_merge.prepare(*at, self.world.bundles[sender]))
 
         active = self.station.plan.active
         refusals = "no model yet", "out of date", "learned the same task", "are one cultivar here"
@@ -271,7 +273,7 @@ class Collection(RuleBasedStateMachine):
     @rule()
     def restore(self):
         self.lock.release()
-        assert restoring.restore(self.home, self.home.root / "saved.zip").troubles == []
+        assert restoration.restore(self.home, self.home.root / "saved.zip").troubles == []
         self.lock.acquire()
         self.account = copy.deepcopy(self.saved)
 

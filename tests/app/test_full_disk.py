@@ -10,7 +10,7 @@ import pytest
 
 from app import errors
 from app.home import Home
-from app.workflows import backup
+from app.workflows.keeping import backup
 from tests.app.station import A, B, C, D, Station
 
 PRIVATELY = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c"]

@@ -12,8 +12,10 @@ import pytest
 from safetensors import safe_open
 
 from app.jobs import queue
-from app.records import damage, sweeping
-from app.workflows import backup, collections, doctor, share, teach
+from app.records import damage, leftovers
+from app.workflows import collections
+from app.workflows.keeping import backup, doctor, share
+from app.workflows.teaching import teach
 from tests.app import terminal
 from tests.app.processes import start_command, start_worker
 from tests.app.station import A, B, C
@@ -134,7 +136,7 @@ def test_a_kill_leaves_all_of_a_change_or_none(taught, other, leaves, tmp_path, 
         assert is_sound(victim)
         if found == before:
             assert outcome(victim, finish)[1] == after
-            assert sweeping.litter(victim.home, caches=False) == []
+            assert leftovers.litter(victim.home, caches=False) == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")

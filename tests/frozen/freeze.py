@@ -7,22 +7,11 @@ import tempfile
 from pathlib import Path
 
 from app.home import Home
-from app.workflows import (
-    backup,
-    curate,
-    duplicates,
-    explaining,
-    grouping,
-    identify,
-    measuring,
-    outlines,
-    purity,
-    share,
-    sheets,
-    shots,
-    trash,
-    walks,
-)
+from app.workflows.answering import identify, outlines
+from app.workflows.correcting import curate, trash, variety_marks
+from app.workflows.inspecting import duplicates, explanations, leaf_measurements, purity
+from app.workflows.keeping import backup, share
+from app.workflows.walking import sheets, shots, walks
 from storage.database import REVISION
 from storage.schema import Cultivar
 from tests.app.station import A, B, C, Station, write_sheet
@@ -78,11 +67,11 @@ def in_the_field(station, folder):
     lot = station.read(seen / A, cultivar=A)
     purity.judge_lots(*station.at, lot, Standard())
     duplicates.find(*station.at)
-    measuring.of_source(*station.at, lot)
-    explaining.explain(*station.at, station.identify(seen / B / "s0-20.jpg", keep=True).each[0])
+    leaf_measurements.of_source(*station.at, lot)
+    explanations.explain(*station.at, station.identify(seen / B / "s0-20.jpg", keep=True).each[0])
     square = Outlines([[[0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9]]], "user")
     outlines.choose(*station.at, station.photos(C)[0].id, square)
-    grouping.group(*station.at, [B, C])
+    variety_marks.group(*station.at, [B, C])
 
 
 if __name__ == "__main__":

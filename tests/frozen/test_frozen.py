@@ -8,19 +8,13 @@ import pytest
 
 import unic
 from app.home import Home
-from app.workflows import (
-    browse,
-    filing,
-    history,
-    identify,
-    report,
-    restoring,
-    sample,
-    share,
-    trash,
-    undoing,
-    walks,
-)
+from app.workflows import browse, saved_results
+from app.workflows.answering import history, identify
+from app.workflows.correcting import trash, undo_stack
+from app.workflows.keeping import restoration, share
+from app.workflows.reporting import report
+from app.workflows.teaching import sample
+from app.workflows.walking import walks
 from tests.app.station import A, B, C, D, Station
 from unic.backbone import weights
 from unic.samples import write_leaves
@@ -67,10 +61,13 @@ def test_a_home_opens_identifies_and_goes_on_learning(name, method, tmp_path):
 def test_walks_saved_results_and_corrections_open(name, tmp_path):
     shutil.unpack_archive(HERE / name, tmp_path / "home")
     station = Station(Home(tmp_path / "home"), {}, "field")
-    saved = {row.kind: filing.reopen(*station.at, row.id) for row in filing.every(*station.at)}
+    saved = {
+        row.kind: saved_results.reopen(*station.at, row.id)
+        for row in saved_results.every(*station.at)
+    }
     for kind in ("verification", "purity", "duplicates", "measurements", "explanation"):
         for suffix in ("html", "xlsx", "json"):
-            filing.save(station.home, saved[kind], tmp_path / f"{kind}.{suffix}")
+            saved_results.save(station.home, saved[kind], tmp_path / f"{kind}.{suffix}")
         assert A in (tmp_path / f"{kind}.html").read_text(encoding="utf-8")
     verified, collected = walks.every(*station.at)
     findings = {"cannot tell": 1, "suspect": 1, "not photographed": 1}
@@ -81,14 +78,14 @@ def test_walks_saved_results_and_corrections_open(name, tmp_path):
     assert (waiting.cultivar, waiting.stage, waiting.plant) == (C, "R1", "3")
     assert [photo.outlines["source"] for photo in station.photos() if photo.outlines] == ["user"]
     assert browse.variety_groups(*station.at) == [[B, C]]
-    undoing.undo(*station.at)
+    undo_stack.undo(*station.at)
     assert browse.variety_groups(*station.at) == []
 
 
 @pytest.mark.parametrize("name", HOMES)
 def test_a_backup_is_restored(name, tmp_path):
     station = Station(Home(tmp_path / "home"), {}, "instant")
-    restoring.restore(station.home, HERE / name)
+    restoration.restore(station.home, HERE / name)
     assert station.counts == {B: 10, C: 11, "中黄13": 11}
     assert [past.answer.cultivar for past in history.recent(*station.at, 9)] == [B]
 

@@ -5,7 +5,7 @@ import torch
 
 import unic
 from unic.encoder.cache import FeatureCache
-from unic.encoder.reading import Encoder
+from unic.encoder.encoder import Encoder
 from unic.progress import quiet
 from unic.training.batches import TrainingSet
 from unic.training.loop import Run

@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from unic import Photo
-from unic.benchmark.questions import size_errors
+from unic.benchmark.field.questions import size_errors
 from unic.measurements import measure, ranges
 from unic.samples import write_leaves
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unic.errors import UnicError
+from unic.intake.labels.spelling import settle
 from unic.intake.records import Remarks
-from unic.intake.spelling import settle
 from unic.names import clean_name, name_key, natural_key, stage_key, trim
 
 seeded = settings(derandomize=True, database=None, deadline=None)

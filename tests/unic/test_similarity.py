@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from unic import UnicError
-from unic.scoring.statistics import Centres
+from unic.scoring.sums.statistics import Centres
 from unic.similarity import Similarity, _by_direction, similarity
 
 

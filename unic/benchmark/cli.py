@@ -45,7 +45,9 @@ def main(arguments: Sequence[str], program: str) -> None:
     add = verb("table", "cli:table", "Show every finished run in a folder.", False).add_argument
     add("out", type=Path)
 
-    add = verb("robustness", "robustness:measure", "Test instant on altered photos.").add_argument
+    add = verb(
+        "robustness", "field.robustness:measure", "Test instant on altered photos."
+    ).add_argument
     add("folder", type=Path, nargs="?", help="photos of one leaf on white")
     add("--untouched", type=Path, nargs="+", default=[], help="more sets, tested as they are")
     kinds = ["untouched", "cameras", "tasks", "few", "altered", "scenes"]
@@ -56,7 +58,9 @@ def main(arguments: Sequence[str], program: str) -> None:
     add("--validate", action="store_true", help="test on held-out training photos")
     add("--cache", type=Path, help="keep features here between runs")
 
-    add = verb("verdicts", "verdicts:measure", "Test how far verdicts can be trusted.").add_argument
+    add = verb(
+        "verdicts", "field.verdicts:measure", "Test how far verdicts can be trusted."
+    ).add_argument
     add("folders", type=Path, nargs="+", help="data sets of different crops")
     add("--cameras", action="store_true", help="test the first set with other cameras too")
     add(
@@ -65,14 +69,14 @@ def main(arguments: Sequence[str], program: str) -> None:
     add("--validate", action="store_true", help="test on held-out training photos")
     add("--cache", type=Path, help="keep features here between runs")
 
-    add = verb("speed", "speed.running:measure", "Measure speed against baselines.").add_argument
+    add = verb("speed", "speed.table:measure", "Measure speed against baselines.").add_argument
     rows = speed.ROWS
     add("--rows", nargs="+", choices=rows, default=list(rows), metavar="ROW", help=", ".join(rows))
     add("--scale", type=float, default=1, help="a share of the photos and cultivars, such as 0.1")
     add("--photos", type=Path, help="real photos to find leaves in, in place of generated ones")
     add("--leaves", type=Path, help="a real data set, for the accuracy beside finetune's")
 
-    add = verb("gpu", "speed.running:gpu", "Check the CUDA path, and time it.").add_argument
+    add = verb("gpu", "speed.table:gpu", "Check the CUDA path, and time it.").add_argument
     add("--scale", type=float, default=1, help="a share of the photos, such as 0.1")
     add("--on-cpu", action="store_true", help="rehearse the command where there is no GPU")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from unic.benchmark.plots import line_chart
+from unic.charts import line_chart
 from unic.errors import UnicError
 
 Run = dict[str, Any]

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 from unic.backbone.weights import Origin
 from unic.encoder.pipeline import Pipeline
 from unic.errors import DamagedModel, UnicError
-from unic.scoring.calibration import Calibration
+from unic.scoring.evidence.calibration import Calibration
 from unic.settings import PREPROCESSING
 from unic.task import Lesson
 

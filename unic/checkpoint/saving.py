@@ -16,8 +16,8 @@ from unic.checkpoint.manifest import TENSORS, Manifest
 from unic.errors import DamagedModel, UnicError
 from unic.files.staging import STAGING, scratch
 from unic.samples import write_leaves
-from unic.scoring.predicting import score
 from unic.scoring.scorer import Scorer
+from unic.scoring.scores import score
 from unic.task import Photo
 
 

@@ -7,7 +7,7 @@ from unic.backbone.weights import SEGMENTER, Origin, pinned
 from unic.settings import Settings
 
 Finder = Literal["none", "surface", "segmenter"]
-Framing = Literal["whole", "leaves", "flattened"]  # The last uses the markers of our sheet.
+Framing = Literal["whole", "leaves", "flattened"]  # The last uses the marker page.
 
 FINAL_CLS = "cls 4"
 DEPTHS = tuple(f"{part} {tap}" for tap in (1, 2, 3, 4) for part in ("cls", "mean", "deviation"))

@@ -10,12 +10,12 @@ import numpy as np
 from unic.evaluation import holdout
 from unic.evaluation.holdout import Result
 from unic.progress import Progress, Step
-from unic.scoring import calibration
-from unic.scoring.calibration import Calibration, Evidence
-from unic.scoring.experts import Experts
-from unic.scoring.predicting import score
+from unic.scoring.evidence import calibration
+from unic.scoring.evidence.calibration import Calibration, Evidence
+from unic.scoring.leaf_sums import trial_of
 from unic.scoring.scorer import Scorer
-from unic.scoring.summing import trial_of
+from unic.scoring.scores import score
+from unic.scoring.sums.experts import Experts
 from unic.task import Photo, own_trial
 
 TRIALS = 3  # Each one that is held out costs a new factorisation.

@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 import torch
 
-from unic.encoder.batching import batched
-from unic.encoder.reading import Specimen
+from unic.encoder.batches import batched
+from unic.encoder.encoder import Specimen
 from unic.evaluation import splits
 from unic.leaves.views import View
 from unic.progress import Progress, Step, quiet
-from unic.scoring.experts import Experts
-from unic.scoring.predicting import Scored, predict, score
+from unic.scoring.leaf_sums import sums_of
 from unic.scoring.scorer import Scorer, Sums
-from unic.scoring.statistics import Removal
-from unic.scoring.summing import sums_of
+from unic.scoring.scores import Scored, predict, score
+from unic.scoring.sums.experts import Experts
+from unic.scoring.sums.statistics import Removal
 from unic.task import Photo
 
 SAMPLE = 500

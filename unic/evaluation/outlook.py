@@ -10,11 +10,11 @@ from functools import partial
 
 import torch
 
-from unic.encoder.batching import batched
+from unic.encoder.batches import batched
 from unic.evaluation import holdout, splits
 from unic.progress import Progress, Step, quiet
+from unic.scoring.leaf_sums import sums_of, trial_of
 from unic.scoring.scorer import Scorer, Sums
-from unic.scoring.summing import sums_of, trial_of
 from unic.task import Photo
 
 MOST_TRIALS = 12  # Each costs a new factorisation.

@@ -2,7 +2,6 @@
 
 from unic.intake.corrected import read_labels
 from unic.intake.plots import read_plots
-from unic.intake.reader import claims, read
 from unic.intake.records import (
     Entry,
     Fact,
@@ -14,6 +13,7 @@ from unic.intake.records import (
     Row,
     Unlabelled,
 )
+from unic.intake.steps import claims, read
 
 __all__ = [
     "Entry",

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from unic.intake import roles
-from unic.intake.joining import FileIndex
+from unic.intake.labels import roles
+from unic.intake.labels.columns import Sheet, read_sheets
+from unic.intake.labels.joins import FileIndex
+from unic.intake.labels.reading import check_names, choice_for, shape_of, with_roles
 from unic.intake.paths import portable
-from unic.intake.reading import check_names, choice_for, shape_of, with_roles
 from unic.intake.records import NO_OPTIONS, NOTHING_KNOWN, Known, Options, Question, Remarks, Row
-from unic.intake.sheets import Sheet, read_sheets
-from unic.intake.tables import NotLabels
+from unic.intake.sheets.tables import NotLabels
 from unic.names import name_key
 
 _KEYS = {"file", "checksum", "plant", "plot"}  # what a row can point at photos with

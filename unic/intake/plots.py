@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from unic.errors import UnicError
-from unic.intake import roles
-from unic.intake.reading import check_names, with_roles
+from unic.intake.labels import roles
+from unic.intake.labels.columns import Sheet, read_sheets
+from unic.intake.labels.reading import check_names, with_roles
+from unic.intake.labels.spelling import settle
 from unic.intake.records import NO_OPTIONS, NOTHING_KNOWN, Known, Options, Question, Remarks, Row
-from unic.intake.sheets import Sheet, read_sheets
-from unic.intake.spelling import settle
 from unic.names import clean_name
 
 MOST_PLOTS = 20_000

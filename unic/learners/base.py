@@ -23,8 +23,8 @@ from unic.backbone.vit import Backbone
 from unic.backbone.weights import Origin
 from unic.checkpoint import saving
 from unic.encoder.cache import FeatureCache
+from unic.encoder.encoder import Encoder, Specimen
 from unic.encoder.pipeline import FINAL_CLS, Pipeline
-from unic.encoder.reading import Encoder, Specimen
 from unic.errors import UnicError, UnlikeConditions
 from unic.evaluation.calibrating import recalibrate
 from unic.learners import networks
@@ -33,15 +33,15 @@ from unic.leaves.scales import Scale
 from unic.names import some
 from unic.outlines import Point
 from unic.progress import Progress, Step, quiet
-from unic.scoring.answering import identify
-from unic.scoring.calibration import CONFOUNDED_CERTAINTY, Calibration
-from unic.scoring.experts import Experts
-from unic.scoring.judge import Judge
+from unic.scoring.evidence.calibration import CONFOUNDED_CERTAINTY, Calibration
+from unic.scoring.evidence.judge import Judge
+from unic.scoring.leaf_sums import empty_sums, labels_of, sums_of, trial_of
 from unic.scoring.novelty import unlike_conditions
-from unic.scoring.predicting import Scored, score
+from unic.scoring.photo_answers import identify
 from unic.scoring.scorer import Leaves, Prediction, Traits
-from unic.scoring.statistics import BORROWED
-from unic.scoring.summing import empty_sums, labels_of, sums_of, trial_of
+from unic.scoring.scores import Scored, score
+from unic.scoring.sums.experts import Experts
+from unic.scoring.sums.statistics import BORROWED
 from unic.settings import COMPANION, Settings
 from unic.task import Lesson, Photo, Task, own_trial
 

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from unic.backbone.devices import send
-from unic.scoring.statistics import Statistics
+from unic.scoring.sums.statistics import Statistics
 from unic.training.batches import Batch
 
 Logits = Callable[[Tensor, Tensor], Tensor]

@@ -19,7 +19,7 @@ class Instant(Learner):
     """Not from a paper. Its whole state is the frozen statistics, which only add up sums.
 
     So it cannot forget, any order of tasks gives the same model, and any plant can be taken
-    out again for testing. `unic.scoring.experts` has the arithmetic.
+    out again for testing. `unic.scoring.sums.experts` has the arithmetic.
     """
 
     name = "instant"

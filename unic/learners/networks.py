@@ -8,7 +8,7 @@ from torch import nn
 
 from unic.backbone import weights
 from unic.backbone.devices import Device
-from unic.backbone.loading import load_backbone
+from unic.backbone.loader import load_backbone
 from unic.backbone.vit import Backbone
 from unic.backbone.weights import Origin
 from unic.encoder.pipeline import vit_size

@@ -11,15 +11,15 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from unic.backbone.vit import Backbone, Output
-from unic.encoder.reading import Specimen
+from unic.encoder.encoder import Specimen
 from unic.evaluation import holdout
 from unic.learners.base import Classroom, Learner
 from unic.learners.heads import StandardisedHead
 from unic.leaves import views
 from unic.progress import Progress, Step
+from unic.scoring.leaf_sums import empty_sums, sums_of, trial_of
 from unic.scoring.scorer import Leaves, Prediction, Traits
-from unic.scoring.statistics import Match, Statistics
-from unic.scoring.summing import empty_sums, sums_of, trial_of
+from unic.scoring.sums.statistics import Match, Statistics
 from unic.settings import Settings, between
 from unic.task import Photo, Task, own_trial
 from unic.training.batches import TrainingSet

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import zxingcpp
 
-from unic.leaves.decoding import decode
+from unic.leaves.decoder import decode
 from unic.names import MAX_NAME, trim
 
 COVER = 1000  # Enough for a label a tenth of the photo wide.

@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image
 
 from unic.answers import Problem
-from unic.leaves.decoding import decode, jpeg, longer_side
-from unic.leaves.finder.finding import Found
-from unic.leaves.markers import Sheet
-from unic.leaves.matting import disc, matte
+from unic.leaves.decoder import decode, jpeg, longer_side
+from unic.leaves.finder.search import Found
+from unic.leaves.markers import MarkerPage
+from unic.leaves.mattes import disc, matte
 from unic.leaves.polygons import WORKING_SIDE
 from unic.leaves.problems import problems
 from unic.outlines import Outlines
@@ -35,7 +35,7 @@ class Cutouts:
     pixels: np.ndarray  # (leaves, size, size, 4) uint8 RGBA; alpha is the leaf's mask
     outlines: Outlines
     boxes: Sequence[Box] = ()  # what each square was stretched from, in the file's pixels
-    on_sheet: bool = False  # If so, the boxes are in centimetres.
+    on_marker_page: bool = False  # If so, the boxes are in centimetres.
     problems: Sequence[Problem] = ()
     larger: np.ndarray = field(default_factory=lambda: np.empty(0))  # to crop from in training
 
@@ -61,11 +61,11 @@ def cut_out(
 ) -> Cutouts:
     """Cut out each leaf, or take the whole photo without `find` or when it finds none.
 
-    With `flatten`, leaves on our marked sheet are shown from above, in white light.
+    With `flatten`, leaves on our marker page are shown from above, in white light.
     """
     found = find(photo := searched(path)) if find else Found(Outlines(), [])
-    sheet = Sheet.find(photo) if flatten and found.masks else None
-    leaves = _cut_all(path, photo, found.masks, size, sheet) if found.masks else []
+    page = MarkerPage.find(photo) if flatten and found.masks else None
+    leaves = _cut_all(path, photo, found.masks, size, page) if found.masks else []
     images = [image for image, _ in leaves] or [decode(path, cover=size)]
 
     def squares(side: int) -> np.ndarray:
@@ -73,12 +73,12 @@ def cut_out(
         return np.stack([np.asarray(image.convert("RGBA")) for image in resized])
 
     poor = problems(photo, found.outlines, size, longer_side(path)) if find and examine else ()
-    cutouts = Cutouts(squares(size), found.outlines, [box for _, box in leaves], bool(sheet), poor)
+    cutouts = Cutouts(squares(size), found.outlines, [box for _, box in leaves], bool(page), poor)
     return replace(cutouts, larger=squares(round(size * OVERSIZE))) if larger else cutouts
 
 
 def _cut_all(
-    path: Path, photo: Image.Image, masks: list[np.ndarray], size: int, sheet: Sheet | None
+    path: Path, photo: Image.Image, masks: list[np.ndarray], size: int, page: MarkerPage | None
 ) -> list[tuple[Image.Image, Box]]:
     """`photo` is the reduced one that was searched. It is read again if that lacks detail."""
     frames = list(map(_frame, masks))
@@ -88,8 +88,8 @@ def _cut_all(
     leaves = []
     for mask, frame in zip(masks, frames, strict=True):
         pixels, per_unit = source, max(mask.shape) / longer_side(path)
-        if sheet:
-            pixels, mask, per_unit = sheet.flattened(source, mask)
+        if page:
+            pixels, mask, per_unit = page.flattened(source, mask)
             frame = _frame(mask)
         width, height = np.linalg.norm(frame[:, :2], axis=0) / per_unit
         leaves.append((_cut(pixels, mask, frame), (float(width), float(height))))

@@ -1,4 +1,4 @@
-"""Our printed sheet, whose markers give a photo its scale, its perspective and its white."""
+"""Our printed page, whose markers give a photo its scale, its perspective and its white."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -20,8 +20,8 @@ MOST_ERROR = 2  # of a marker's corner, on paper that lies flat
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """The sheet as it lies in one photo."""
+class MarkerPage:
+    """The page as it lies in one photo."""
 
     to_paper: np.ndarray  # (3, 3): from fractions of the photo to millimetres
     gains: np.ndarray  # (3,): on red, green and blue, to make its paper grey
@@ -73,7 +73,7 @@ class Sheet:
 
 
 def page(dpi: int = 300) -> Image.Image:
-    """The sheet to print."""
+    """The page to print."""
 
     def dots(*millimetres: float) -> tuple[int, ...]:
         return tuple(round(length * dpi / 25.4) for length in millimetres)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from unic.leaves.matting import disc
+from unic.leaves.mattes import disc
 
 SIDE = 320  # the longer side at which a blade is measured
 STATIONS = (0.05, 0.15, 0.25, 0.375, 0.5, 0.625, 0.75, 0.85, 0.95)  # from the tip to the base

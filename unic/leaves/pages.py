@@ -10,7 +10,7 @@ from typing import Any
 from PIL import Image, ImageSequence
 
 from unic.errors import UnreadableImage
-from unic.leaves.decoding import MAX_PIXELS, check_file
+from unic.leaves.decoder import MAX_PIXELS, check_file
 
 MAX_PAGES = 1000
 _SUBFILE, _REDUCED = 254, 1  # TIFF's tag and bit for a thumbnail

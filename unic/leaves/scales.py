@@ -45,7 +45,7 @@ class Scale:
 
 def scanned_dpi(path: Path) -> float | None:
     """What a file states, unless that is a camera's."""
-    from unic.leaves.decoding import stated_dpi
+    from unic.leaves.decoder import stated_dpi
 
     dpi = stated_dpi(path)
     return dpi if dpi and dpi >= LEAST_SCANNED else None

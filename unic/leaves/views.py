@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 
 from unic.backbone.devices import send
-from unic.leaves.degrading import Degradation, Dice, harshened, softened
+from unic.leaves.degradations import Degradation, Dice, harshened, softened
 
 BACKGROUND = 1.0  # white, like the research sets and most scans
 

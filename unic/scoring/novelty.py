@@ -6,8 +6,8 @@ import torch
 
 from unic.leaves.conditions import conditions
 from unic.progress import Progress, quiet
-from unic.scoring.experts import Experts
 from unic.scoring.scorer import Scorer
+from unic.scoring.sums.experts import Experts
 from unic.task import Photo
 
 SAMPLE = 12

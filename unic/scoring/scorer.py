@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
-from unic.scoring.calibration import Calibration
-from unic.scoring.judge import Judge
+from unic.scoring.evidence.calibration import Calibration
+from unic.scoring.evidence.judge import Judge
 from unic.task import Lesson, Photo
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from unic.encoder.reading import Encoder
-    from unic.scoring.statistics import Centres, Match, Removal
+    from unic.encoder.encoder import Encoder
+    from unic.scoring.sums.statistics import Centres, Match, Removal
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from unic.backbone.devices import send
-from unic.encoder.reading import Encoder
+from unic.encoder.encoder import Encoder
 from unic.leaves.cutouts import OVERSIZE
 from unic.leaves.views import render
 from unic.progress import Progress, Step

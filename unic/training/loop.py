@@ -15,7 +15,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from unic.backbone.devices import TURN, half_precision, is_out_of_memory, place
 from unic.backbone.vit import Backbone, Output
-from unic.encoder.reading import OUT_OF_MEMORY
+from unic.encoder.encoder import OUT_OF_MEMORY
 from unic.errors import UnicError
 from unic.files.staging import staged
 from unic.progress import Progress, Step

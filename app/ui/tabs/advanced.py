@@ -13,21 +13,20 @@ from app.ui.comparing import ComparingPage
 from app.ui.page import Question, action
 from app.ui.recipe_form import settings_of
 from app.ui.site import Uploads
-from app.workflows import (
+from app.workflows import browse, collections
+from app.workflows.inspecting import studies
+from app.workflows.keeping import (
     backup,
-    browse,
-    collections,
     doctor,
-    merging,
+    model_merge,
     networks,
-    restoring,
+    restoration,
     share,
-    studies,
     versions,
 )
-from app.workflows.comparison import last_comparison
-from app.workflows.preview import NO_COLLECTION
-from app.workflows.share import Packing
+from app.workflows.keeping.share import Packing
+from app.workflows.reporting.comparison import last_comparison
+from app.workflows.teaching.preview import NO_COLLECTION
 from unic.errors import Cancelled, UnicError
 
 
@@ -52,7 +51,7 @@ class Advanced(ComparingPage):
     needs = None
     rebuild: Rebuild | None = None
     push: Push | None = None
-    merge: merging.Merge | None = None
+    merge: model_merge.Merge | None = None
     checks: list[doctor.Check] | None = None
 
     @property
@@ -152,7 +151,7 @@ class Advanced(ComparingPage):
             raise UnicError("Name the model to pull first, as OWNER/NAME.")
         source = next(iter(files.values())) if files else share.on_the_hub(address)
         if how == "merge":
-            self.merge = merging.prepare(self.home, self.id, source, self.progress)
+            self.merge = model_merge.prepare(self.home, self.id, source, self.progress)
             return None
         if how == "replace":
             name = collections.get(self.home, self.id).name
@@ -178,7 +177,7 @@ class Advanced(ComparingPage):
     @action
     def confirm_merge(self) -> str:
         assert self.merge
-        version, self.merge = merging.carry_out(self.home, self.id, self.merge), None
+        version, self.merge = model_merge.carry_out(self.home, self.id, self.merge), None
         return f"{version.name} is active, and knows {len(version.cultivars):,} cultivars."
 
     @action
@@ -193,7 +192,7 @@ class Advanced(ComparingPage):
 
     @action
     def restore(self, files: Uploads) -> str:
-        outcome = restoring.restore(self.home, next(iter(files.values())), self.progress)
+        outcome = restoration.restore(self.home, next(iter(files.values())), self.progress)
         restored = collections.every(self.home)
         self.visit.open("advanced", restored[-1].id if restored else NO_COLLECTION, afresh=True)
         return str(outcome)

@@ -12,19 +12,12 @@ from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.site import Uploads
 from app.ui.source import ReadingPage
-from app.workflows import (
-    browse,
-    collections,
-    curate,
-    data_check,
-    grouping,
-    outlines,
-    photo_export,
-    studies,
-    trash,
-    undoing,
-)
-from app.workflows.preview import NO_COLLECTION
+from app.workflows import browse, collections
+from app.workflows.answering import outlines
+from app.workflows.correcting import curate, trash, undo_stack, variety_marks
+from app.workflows.inspecting import data_check, studies
+from app.workflows.keeping import photo_export
+from app.workflows.teaching.preview import NO_COLLECTION
 from storage.schema import Cultivar, Stage
 from unic.outlines import Outlines
 
@@ -57,7 +50,7 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
             "check": check,
             "findings": findings,
             "groups": browse.variety_groups(home, id),
-            "changes": undoing.changes(home, id),
+            "changes": undo_stack.changes(home, id),
             "old_names": self.paged("old_names", old_names, 15),
             "trash": trash.contents(home, id),
         }
@@ -115,7 +108,7 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
     @action
     def undo_change(self, change: int) -> str:
         self.cultivar = ""  # Its name may be what is undone.
-        return f"Undone: {undoing.undo(self.home, self.id, change)}"
+        return f"Undone: {undo_stack.undo(self.home, self.id, change)}"
 
     @action
     def undo(self, removal: int) -> str:
@@ -148,23 +141,23 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
 
     @action
     def find_duplicates(self) -> None:
-        from app.workflows import duplicates
+        from app.workflows.inspecting import duplicates
 
         self.show(duplicates.find(self.home, self.id))
 
     @action
     def measure(self) -> None:
-        from app.workflows import measuring
+        from app.workflows.inspecting import leaf_measurements
 
-        self.show(measuring.of_collection(self.home, self.id, self.progress))
+        self.show(leaf_measurements.of_collection(self.home, self.id, self.progress))
 
     @action
     def group(self, names: tuple[str, ...] = (), other: str = "") -> None:
-        self.propose(grouping.group, names or (self.cultivar, other))
+        self.propose(variety_marks.group, names or (self.cultivar, other))
 
     @action
     def separate(self, names: tuple[str, ...]) -> None:
-        self.propose(grouping.separate, names)
+        self.propose(variety_marks.separate, names)
 
     @action
     def export_sheet(self) -> Path:

@@ -12,8 +12,10 @@ from app.ui.filing import FilingPage
 from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.site import Uploads
-from app.workflows import browse, collections, history, identify, sample
-from app.workflows.identify import Evidence, Identifications
+from app.workflows import browse, collections
+from app.workflows.answering import history, identify
+from app.workflows.answering.identify import Evidence, Identifications
+from app.workflows.teaching import sample
 from unic.files.photos import is_clutter
 from unic.names import natural_key
 from unic.outlines import Outlines
@@ -113,7 +115,7 @@ class Identify(OutlinePage, FilingPage):
 
     @action
     def why(self) -> None:
-        from app.workflows.explaining import explain
+        from app.workflows.inspecting.explanations import explain
 
         assert self.found
         self.filed = explain(self.home, self.id, self.found.each[self.chosen], self.progress)

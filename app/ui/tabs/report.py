@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from app.ui.page import Page, action
-from app.workflows import report, report_files, versions
+from app.workflows.keeping import versions
+from app.workflows.reporting import report, report_files
 
 
 class Report(Page):

@@ -13,7 +13,11 @@ from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.recipe_form import settings_of
 from app.ui.source import SourcePage
-from app.workflows import browse, collections, curate, outlines, preview, teach, walks
+from app.workflows import browse, collections
+from app.workflows.answering import outlines
+from app.workflows.correcting import curate
+from app.workflows.teaching import preview, teach
+from app.workflows.walking import walks
 from unic.errors import UnicError
 from unic.intake import Intake
 from unic.leaves import markers
@@ -91,8 +95,8 @@ class Teach(SourcePage, OutlinePage):
         self.propose(curate.apply_import, preview.preview(self.home, self.id, self.found).updates)
 
     @action
-    def sheet(self) -> Path:
-        markers.write_page(file := self.site.new_export("unic-sheet.pdf"))
+    def marker_page(self) -> Path:
+        markers.write_page(file := self.site.new_export("unic-marker-page.pdf"))
         return file
 
     @action

@@ -5,7 +5,8 @@ from typing import Any, Literal
 from app.ui.page import Stay, action
 from app.ui.source import SourcePage
 from app.ui.walking import WalkingPage
-from app.workflows import browse, filing, verify
+from app.workflows import browse, saved_results
+from app.workflows.answering import verify
 from unic.intake import Intake
 
 Purpose = Literal["verification", "purity", "measurements", "walk"]
@@ -30,23 +31,27 @@ class Verify(SourcePage, WalkingPage):
         return self.take_in_sheet() if self.purpose == "walk" else super().take_in()
 
     def intake(self, *given: Any) -> Intake:
-        from app.workflows import measuring
+        from app.workflows.inspecting import leaf_measurements
 
         measures = self.purpose == "measurements"
-        return measuring.read(self.home, self.id, *given) if measures else super().intake(*given)
+        return (
+            leaf_measurements.read(self.home, self.id, *given)
+            if measures
+            else super().intake(*given)
+        )
 
     def received(self, found: Intake) -> None:
         self.filed = None
         self.show(self._judged(found))
         super().received(found)
 
-    def _judged(self, found: Intake) -> filing.Filed:
-        from app.workflows import measuring, purity
+    def _judged(self, found: Intake) -> saved_results.Filed:
+        from app.workflows.inspecting import leaf_measurements, purity
 
         given = self.home, self.id, found
         if self.purpose == "purity":
             return purity.judge_lots(*given, purity.standard_of(*self.standard), self.progress)
-        judge = measuring.of_source if self.purpose == "measurements" else verify.verify
+        judge = leaf_measurements.of_source if self.purpose == "measurements" else verify.verify
         return judge(*given, self.progress)
 
     @action
@@ -62,7 +67,7 @@ class Verify(SourcePage, WalkingPage):
 
     @action
     def set_standard(self, population: str, acceptance: str) -> None:
-        from app.workflows import purity
+        from app.workflows.inspecting import purity
 
         purity.standard_of(population, acceptance)
         self.standard = population, acceptance

@@ -12,7 +12,8 @@ from safetensors.numpy import load_file, save_file
 
 from app import errors
 from app.home import Home
-from app.workflows import curate, doctor, restoring, share
+from app.workflows.correcting import curate
+from app.workflows.keeping import doctor, restoration, share
 from storage.schema import Cultivar
 from tests.app.station import A, B, D, files_in, write_sheet
 from tests.app.terminal import assignments
@@ -59,7 +60,7 @@ def test_an_older_backup_over_a_lost_database_deletes_nothing_newer(unic, taught
     unic("add", leaves([3]))
     photos, versions = kept(taught.home)
     taught.home.db.path.rename(tmp_path / "moved.db")
-    restored = restoring.restore(Home(taught.home.root), tmp_path / "old.zip")
+    restored = restoration.restore(Home(taught.home.root), tmp_path / "old.zip")
     assert "also holds 8 photos and 1 version" in str(restored)
     unic("add", leaves([4]))
     unic("trash", "--empty", "--yes")

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from app.workflows import photo_export
+from app.workflows.keeping import photo_export
 from tests.app.station import A, B, write_sheet
 from tests.unic.intake.builders import folder
 from tests.unic.intake.forms import FILE, FORMS, Form, said

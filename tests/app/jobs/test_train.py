@@ -7,7 +7,12 @@ import pytest
 
 from app.jobs import measure, queue, train
 from app.jobs.work import Work
-from app.workflows import collections, curate, report, studies, teach, trash, versions
+from app.workflows import collections
+from app.workflows.correcting import curate, trash
+from app.workflows.inspecting import studies
+from app.workflows.keeping import versions
+from app.workflows.reporting import report
+from app.workflows.teaching import teach
 from storage.schema import Job
 from tests.app.station import A, B, C, D
 from unic import UnicError

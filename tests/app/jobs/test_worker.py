@@ -5,8 +5,9 @@ import pytest
 
 from app.jobs import queue, worker
 from app.jobs.work import Work
-from app.records import sweeping
-from app.workflows import studies, teach
+from app.records import leftovers
+from app.workflows.inspecting import studies
+from app.workflows.teaching import teach
 from storage.schema import Job
 from tests.app.station import A
 from unic import UnicError
@@ -88,7 +89,7 @@ def test_measuring_waits_for_any_other_job(taught):
 
 def test_a_version_that_is_being_imported_is_not_swept_away(taught):
     with taught.home.files_lock():
-        (unrecorded := taught.home.versions.path(sweeping.expect_version(taught.home))).mkdir()
+        (unrecorded := taught.home.versions.path(leftovers.expect_version(taught.home))).mkdir()
         taught.train(rebuild=True)
         assert unrecorded.exists()
     taught.train(rebuild=True)

@@ -3,7 +3,8 @@ import shutil
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from app.workflows import curate, history
+from app.workflows.answering import history
+from app.workflows.correcting import curate
 from storage.schema import Cultivar
 from tests.app.station import A, B, C, D, write_sheet
 from tests.app.ui.driving import PHONE, Visitor

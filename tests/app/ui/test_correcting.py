@@ -2,7 +2,8 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from app.workflows import collections, share
+from app.workflows import collections
+from app.workflows.keeping import share
 from tests.app.station import A, B, C, D, Station, write_sheet
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "${alert(1)}{{value}}`", "'><b>=B73", "中黄13"]

@@ -5,7 +5,9 @@ from app.records import lineage
 from app.ui import page
 from app.ui.site import Site
 from app.ui.visit import Visit
-from app.workflows import browse, merging, share, teach, versions
+from app.workflows import browse
+from app.workflows.keeping import model_merge, share, versions
+from app.workflows.teaching import teach
 from storage.schema import Job
 from tests.app.station import A, B, D, Station
 
@@ -60,7 +62,7 @@ def test_going_back_past_a_merge_and_replacing_a_model_wait_for_a_yes(
     other.teach(leaves([3]))
     share.export(*other.at, theirs := tmp_path / "theirs.unic", share.Packing())
     with taught.working():
-        merging.carry_out(*taught.at, merging.prepare(*taught.at, theirs))
+        model_merge.carry_out(*taught.at, model_merge.prepare(*taught.at, theirs))
     visit = visiting(taught, tmp_path, "models")
     replace = "bring_in", {"how": "replace", "files": {"own.unic": str(own)}}
     for action, then in ((("activate", {"version": "v1"}), "v1"), (replace, "v4")):

@@ -10,7 +10,8 @@ from PIL import Image
 from playwright.sync_api import Error, expect
 
 from app.phone import passes
-from app.workflows import filing, sheets, walks
+from app.workflows import saved_results
+from app.workflows.walking import sheets, walks
 from tests.app.station import A, B, C, D, write_sheet
 from tests.app.ui.driving import LAPTOP, PATIENCE, PHONE, serving
 from tests.scenery import with_label
@@ -111,8 +112,8 @@ def test_six_plots_with_two_swapped_and_one_out_of_reach(browser, visitor, three
         visitor.sees("6 of 6 plots, 7 photos")
         visitor.sees("Verification: North", "#filings")
 
-    [saved] = filing.every(*three.at)
-    plants = filing.reopen(*three.at, saved.id).plants
+    [saved] = saved_results.every(*three.at)
+    plants = saved_results.reopen(*three.at, saved.id).plants
     found = {one.name: (one.finding.outcome, len(one.files)) for one in plants}
     assert found == dict.fromkeys(TAGS, ("matches", 1)) | {
         "101": ("matches", 2),

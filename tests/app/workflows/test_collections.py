@@ -1,6 +1,9 @@
 import pytest
 
-from app.workflows import collections, curate, identify, sample, trash
+from app.workflows import collections
+from app.workflows.answering import identify
+from app.workflows.correcting import curate, trash
+from app.workflows.teaching import sample
 from storage.schema import Cultivar
 from tests.app.station import A, B, Station, files_in
 from unic import UnicError

@@ -11,7 +11,7 @@ from transformers import AutoModel, ViTConfig, ViTModel
 
 from unic import UnicError
 from unic.backbone import weights
-from unic.backbone.loading import load_backbone, load_companion
+from unic.backbone.loader import load_backbone, load_companion
 
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 HALVES = (0.5,) * 3, (0.5,) * 3

@@ -13,12 +13,12 @@ from PIL import ImageOps
 
 import unic
 from unic.benchmark import methods, results
-from unic.benchmark.alterations import ALTERATIONS
-from unic.benchmark.cameras import CAMERAS
 from unic.benchmark.cli import main
 from unic.benchmark.datasets import Dataset
+from unic.benchmark.field.alterations import ALTERATIONS
+from unic.benchmark.field.cameras import CAMERAS
 from unic.benchmark.runner import Experiment, run
-from unic.leaves.decoding import decode
+from unic.leaves.decoder import decode
 from unic.samples import write_leaves
 
 

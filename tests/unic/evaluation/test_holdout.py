@@ -12,7 +12,7 @@ from tests.unic.probes import scores
 from unic import datacheck
 from unic.evaluation import holdout
 from unic.progress import quiet
-from unic.scoring.statistics import Removal
+from unic.scoring.sums.statistics import Removal
 from unic.training.batches import TrainingSet
 
 

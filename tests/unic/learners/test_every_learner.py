@@ -10,7 +10,7 @@ import pytest
 
 import unic
 from tests.unic.probes import accuracy, assert_same_state, cancelling, scores, snapshot, uncached
-from unic.encoder import reading
+from unic.encoder import encoder
 from unic.learners import LEARNERS
 
 FORMS = {name: (name, {}) for name in LEARNERS} | {
@@ -56,9 +56,9 @@ def test_never_reads_an_earlier_tasks_photos(form, trained, grow, tmp_path):
 
 
 def test_cuts_each_photo_out_once(form, grow, monkeypatch):
-    cut, cut_out = [], reading.cut_out
+    cut, cut_out = [], encoder.cut_out
     monkeypatch.setattr(
-        reading, "cut_out", lambda path, *a, **k: cut.append(path) or cut_out(path, *a, **k)
+        encoder, "cut_out", lambda path, *a, **k: cut.append(path) or cut_out(path, *a, **k)
     )
     uncached(form()).learn(unic.Task(photos := grow(range(2), range(12))))
     assert sorted(cut) == sorted(photo.path for photo in photos)

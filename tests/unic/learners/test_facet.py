@@ -15,7 +15,7 @@ from unic.learners.facet.contexts import Auxiliaries
 from unic.learners.facet.objective import align
 from unic.learners.heads import cosine
 from unic.progress import quiet
-from unic.scoring.statistics import Statistics
+from unic.scoring.sums.statistics import Statistics
 
 PAPER = {"routing": "entropy", "head": "linear", "holdout": 0, "alignment_epochs": 1}
 PAPER |= {"width": 16, "contexts": 4, "mixed_precision": False}

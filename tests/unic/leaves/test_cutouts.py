@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from unic.benchmark.alterations import ALTERATIONS
+from unic.benchmark.field.alterations import ALTERATIONS
 from unic.leaves.cutouts import cut_out
-from unic.leaves.finder.finding import on_a_surface
+from unic.leaves.finder.search import on_a_surface
 from unic.samples import draw_leaf
 
 SIZE = 64

@@ -8,7 +8,7 @@ from PIL import Image
 from unic.errors import UnicError
 from unic.leaves import markers
 from unic.leaves.cutouts import cut_out
-from unic.leaves.finder.finding import anywhere
+from unic.leaves.finder.search import anywhere
 from unic.leaves.measures import measure
 from unic.leaves.scales import Scale
 
@@ -40,7 +40,7 @@ def test_our_sheet_gives_the_true_size_from_a_slant(tmp_path):
     pixels = cv2.warpPerspective(pixels, slant, (1120, 1480), borderValue=(250, 250, 250))
     Image.fromarray((pixels * (0.95, 0.9, 0.8)).astype(np.uint8)).save(path := tmp_path / "a.png")
     cutouts, leaf = measured(path)
-    assert (cutouts.on_sheet, len(cutouts.pixels)) == (True, 1)
+    assert (cutouts.on_marker_page, len(cutouts.pixels)) == (True, 1)
     assert (leaf.length, leaf.area) == pytest.approx((12, math.pi * 6 * 3), rel=0.02)
 
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from unic.benchmark.scenes import overlap
+from unic.benchmark.field.scenes import overlap
 from unic.leaves.finder.plain import plain_leaves
 from unic.leaves.polygons import MOST_POINTS, contour_of, filled, mask_of, polygon_of
 from unic.samples import draw_leaf

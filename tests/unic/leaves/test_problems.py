@@ -1,8 +1,8 @@
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from unic.leaves.decoding import decode
-from unic.leaves.finder.finding import anywhere
+from unic.leaves.decoder import decode
+from unic.leaves.finder.search import anywhere
 from unic.leaves.problems import problems
 from unic.outlines import Outlines
 from unic.samples import draw_leaf

@@ -11,7 +11,7 @@ from unic.backbone.vit import Backbone
 from unic.benchmark.references import OnFrozenTokens
 from unic.learners.base import Classroom
 from unic.scoring.scorer import Leaves, Prediction
-from unic.scoring.statistics import Statistics
+from unic.scoring.sums.statistics import Statistics
 from unic.task import Photo, Task
 
 

@@ -13,7 +13,7 @@ from unic.benchmark.references import OnFrozenTokens
 from unic.learners.base import Classroom
 from unic.learners.heads import linear
 from unic.scoring.scorer import Leaves, Prediction
-from unic.scoring.statistics import Statistics
+from unic.scoring.sums.statistics import Statistics
 from unic.settings import Settings, between
 from unic.task import Photo, Task
 

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from unic.scoring.statistics import Statistics
+from unic.scoring.sums.statistics import Statistics
 
 RIDGE = 0.3  # of each feature's variance
 SHARPNESS = 10  # the logit of a fitted label

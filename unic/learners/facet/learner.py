@@ -20,7 +20,7 @@ from unic.learners.facet.settings import FacetSettings
 from unic.learners.heads import COSINE_SCALE, LocalHead, StandardisedHead, cosine
 from unic.learners.tuning import TuningLearner
 from unic.scoring.scorer import Leaves, Prediction
-from unic.scoring.statistics import Statistics
+from unic.scoring.sums.statistics import Statistics
 from unic.task import Photo, Task
 from unic.training.batches import TrainingSet
 from unic.training.loop import Run, train

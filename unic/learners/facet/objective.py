@@ -14,7 +14,7 @@ from unic.learners.facet.contexts import probe
 from unic.learners.facet.settings import FacetSettings
 from unic.learners.heads import LocalHead, cosine
 from unic.progress import Progress, Step
-from unic.scoring.statistics import Statistics
+from unic.scoring.sums.statistics import Statistics
 from unic.training.batches import Batch
 from unic.training.loop import Objective
 

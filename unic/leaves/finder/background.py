@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from unic.leaves.colours import hues_of, share, tones_of
-from unic.leaves.matting import disc
+from unic.leaves.mattes import disc
 from unic.leaves.polygons import resized
 
 SIDE = 112  # the longer side at which a surface is judged

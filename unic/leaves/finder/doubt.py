@@ -10,7 +10,7 @@ from unic.leaves.colours import Hues, hues_of, share, tones_of
 from unic.leaves.finder.background import SIDE, surface_of
 from unic.leaves.finder.shapes import looks_double, on_frame, pieces
 from unic.leaves.finder.surface import Leaf
-from unic.leaves.matting import disc
+from unic.leaves.mattes import disc
 from unic.leaves.polygons import contour_of, reduced, resized
 
 Doubt = Literal["nothing", "surface", "frame", "colour", "attached", "touching"]

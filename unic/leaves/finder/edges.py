@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from unic.leaves.finder.shapes import blades
-from unic.leaves.matting import disc, nearby
+from unic.leaves.mattes import disc, nearby
 from unic.leaves.polygons import contour_of, filled
 
 REACH = 4  # pixels: the segmenter's mask has one value for about every four

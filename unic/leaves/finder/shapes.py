@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from unic.leaves.finder.surface import SMALLEST
-from unic.leaves.matting import disc
+from unic.leaves.mattes import disc
 from unic.leaves.polygons import contour_of, filled
 
 MOST_SEEDS = 12

@@ -68,8 +68,8 @@ def _search(pixels: np.ndarray, field: np.ndarray, nested: bool = False) -> Iter
             straight = is_straight_sided(contour)
             if _is_surround(part, outline) or (straight and not is_green(colour)):
                 if not nested and area > 0.15 * part.size:  # perhaps paper on a table
-                    sheet = cv2.fillPoly(np.zeros_like(part), [contour], (1,))
-                    yield from _search(pixels, _shrink(sheet, 3), nested=True)
+                    paper = cv2.fillPoly(np.zeros_like(part), [contour], (1,))
+                    yield from _search(pixels, _shrink(paper, 3), nested=True)
                 continue
             # Stains and glare are faint or fade out, where a leaf ends at an edge.
             x, y = contour[:, 0].T

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from unic.benchmark.alterations import ALTERATIONS, BACKGROUNDS
-from unic.leaves.decoding import decode
+from unic.benchmark.field.alterations import ALTERATIONS, BACKGROUNDS
+from unic.leaves.decoder import decode
 from unic.leaves.finder.surface import find_leaves
 
 GREEN, RED, YELLOW = (70, 110, 45), (130, 35, 40), (205, 185, 60)

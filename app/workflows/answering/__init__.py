@@ -1,0 +1,1 @@
+"""Naming the cultivar in photos, and checking the names on tags."""

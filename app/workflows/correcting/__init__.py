@@ -1,0 +1,1 @@
+"""Changing names and labels, removing photos, and taking either back."""

@@ -1,0 +1,1 @@
+"""The breeder's other questions: purity, duplicates, measurements and mistakes in the data."""

@@ -1,0 +1,1 @@
+"""Versions, backups and bundles: keeping the work safe, and passing it on."""

@@ -1,0 +1,1 @@
+"""How good a version is, and what would make it better."""

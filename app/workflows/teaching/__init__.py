@@ -1,0 +1,1 @@
+"""Adding photos as tasks, and training on them."""

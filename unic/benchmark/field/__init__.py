@@ -1,0 +1,1 @@
+"""What users meet: other cameras, clutter, untaught cultivars and the breeder's questions."""

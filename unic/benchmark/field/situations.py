@@ -1,0 +1,143 @@
+"""What users meet: a model taught one way, and photos taken another."""
+
+import warnings
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from unic.answers import Answer
+from unic.benchmark.datasets import Dataset
+from unic.benchmark.field.alterations import ALTERATIONS, BACKGROUNDS, Alteration
+from unic.benchmark.field.cameras import CAMERAS
+from unic.encoder.cache import FeatureCache
+from unic.errors import UnicError, UnlikeConditions
+from unic.evaluation.splits import by_cultivar
+from unic.learners.base import Learner
+from unic.learners.instant import Instant
+from unic.leaves.decoder import decode
+from unic.names import natural_key
+from unic.progress import Progress
+from unic.scoring.photo_answers import answers
+from unic.settings import assignments
+from unic.task import Photo, Task
+
+CHECK_PHOTOS = 10  # of one known cultivar, which the first task then does without
+FEW_PHOTOS, DRAWS = 8, 5
+
+Answered = list[tuple[Photo, Answer]]
+Rows = Iterator[tuple[str, Answered]]
+
+
+@dataclass(frozen=True)
+class Situations:
+    """`instant` with a command's settings. Altered photos are written to `folder`."""
+
+    options: Namespace
+    folder: Path
+    progress: Progress
+
+    def taught(self, *tasks: Sequence[Photo], calibrate_on_all: bool = True) -> Learner:
+        cache = FeatureCache(self.options.cache or self.folder / "features")
+        learner = Instant.create(self.progress, cache=cache, **assignments(self.options.set))
+        with warnings.catch_warnings(action="ignore", category=UnlikeConditions):
+            for photos in tasks:
+                learner.learn(Task(photos), self.progress)
+        if len(tasks) > 1 and calibrate_on_all:
+            learner.calibrate([photo for photos in tasks for photo in photos], self.progress)
+        return learner
+
+    def summed(self, photos: Sequence[Photo]) -> Learner:
+        """With no calibration."""
+        learner = self.taught()
+        learner.learn(Task(photos), self.progress, calibrate=False)
+        return learner
+
+    def asked(self, learner: Learner, photos: Sequence[Photo]) -> Answered:
+        each, _ = answers(learner, photos, None, self.progress)
+        return [(photo, replace(one, cutouts=())) for photo, one in zip(photos, each, strict=True)]
+
+    def untouched(self, dataset: Dataset) -> Rows:
+        yield "Untouched", self.asked(self.taught(dataset.train), dataset.test)
+
+    def cameras(self, dataset: Dataset) -> Rows:
+        learner = self.taught(dataset.train)
+        for name, camera in CAMERAS.items():
+            yield (
+                f"Another camera: {name}",
+                self.asked(learner, self._through(camera, dataset.test)),
+            )
+
+    def tasks(self, dataset: Dataset) -> Rows:
+        """Three fifths of the cultivars, then the others, as in the next season."""
+        names = dataset.cultivars
+        cut = round(0.6 * len(names))
+        old, new = dataset.only(names[:cut]).train, dataset.only(names[cut:]).train
+        yield "Two tasks from one camera", self.asked(self.taught(old, new), dataset.test)
+        checks = by_cultivar(old)[names[0]][:CHECK_PHOTOS]
+        for name, camera in CAMERAS.items():
+            test, later = self._through(camera, dataset.test), self._through(camera, new)
+            checked = [p for p in old if p not in checks], later + self._through(camera, checks)
+            for how, learner in (
+                ("", self.taught(old, later)),
+                (" and a check", self.taught(*checked)),
+                (", the old photos gone", self.taught(old, later, calibrate_on_all=False)),
+            ):
+                answered = self.asked(learner, test)
+                for age, own in (("old", names[:cut]), ("new", names[cut:])):
+                    some = [pair for pair in answered if pair[0].cultivar in own]
+                    yield f"Second task {name}{how}: the {age} cultivars", some
+
+    def few(self, dataset: Dataset) -> Rows:
+        draws = (dataset.thinned(FEW_PHOTOS, seed)[0] for seed in range(DRAWS))
+        answered = [pair for one in draws for pair in self.asked(self.taught(one.train), one.test)]
+        yield f"From {FEW_PHOTOS} photos a cultivar, drawn {DRAWS} times", answered
+
+    def altered(self, dataset: Dataset) -> Rows:
+        learner = self.taught(dataset.train)
+        for name, alter in ALTERATIONS.items():
+            yield name, self.asked(learner, self._through(alter, dataset.test))
+        surfaces, place = list(BACKGROUNDS.values()), learner.labels
+
+        def own(photo: Photo) -> Alteration:
+            return surfaces[place[photo.cultivar] % len(surfaces)]
+
+        def another(photo: Photo) -> Alteration:
+            shift = 1 + int(photo.digest, 16) % (len(surfaces) - 1)
+            return surfaces[(place[photo.cultivar] + shift) % len(surfaces)]
+
+        learner = self.taught(self._copies(dataset.train, own))
+        yield (
+            "Taught on a background for each cultivar, tested on the others'",
+            self.asked(learner, self._copies(dataset.test, another)),
+        )
+
+    def each_plant_left_out(self, photos: Sequence[Photo]) -> Answered:
+        """Every cultivar's first plant is left out, then every second one, and so on."""
+        if not all(photo.plant for photo in photos):
+            raise UnicError("To leave out plants, labels.csv must name every photo's plant.")
+        folds: dict[int, list[Photo]] = {}
+        for group in by_cultivar(photos).values():
+            plants = sorted({str(photo.plant) for photo in group}, key=natural_key)
+            for photo in group:
+                folds.setdefault(plants.index(str(photo.plant)), []).append(photo)
+        return [
+            pair
+            for fold in folds.values()
+            for pair in self.asked(self.taught([p for p in photos if p not in fold]), fold)
+        ]
+
+    def _through(self, alter: Alteration, photos: list[Photo]) -> list[Photo]:
+        return self._copies(photos, lambda _: alter)
+
+    def _copies(self, photos: list[Photo], alter: Callable[[Photo], Alteration]) -> list[Photo]:
+        """Each takes the place of the same photo's last copy."""
+        copies = []
+        for photo in photos:
+            path = self.folder / f"{photo.digest}.jpg"
+            rng = np.random.default_rng(int(photo.digest, 16))
+            alter(photo)(decode(photo.path), rng).save(path, quality=92)
+            copies.append(replace(photo, path=path, checksum=None))
+        return copies

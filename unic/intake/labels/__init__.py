@@ -1,0 +1,1 @@
+"""Facts about photos, their roles, and the labels that follow."""

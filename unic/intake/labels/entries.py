@@ -1,0 +1,100 @@
+"""From claimed labels to entries: cleaned, spelled as the collection does, each photo once."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from unic.errors import UnicError
+from unic.intake.labels.spelling import settle
+from unic.intake.records import Entry, Known, Options, Remarks, Row
+from unic.intake.sources.probe import Page
+from unic.leaves.scales import FROM_FILE, Scale, scanned_dpi
+from unic.names import clean_name, name_key, some
+
+
+def make_entries(
+    rows: list[Row],
+    usable: Mapping[str, list[Page]],
+    options: Options,
+    known: Known,
+    remarks: Remarks,
+) -> list[Entry]:
+    entries = []
+    for row in rows:
+        try:
+            entries += [_entry(page, row, options) for page in usable[str(row.file)]]
+        except UnicError as error:
+            remarks.leave_out(str(row.file), str(error))
+    for label in ("cultivar", "stage", "trial"):
+        _note_overruled(label, getattr(options, label), rows, remarks)
+    entries = _scaled(entries, Scale.parse(options.scale), remarks)
+    return _without_repeats(_respelled(entries, known, remarks), remarks)
+
+
+def _entry(page: Page, row: Row, options: Options) -> Entry:
+    if not (cultivar := options.cultivar or row.cultivar):
+        raise UnicError("its row or its folder gives it no cultivar")
+    stage, plant, trial = (
+        clean_name(text) if text else None
+        for text in (options.stage or row.stage, row.plant, options.trial or row.trial)
+    )
+    cultivar, split = clean_name(cultivar), row.split or "train"
+    return Entry(*page, cultivar, stage, plant, trial, split, None, row.scale, row.columns)
+
+
+def _scaled(entries: list[Entry], scale: Scale, remarks: Remarks) -> list[Entry]:
+    """What a file says of its own scale counts only once the user has confirmed it."""
+    entries = [replace(entry, scale=scale.of(entry.path) or entry.scale) for entry in entries]
+    lacking = [entry for entry in entries if not entry.scale]
+    if lacking and scale.from_file:
+        names = some(entry.name for entry in lacking)
+        remarks.notes.append(
+            f"These state no scanner's dpi, so their size will not count: {names}."
+        )
+    elif lacking and (dpi := scanned_dpi(lacking[0].path)):
+        remarks.notes.append(
+            f"{lacking[0].name} says that it was scanned at {dpi:g} dpi. If the scans were never "
+            f"resized, give “{FROM_FILE}” as the scale, and the leaves' size will count."
+        )
+    return entries
+
+
+def _note_overruled(label: str, given: str | None, rows: list[Row], remarks: Remarks) -> None:
+    if not given:
+        return
+    claimed = dict.fromkeys(getattr(row, label) for row in rows)
+    if others := [name for name in claimed if name and name_key(name) != name_key(given)]:
+        remarks.notes.append(f"The {label} that you gave, “{given}”, replaces {some(others)}.")
+
+
+def _respelled(entries: list[Entry], known: Known, remarks: Remarks) -> list[Entry]:
+    cultivars = settle("cultivar", (e.cultivar for e in entries), known.cultivars, remarks)
+    stages = settle("stage", (e.stage for e in entries if e.stage), known.stages, remarks)
+    return [
+        replace(e, cultivar=cultivars[e.cultivar], stage=e.stage and stages[e.stage])
+        for e in entries
+    ]
+
+
+def _without_repeats(entries: list[Entry], remarks: Remarks) -> list[Entry]:
+    """Keep the first copy of each photo. A photo that is learned cannot also serve as a test."""
+    kept: dict[str, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: entry.split == "test"):
+        kept.setdefault(entry.checksum, entry)
+
+    conflicts = []
+    for entry in entries:
+        first = kept[entry.checksum]
+        if entry is first:
+            continue
+        reason = f"the same photo as {first.name}"
+        if entry.cultivar != first.cultivar:
+            reason = f"conflict: {reason}, which is labelled “{first.cultivar}”"
+            conflicts.append(
+                f"Conflict: one photo is both “{first.cultivar}” ({first.name}) and "
+                f"“{entry.cultivar}” ({entry.name}). It is kept as “{first.cultivar}”."
+            )
+        elif entry.split != first.split:
+            reason += ", which is learned and so cannot be a test photo"
+        remarks.leave_out(entry.name, reason)
+    remarks.note_each(conflicts)
+    return [entry for entry in entries if kept[entry.checksum] is entry]

@@ -1,0 +1,1 @@
+"""Folders, archives and pages, as lists of files."""

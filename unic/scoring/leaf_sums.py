@@ -1,0 +1,49 @@
+"""Adding leaves to a model's sums, trial by trial."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import torch
+
+from unic.encoder.batches import batched
+from unic.encoder.encoder import Encoder, Specimen
+from unic.encoder.layout import Layout
+from unic.names import name_key
+from unic.scoring.scorer import Scorer, Sums
+from unic.scoring.sums.experts import Experts
+from unic.scoring.sums.statistics import Statistics
+from unic.task import Photo
+
+
+def trial_of(photo: Photo, own: str) -> str:
+    """`own` is the trial that the photo's task counts as."""
+    return name_key(photo.trial) if photo.trial else own
+
+
+def labels_of(model: Scorer, specimens: Sequence[Specimen]) -> torch.Tensor:
+    """One for each leaf."""
+    names = [one.photo.cultivar for one in specimens for _ in range(one.leaves)]
+    return torch.tensor([model.labels[name] for name in names])
+
+
+def empty_sums(encoder: Encoder, layout: Layout, shrinkage: float) -> Sums:
+    views = len(encoder.teaching)
+    if encoder.pipeline.has_experts:
+        return Experts.empty(layout, shrinkage, views, len(encoder.identifying))
+    return Statistics.empty(layout.size, shrinkage, views)
+
+
+def sums_of(
+    model: Scorer,
+    specimens: Iterable[Specimen],
+    trial: Callable[[Photo], str],
+    like: Sums | None = None,
+) -> Sums:
+    """What `specimens`, with every teaching view, add to the frozen sums or to those `like` it."""
+    sums = (like or model.frozen).cleared()
+    for chunk in batched((replace(one, cutouts=None) for one in specimens), 512):
+        for name in dict.fromkeys(trial(one.photo) for one in chunk):
+            own = [one for one in chunk if trial(one.photo) == name]
+            features = torch.cat([one.features for one in own])
+            sums = sums.with_leaves(features, labels_of(model, own), name)
+    return sums

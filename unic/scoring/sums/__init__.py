@@ -1,0 +1,1 @@
+"""From features to scores, by sums that no order of teaching changes."""
