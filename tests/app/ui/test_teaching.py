@@ -146,4 +146,6 @@ def test_an_older_model_is_offered_an_upgrade_with_an_estimate(visitor, own, lea
 
 def test_the_sheet_with_markers_is_there_to_print(visitor, tmp_path):
     visitor.open("teach")
-    assert visitor.download("Get the marker page to print", tmp_path).read_bytes().startswith(b"%PDF")
+    assert (
+        visitor.download("Get the marker page to print", tmp_path).read_bytes().startswith(b"%PDF")
+    )
