@@ -14,7 +14,7 @@ from sqlalchemy.pool import NullPool
 
 from storage.errors import Damaged, StorageError
 
-REVISION = "0002"
+REVISION = "0003"
 MIGRATIONS = Path(__file__).with_name("migrations")
 WAIT_SECONDS = 120
 
