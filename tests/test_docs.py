@@ -7,9 +7,9 @@ from unittest import mock
 import pytest
 
 from tests.manual import PAGES, ROOT, examples, lay_out_files, text
-from unic.benchmark import cli, methods
+from tests.unic.benchmark.running import bench
+from unic.benchmark import methods
 from unic.samples import write_leaves
-from unic.settings import assignments
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/architecture.md"])
@@ -46,16 +46,23 @@ def test_the_benchmark_commands_name_real_flags_methods_and_settings(monkeypatch
     """They take hours, and some need data that is not ours, so they are checked and not run."""
     checked = []
 
-    def check(options):
-        for name in getattr(options, "methods", []):
-            _, method = methods.find(name, options.preset)
-            settings = methods.settings_for(method, options.preset, assignments(options.set))
+    def check(study, out):
+        for name in study.methods:
+            _, method = methods.find(name, study.preset)
+            settings = methods.settings_for(method, study.preset, study.settings)
             checked.append(methods.learner_of(method).configure(settings))
 
     monkeypatch.setattr("unic.benchmark.compare.compare", check)
-    script = "".join(examples("docs/benchmarks.md", "sh")).replace("\\\n", "")
-    for line in re.findall(r"^unic bench (run .*)", script, re.MULTILINE):
-        cli.main(shlex.split(line, comments=True), "unic bench")
+    for action in (
+        "field.robustness.measure",
+        "field.verdicts.measure",
+        "speed.table.measure",
+        "speed.table.gpu",
+    ):
+        monkeypatch.setattr(f"unic.benchmark.{action}", lambda *_, **__: None)
+    script = "".join(one for page in PAGES for one in examples(page, "sh")).replace("\\\n", "")
+    for line in re.findall(r"^unic bench (.*)", script, re.MULTILINE):
+        bench(*shlex.split(line, comments=True))
     assert len(checked) > 20
 
 

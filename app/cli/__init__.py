@@ -14,6 +14,7 @@ import typer
 from app import errors
 from app.cli import answering, correcting, inspecting, keeping, sharing, teaching
 from app.cli.common import legible, say
+from unic.benchmark import cli as bench
 
 command = typer.Typer(
     help="Identify a crop's cultivar from leaf photos, and keep teaching it.",
@@ -24,6 +25,7 @@ command = typer.Typer(
 )
 for verbs in (teaching, answering, inspecting, correcting, sharing, keeping):
     command.add_typer(verbs.verbs)
+command.add_typer(bench.verbs, name="bench")
 
 
 def main() -> None:
@@ -31,11 +33,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # A pipe on Windows would get the local code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    for name in (
-        "SIGTERM",
-        "SIGHUP",
-        "SIGBREAK",
-    ):  # Leaving in order clears uploads and drafts away.
+    # Leaving in order clears uploads and drafts away.
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
     warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}")

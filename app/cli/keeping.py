@@ -1,4 +1,4 @@
-"""The verbs that look after things: versions, jobs, backups, health and benchmarks."""
+"""The verbs that look after things: versions, jobs, backups and health."""
 
 from pathlib import Path
 from typing import Annotated
@@ -152,14 +152,3 @@ def sheet(file: Annotated[Path, typer.Argument()] = Path("unic-sheet.pdf")) -> N
     open_home().check_export(file)
     markers.write_page(file)
     show(f"Wrote {file}. Print it at 100%, and lay the leaves between its markers.")
-
-
-@verbs.command(
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
-    add_help_option=False,
-)
-def bench(context: typer.Context) -> None:
-    """Reproduce and compare methods, and measure speed."""
-    from unic.benchmark.cli import main
-
-    main(context.args, "unic bench")

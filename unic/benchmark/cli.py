@@ -1,88 +1,217 @@
-"""The benchmark's command line. It needs nothing beyond the library's own dependencies."""
+"""The benchmark's command line. It needs neither the app nor its libraries.
 
-import pkgutil
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+A verb imports its module when it runs, so that no other command waits for torch.
+"""
+
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Annotated, Any
 
-from unic.benchmark import results, speed
+import typer
+from typer.core import TyperCommand
+
+from unic.benchmark import speed as speed_rows
+from unic.benchmark.field import ROBUSTNESS_ROWS
 from unic.benchmark.methods import METHODS, PRESETS
-from unic.benchmark.study import PROTOCOLS
+from unic.benchmark.study import PROTOCOLS, Study
+from unic.settings import assignments
+
+verbs = typer.Typer(
+    help="Reproduce and compare methods, and measure speed.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
-def main(arguments: Sequence[str], program: str) -> None:
-    parser = ArgumentParser(program, description="Reproduce and compare continual learners.")
-    verbs = parser.add_subparsers(required=True, metavar="VERB")
+class Verb(TyperCommand):
+    """Reads `--seeds 0 1` as `--seeds 0 --seeds 1`, for every flag that takes a list but --set."""
 
-    def verb(name: str, action: str, summary: str, settings: bool = True) -> ArgumentParser:
-        command = verbs.add_parser(name, help=summary, description=summary)
-        command.set_defaults(action=f"unic.benchmark.{action}")
-        if settings:
-            command.add_argument("--set", action="append", metavar="KEY=VALUE", help="a setting")
-        return command
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        listing = {flag for one in self.params if one.multiple for flag in one.opts} - {"--set"}
+        repeated: list[str] = []
+        flag = None
+        for word in args:
+            if word.startswith("-"):
+                flag = word
+            elif flag in listing and repeated[-1] != flag:
+                repeated.append(flag)
+            repeated.append(word)
+        return super().parse_args(ctx, repeated)
 
-    add = verb("run", "compare:compare", "Teach methods task by task and test them.").add_argument
-    add("folder", type=Path)
-    add("--protocol", choices=PROTOCOLS, default="vc")
-    add(
-        "--method",
-        dest="methods",
-        action="extend",
-        nargs="+",
-        required=True,
-        help=f"{', '.join(METHODS)}, or module:Class",
+
+def among(choices: Collection[str]) -> Callable[[Any], Any]:
+    """A flag's check that its value, or each of its values, is one of `choices`."""
+
+    def check(given: Any) -> Any:
+        for value in [given] if isinstance(given, str) else given or []:
+            if value not in choices:
+                raise typer.BadParameter(f"{value!r} is not one of {', '.join(choices)}.")
+        return given
+
+    return check
+
+
+def choice(choices: Collection[str]) -> Any:
+    return typer.Option(help=", ".join(choices), callback=among(choices))
+
+
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting.")
+]
+Validate = Annotated[bool, typer.Option("--validate", help="Test on held-out training photos.")]
+Cache = Annotated[Path | None, typer.Option(help="Keep features here between runs.")]
+Share = Annotated[float, typer.Option(help="A share of the photos and cultivars, such as 0.1.")]
+
+
+@verbs.command(cls=Verb)
+def run(
+    folder: Path,
+    methods: Annotated[
+        list[str], typer.Option("--method", help=f"{', '.join(METHODS)}, or module:Class")
+    ],
+    protocol: Annotated[str, choice(PROTOCOLS)] = "vc",
+    preset: Annotated[str | None, choice(PRESETS)] = None,
+    tasks: Annotated[
+        int | None, typer.Option(help="vc: how many tasks (5); unified: groups of cultivars (2).")
+    ] = None,
+    first: Annotated[
+        int | None, typer.Option(help="vc: how many cultivars the first task has (as the others).")
+    ] = None,
+    stages: Annotated[
+        list[str] | None, typer.Option(help="hc and unified: the stages, in order (all).")
+    ] = None,
+    order: Annotated[
+        str | None,
+        typer.Option(help="A seed that shuffles the cultivars (FACET: 1993), or a file of names."),
+    ] = None,
+    photos: Annotated[
+        int | None, typer.Option(help="Learn only this many photos of each cultivar.")
+    ] = None,
+    validate: Validate = False,
+    seeds: Annotated[list[int] | None, typer.Option(help="A run for each (0).")] = None,
+    out: Annotated[Path, typer.Option(help="A stopped run resumes from here.")] = Path("bench"),
+    settings: Settings = None,
+) -> None:
+    """Teach methods task by task and test them."""
+    from unic.benchmark.compare import compare
+
+    study = Study(
+        data=folder,
+        methods=methods,
+        settings=assignments(settings),
+        protocol=protocol,
+        preset=preset,
+        tasks=tasks,
+        first=first,
+        stages=stages or None,
+        order=order,
+        photos=photos,
+        validate=validate,
+        seeds=seeds or [0],
     )
-    add("--preset", choices=PRESETS)
-    add("--tasks", type=int, help="vc: how many tasks (5); unified: groups of cultivars (2)")
-    add("--first", type=int, help="vc: how many cultivars the first task has (as the others)")
-    add("--stages", nargs="+", help="hc and unified: the stages, in order (all)")
-    add("--order", help="a seed that shuffles the cultivars (FACET: 1993), or a file of names")
-    add("--photos", type=int, help="learn only this many photos of each cultivar")
-    add("--validate", action="store_true", help="test on held-out training photos")
-    add("--seeds", type=int, nargs="+", default=[0])
-    add("--out", type=Path, default=Path("bench"), help="results; a stopped run resumes from here")
+    compare(study, out)
 
-    add = verb("table", "cli:table", "Show every finished run in a folder.", False).add_argument
-    add("out", type=Path)
 
-    add = verb(
-        "robustness", "field.robustness:measure", "Test instant on altered photos."
-    ).add_argument
-    add("folder", type=Path, nargs="?", help="photos of one leaf on white")
-    add("--untouched", type=Path, nargs="+", default=[], help="more sets, tested as they are")
-    kinds = ["untouched", "cameras", "tasks", "few", "altered", "scenes"]
-    add("--rows", nargs="+", choices=kinds, default=kinds, metavar="ROW", help=", ".join(kinds))
-    add("--plants", type=Path, help="a set in which each plant is left out in turn")
-    add("--scale", help="that set's scale, such as 28.42px/cm, to test it with that too")
-    add("--outlines", type=Path, nargs="+", default=[], help="sets with known outlines or counts")
-    add("--validate", action="store_true", help="test on held-out training photos")
-    add("--cache", type=Path, help="keep features here between runs")
+@verbs.command(cls=Verb)
+def table(out: Path) -> None:
+    """Show every finished run in a folder."""
+    from unic.benchmark import results
 
-    add = verb(
-        "verdicts", "field.verdicts:measure", "Test how far verdicts can be trusted."
-    ).add_argument
-    add("folders", type=Path, nargs="+", help="data sets of different crops")
-    add("--cameras", action="store_true", help="test the first set with other cameras too")
-    add(
-        "--strangers", type=Path, nargs="+", default=[], help="folders of photos that none may name"
+    print(results.summary(results.read_runs(out)))
+
+
+@verbs.command(cls=Verb)
+def robustness(
+    folder: Annotated[Path | None, typer.Argument(help="Photos of one leaf on white.")] = None,
+    untouched: Annotated[
+        list[Path] | None, typer.Option(help="More sets, tested as they are.")
+    ] = None,
+    rows: Annotated[list[str] | None, choice(ROBUSTNESS_ROWS)] = None,
+    plants: Annotated[
+        Path | None, typer.Option(help="A set in which each plant is left out in turn.")
+    ] = None,
+    scale: Annotated[
+        str | None,
+        typer.Option(help="That set's scale, such as 28.42px/cm, to test it with that too."),
+    ] = None,
+    outlines: Annotated[
+        list[Path] | None, typer.Option(help="Sets with known outlines or counts.")
+    ] = None,
+    validate: Validate = False,
+    cache: Cache = None,
+    settings: Settings = None,
+) -> None:
+    """Test instant on altered photos."""
+    from unic.benchmark.field.robustness import Request, measure
+
+    request = Request(
+        folder=folder,
+        rows=rows or ROBUSTNESS_ROWS,
+        untouched=untouched or [],
+        plants=plants,
+        scale=scale,
+        outlines=outlines or [],
+        validate=validate,
     )
-    add("--validate", action="store_true", help="test on held-out training photos")
-    add("--cache", type=Path, help="keep features here between runs")
-
-    add = verb("speed", "speed.table:measure", "Measure speed against baselines.").add_argument
-    rows = speed.ROWS
-    add("--rows", nargs="+", choices=rows, default=list(rows), metavar="ROW", help=", ".join(rows))
-    add("--scale", type=float, default=1, help="a share of the photos and cultivars, such as 0.1")
-    add("--photos", type=Path, help="real photos to find leaves in, in place of generated ones")
-    add("--leaves", type=Path, help="a real data set, for the accuracy beside finetune's")
-
-    add = verb("gpu", "speed.table:gpu", "Check the CUDA path, and time it.").add_argument
-    add("--scale", type=float, default=1, help="a share of the photos, such as 0.1")
-    add("--on-cpu", action="store_true", help="rehearse the command where there is no GPU")
-
-    options = parser.parse_args(arguments)
-    pkgutil.resolve_name(options.action)(options)
+    measure(request, assignments(settings), cache)
 
 
-def table(options: Namespace) -> None:
-    print(results.summary(results.read_runs(options.out)))
+@verbs.command(cls=Verb)
+def verdicts(
+    folders: Annotated[list[Path], typer.Argument(help="Data sets of different crops.")],
+    cameras: Annotated[
+        bool, typer.Option("--cameras", help="Test the first set with other cameras too.")
+    ] = False,
+    strangers: Annotated[
+        list[Path] | None, typer.Option(help="Folders of photos that none may name.")
+    ] = None,
+    validate: Validate = False,
+    cache: Cache = None,
+    settings: Settings = None,
+) -> None:
+    """Test how far verdicts can be trusted."""
+    from unic.benchmark.field.verdicts import measure
+
+    measure(
+        folders,
+        cameras=cameras,
+        strangers=strangers or [],
+        validate=validate,
+        settings=assignments(settings),
+        cache=cache,
+    )
+
+
+@verbs.command(cls=Verb)
+def speed(
+    rows: Annotated[list[str] | None, choice(speed_rows.ROWS)] = None,
+    scale: Share = 1,
+    photos: Annotated[
+        Path | None, typer.Option(help="Real photos to find leaves in, in place of generated ones.")
+    ] = None,
+    leaves: Annotated[
+        Path | None, typer.Option(help="A real data set, for the accuracy beside finetune's.")
+    ] = None,
+    settings: Settings = None,
+) -> None:
+    """Measure speed against baselines."""
+    from unic.benchmark.speed.table import measure
+
+    measure(rows or speed_rows.ROWS, scale, assignments(settings), photos=photos, leaves=leaves)
+
+
+@verbs.command(cls=Verb)
+def gpu(
+    scale: Share = 1,
+    on_cpu: Annotated[
+        bool, typer.Option("--on-cpu", help="Rehearse the command where there is no GPU.")
+    ] = False,
+    settings: Settings = None,
+) -> None:
+    """Check the CUDA path, and time it."""
+    from unic.benchmark.speed.table import gpu
+
+    gpu(scale, assignments(settings), on_cpu=on_cpu)

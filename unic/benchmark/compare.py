@@ -2,10 +2,8 @@
 
 import os
 import sys
-from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import fields
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -20,15 +18,13 @@ from unic.benchmark.runner import Experiment, run
 from unic.benchmark.study import Study
 from unic.errors import UnicError
 from unic.progress import terminal
-from unic.settings import assignments
 
 
-def compare(options: Namespace) -> None:
+def compare(study: Study, out: Path) -> None:
     _join_processes()
-    flags = {one.name: getattr(options, one.name) for one in fields(Study) if one.name in options}
-    study = Study(options.folder, settings=assignments(options.set), **flags)
-    runs = conduct(study, options.out, apart=place()[1] == 1)
-    if place()[0] == 0:
+    rank, processes = place()
+    runs = conduct(study, out, apart=processes == 1)
+    if rank == 0:
         print(f"{results.matrices(runs)}\n\n{results.summary(runs)}")
     if dist.is_available() and dist.is_initialized():
         dist.destroy_process_group()

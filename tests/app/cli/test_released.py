@@ -11,7 +11,6 @@ from openpyxl import load_workbook
 
 from app.cli import command
 from unic import Task
-from unic.benchmark import cli
 from unic.learners import learner_class
 
 VERBS = {
@@ -33,18 +32,8 @@ VERBS = {
     **dict.fromkeys(["combine", "remove", "restore"], "--yes -y --collection"),
     **dict.fromkeys(["relabel", "export-photos", "import", "pull"], "--collection"),
     **dict.fromkeys(["cancel", "backup", "doctor"], "--collection"),
-    **dict.fromkeys(["sample", "collections", "backbone", "bench"], ""),
+    **dict.fromkeys(["sample", "collections", "backbone"], ""),
 }
-BENCH = [
-    "run x --protocol SoyGene-C --method a b --preset paper --tasks 2 --stages a --order 1 "
-    "--photos 1 --validate --seeds 0 1 --out x --set a=b",
-    "table x",
-    "robustness x --untouched y --validate --cache z --set a=b",
-    "verdicts x y --validate --cache z --set a=b",
-    "speed --scale 1 --photos x --set a=b "
-    "--rows start import finding add add-large collection app grow training scoring",
-    "gpu --scale 1 --on-cpu --set a=b",
-]
 CALLS = {
     "unic:create": "method progress",
     "unic:load": "source backbone progress",
@@ -121,16 +110,6 @@ class Cosine(Learner):
 def test_verbs_and_flags(verb):
     parameters = typer.main.get_command(command).commands[verb].params
     assert set(VERBS[verb].split()) <= {flag for one in parameters for flag in one.opts}
-
-
-@pytest.mark.parametrize("line", BENCH)
-def test_the_benchmarks_verbs_and_flags(line, monkeypatch):
-    resolve, actions = pkgutil.resolve_name, []
-    monkeypatch.setattr(
-        pkgutil, "resolve_name", lambda name: lambda _: actions.append(resolve(name))
-    )
-    cli.main(line.split(), "bench")
-    assert callable(*actions)
 
 
 def test_import_paths_arguments_and_settings():

@@ -12,8 +12,8 @@ import pytest
 from PIL import ImageOps
 
 import unic
+from tests.unic.benchmark.running import bench
 from unic.benchmark import methods, results
-from unic.benchmark.cli import main
 from unic.benchmark.datasets import Dataset
 from unic.benchmark.field.alterations import ALTERATIONS
 from unic.benchmark.field.cameras import CAMERAS
@@ -102,7 +102,7 @@ def test_several_seeds_give_a_mean_and_a_spread(experiment, tmp_path):
 def test_an_exported_class_order_can_be_supplied_again(folder, on_tiny, tmp_path, capsys):
     def tasks(order, out):
         options = ["--method", "instant", "--tasks", "2", "--order", order, "--out", str(out)]
-        main(["run", str(folder), *options, *on_tiny], "bench")
+        bench("run", str(folder), *options, *on_tiny)
         [result] = json.loads((out / "results.json").read_bytes())
         assert result["faa"] > 80
         return result["tasks"]
@@ -112,14 +112,14 @@ def test_an_exported_class_order_can_be_supplied_again(folder, on_tiny, tmp_path
     assert tasks(str(tmp_path / "one" / "order.txt"), tmp_path / "two") == shuffled
     ElementTree.parse(tmp_path / "one" / "results.svg")
     capsys.readouterr()
-    main(["table", str(tmp_path / "one")], "bench")
+    bench("table", str(tmp_path / "one"))
     assert capsys.readouterr().out in (tmp_path / "one" / "results.md").read_text(encoding="utf-8")
 
 
 def test_a_bad_setting_is_refused_before_any_method_runs(folder, on_tiny, tmp_path):
     options = ["--method", "unic", "instant", "--tasks", "2", "--out", str(tmp_path)]
     with pytest.raises(unic.UnicError, match="no setting 'epochs'"):
-        main(["run", str(folder), *options, *on_tiny, "--set", "epochs=1"], "bench")
+        bench("run", str(folder), *options, *on_tiny, "--set", "epochs=1")
     assert not any(tmp_path.iterdir())
 
 
@@ -139,7 +139,7 @@ class Contrary(Learner):
 def test_runs_a_researchers_class_where_there_is_no_web_stack(folder, on_tiny, tmp_path):
     """The researcher's folder has an `app` and `models` of its own, which hide ours."""
     (tmp_path / "mine.py").write_text(CONTRARY)
-    for name in ("gradio", "sqlalchemy", "alembic", "typer", "app", "models", "storage"):
+    for name in ("gradio", "sqlalchemy", "alembic", "app", "models", "storage"):
         (tmp_path / f"{name}.py").write_text(f"raise ModuleNotFoundError('No {name} here')")
     options = ["--method", "mine:Contrary", "--tasks", "2", *on_tiny]
     done = subprocess.run(
@@ -159,7 +159,7 @@ def test_runs_a_researchers_class_where_there_is_no_web_stack(folder, on_tiny, t
 def test_robustness_shows_what_finding_the_leaf_is_worth(folder, on_tiny, capsys):
     def accuracies(quality):
         flags = ["--set", f"quality={quality}", "--rows", "untouched", "altered"]
-        main(["robustness", str(folder), *on_tiny, *flags], "bench")
+        bench("robustness", str(folder), *on_tiny, *flags)
         _, _, *rows = table(capsys.readouterr().out).items()
         assert {count for _, (_, count, *_) in rows} == {"12"}
         return {name: float(figure) for name, (figure, *_) in rows}
@@ -173,7 +173,7 @@ def test_robustness_shows_what_finding_the_leaf_is_worth(folder, on_tiny, capsys
 
 def test_robustness_has_a_row_for_each_camera_and_each_age_of_cultivar(folder, on_tiny, capsys):
     flags = ["--set", "quality=plain", "--rows", "cameras", "tasks"]
-    main(["robustness", str(folder), *on_tiny, *flags], "bench")
+    bench("robustness", str(folder), *on_tiny, *flags)
     rows = table(capsys.readouterr().out)
     for camera in CAMERAS:
         assert rows[f"Another camera: {camera}"][1] == "12"
@@ -185,7 +185,7 @@ def test_verdicts_are_measured_for_each_crop(folder, on_tiny, tmp_path, capsys):
     for path in write_leaves(tmp_path / "negative", [4, 5], range(6), size=64):
         ImageOps.invert(decode(path)).save(path)
     folders = [str(folder), str(tmp_path / "negative")]
-    main(["verdicts", *folders, *on_tiny, "--set", "quality=plain"], "bench")
+    bench("verdicts", *folders, *on_tiny, "--set", "quality=plain")
     rows = table(capsys.readouterr().out)
     assert rows["Check"] == [folder.name, "negative"]
     assert rows["Top-1 as reported from the training photos alone"][0].endswith("/24)")

@@ -1,10 +1,10 @@
 """What users meet: a model taught one way, and photos taken another."""
 
 import warnings
-from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from unic.leaves.decoder import decode
 from unic.names import natural_key
 from unic.progress import Progress
 from unic.scoring.photo_answers import answers
-from unic.settings import assignments
 from unic.task import Photo, Task
 
 CHECK_PHOTOS = 10  # of one known cultivar, which the first task then does without
@@ -35,13 +34,14 @@ Rows = Iterator[tuple[str, Answered]]
 class Situations:
     """`instant` with a command's settings. Altered photos are written to `folder`."""
 
-    options: Namespace
+    settings: Mapping[str, Any]
     folder: Path
     progress: Progress
+    cache: Path | None = None  # Keeps features between runs.
 
     def taught(self, *tasks: Sequence[Photo], calibrate_on_all: bool = True) -> Learner:
-        cache = FeatureCache(self.options.cache or self.folder / "features")
-        learner = Instant.create(self.progress, cache=cache, **assignments(self.options.set))
+        cache = FeatureCache(self.cache or self.folder / "features")
+        learner = Instant.create(self.progress, cache=cache, **self.settings)
         with warnings.catch_warnings(action="ignore", category=UnlikeConditions):
             for photos in tasks:
                 learner.learn(Task(photos), self.progress)

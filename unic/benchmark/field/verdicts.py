@@ -1,9 +1,8 @@
 """`bench verdicts`: how far instant's verdicts, probabilities and own report can be trusted."""
 
 import tempfile
-from argparse import Namespace
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -22,26 +21,38 @@ from unic.files.photos import find_photos
 from unic.learners.base import Learner
 from unic.progress import terminal
 from unic.scoring.scores import joined
-from unic.settings import assignments
 from unic.task import Photo
 from unic.verification import verify
 
 Figures = Iterator[tuple[str, str]]
 
 
-def measure(options: Namespace) -> None:
-    datasets = {folder.resolve().name: read_dataset(folder) for folder in options.folders}
-    splitter = Splitter(assignments(options.set))
-    datasets = {name: splitter.tested(one, options.validate) for name, one in datasets.items()}
+def measure(
+    folders: Sequence[Path],
+    *,
+    cameras: bool,
+    strangers: Sequence[Path],
+    validate: bool,
+    settings: Mapping[str, str],
+    cache: Path | None,
+) -> None:
+    datasets = {folder.resolve().name: read_dataset(folder) for folder in folders}
+    splitter = Splitter(settings)
+    datasets = {name: splitter.tested(one, validate) for name, one in datasets.items()}
     table: dict[str, dict[str, str]] = {}
     with terminal() as progress, tempfile.TemporaryDirectory() as temporary:
-        situations = Situations(options, Path(temporary), progress)
+        situations = Situations(settings, Path(temporary), progress, cache)
         for position, (name, dataset) in enumerate(datasets.items()):
             learner = situations.taught(dataset.train)
             others = [p for one in datasets.values() if one is not dataset for p in one.test]
             for check, figure in (
                 *_identifying(situations, learner, dataset, others),
-                *(_elsewhere(situations, learner, dataset) if position == 0 else ()),
+                *(_other_cameras(situations, dataset) if cameras and position == 0 else ()),
+                *(
+                    _strangers(situations, learner, strangers)
+                    if strangers and position == 0
+                    else ()
+                ),
                 *_left_out(situations, dataset),
                 *_verifying(learner, dataset.test),
                 *_shares(questions.plots(learner, dataset.test)),
@@ -81,19 +92,18 @@ def _identifying(
     yield "Three leaves combined, right", _share([a.cultivar == p[0].cultivar for a, p in combined])
 
 
-def _elsewhere(situations: Situations, learner: Learner, dataset: Dataset) -> Figures:
-    options = situations.options
-    if options.cameras:
-        cameras = [[one.verdict for _, one in rows] for _, rows in situations.cameras(dataset)]
-        for verdict, worst in (("identified", min), ("unknown", max)):
-            shares = [[one == verdict for one in camera] for camera in cameras]
-            yield f"Called {verdict} with another camera, at worst", _share(worst(shares, key=sum))
-    if not options.strangers:
-        return
+def _other_cameras(situations: Situations, dataset: Dataset) -> Figures:
+    cameras = [[one.verdict for _, one in rows] for _, rows in situations.cameras(dataset)]
+    for verdict, worst in (("identified", min), ("unknown", max)):
+        shares = [[one == verdict for one in camera] for camera in cameras]
+        yield f"Called {verdict} with another camera, at worst", _share(worst(shares, key=sum))
+
+
+def _strangers(situations: Situations, learner: Learner, folders: Sequence[Path]) -> Figures:
     rng, empty = np.random.default_rng(0), [situations.folder / f"{i}.jpg" for i in range(20)]
     for path in empty:
         without_a_leaf(rng).save(path)
-    strangers = [path for folder in options.strangers for path in find_photos(folder)]
+    strangers = [path for folder in folders for path in find_photos(folder)]
     for name, paths in (("Strangers", strangers), ("Generated photos of no leaf", empty)):
         answered = situations.asked(learner, [Photo(path) for path in paths])
         yield f"{name} called identified", _share([a.verdict == "identified" for _, a in answered])

@@ -4,8 +4,8 @@ import os
 import pkgutil
 import platform
 import sys
-from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 
 import torch
 
@@ -18,34 +18,45 @@ from unic.benchmark.speed.library import at_the_papers_recipe
 from unic.errors import UnicError
 from unic.files.staging import scratch
 from unic.learners import LEARNERS, learner_class
-from unic.settings import assignments
 
 
-def measure(options: Namespace) -> None:
-    rows = [row for name, row in ROWS.items() if name in options.rows]
-    _run([pkgutil.resolve_name(f"{__package__}.{row}") for row in rows], options)
+def measure(
+    names: Collection[str],
+    scale: float,
+    settings: Mapping[str, str],
+    *,
+    photos: Path | None,
+    leaves: Path | None,
+) -> None:
+    rows = [pkgutil.resolve_name(f"{__package__}.{ROWS[name]}") for name in ROWS if name in names]
+    _run(rows, scale, settings, photos=photos, leaves=leaves)
 
 
-def gpu(options: Namespace) -> None:
+def gpu(scale: float, settings: Mapping[str, str], *, on_cpu: bool) -> None:
     """A failed check is an error. A missed speed is not: that depends on the card."""
-    if not (torch.cuda.is_available() or options.on_cpu):
+    if not (torch.cuda.is_available() or on_cpu):
         raise UnicError("PyTorch finds no CUDA device here. To rehearse without one, add --on-cpu.")
-    checked, _ = _run([checks, at_the_papers_recipe], options)
+    checked, _ = _run([checks, at_the_papers_recipe], scale, settings)
     if failed := [figure.work for figure in checked if figure.missed]:
         raise UnicError(f"These checks failed: {'; '.join(failed)}.")
 
 
-def _run(rows: Sequence[Row], options: Namespace) -> list[list[Figure]]:
-    settings = assignments(options.set)
+def _run(
+    rows: Sequence[Row],
+    scale: float,
+    settings: Mapping[str, str],
+    *,
+    photos: Path | None = None,
+    leaves: Path | None = None,
+) -> list[list[Figure]]:
     for key in settings:
         if not any(hasattr(learner_class(method).Settings, key) for method in LEARNERS):
             raise UnicError(f"No method has a setting {key!r}.")
-    if not 0 < options.scale <= 100:
+    if not 0 < scale <= 100:
         raise UnicError("--scale must be above 0, and at most 100.")
     results: list[list[Figure]] = []
     with scratch() as folder:
-        real = (getattr(options, flag, None) for flag in ("photos", "leaves"))
-        bench = Bench(folder, options.scale, settings, *real)
+        bench = Bench(folder, scale, settings, real_photos=photos, real_leaves=leaves)
         for row in rows:
             results.append([])
             for figure in row(bench):

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import unic
-from unic.benchmark.cli import main
+from tests.unic.benchmark.running import bench
 from unic.benchmark.speed.bench import Figure
 
 
@@ -14,7 +14,7 @@ def toy(tiny):
 
 
 def test_the_gpu_command_can_be_rehearsed_on_a_cpu(toy, capsys):
-    main(["gpu", "--on-cpu", *toy, "--set=compile=off"], "bench")
+    bench("gpu", "--on-cpu", *toy, "--set=compile=off")
     table = capsys.readouterr().out
     assert "`facet-paper`: steps repeated on resuming | 0 |" in table
     assert "Training `unic-paper` at the paper's recipe" in table
@@ -31,7 +31,7 @@ def test_rows_give_figures_and_leave_the_users_home_alone(
     rows, units, toy, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.setenv("UNIC_HOME", str(tmp_path / "home"))
-    main(["speed", *toy, "--rows", *rows.split()], "bench")
+    bench("speed", *toy, "--rows", *rows.split())
     lines = capsys.readouterr().out.splitlines()
     _, _, *table = [line.strip("| ").split(" | ") for line in lines if "|" in line]
     for (_, measured, target, met, *_), expected in zip(table, units, strict=True):
@@ -56,7 +56,7 @@ def test_a_check_that_fails_fails_the_command(toy, monkeypatch):
     monkeypatch.setattr("unic.training.loop._resume", lambda *_: 0)
     monkeypatch.setattr("unic.benchmark.speed.table.at_the_papers_recipe", lambda _: [])
     with pytest.raises(unic.UnicError, match="failed: `unic-paper`: steps repeated on resuming"):
-        main(["gpu", "--on-cpu", *toy, "--set=compile=off"], "bench")
+        bench("gpu", "--on-cpu", *toy, "--set=compile=off")
 
 
 @pytest.mark.parametrize(
@@ -70,4 +70,4 @@ def test_a_check_that_fails_fails_the_command(toy, monkeypatch):
 def test_mistakes_are_refused_before_anything_runs(arguments, message, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(unic.UnicError, match=message):
-        main(arguments, "bench")
+        bench(*arguments)
