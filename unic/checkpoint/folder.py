@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 
 from unic.checkpoint.card import model_card
 from unic.checkpoint.manifest import CARD, MANIFEST, MEMBER, NEXT, TENSORS, Manifest, parse
+from unic.checkpoint.upgrades import with_later_tensors
 from unic.errors import DamagedModel, UnicError
 from unic.files.archives import unpack
 from unic.files.photos import checksum
@@ -74,13 +75,13 @@ def read_tensors(folder: Path, manifest: Manifest) -> dict[str, np.ndarray]:
     counts = tensors.get("frozen.counts")
     if counts is not None and (len(counts) != len(manifest.cultivars) or not counts.all()):
         raise DamagedModel("its numbers do not fit its cultivars")
-    return tensors
+    return with_later_tensors(tensors)
 
 
 def _are_statistics(tensors: Mapping[str, np.ndarray], owner: str) -> bool:
-    counts, means, scatter = (
-        tensors.get(f"{owner}.{part}", np.empty(0)) for part in ("counts", "means", "scatter")
-    )
+    counts = tensors[f"{owner}.counts"]
+    means = tensors.get(f"{owner}.means", np.empty(0))
+    scatter = tensors.get(f"{owner}.scatter", np.empty(0))
     if means.ndim != 2 or counts.shape != means.shape[:1] or (counts < 0).any():
         return False
     size = means.shape[1]

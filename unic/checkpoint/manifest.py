@@ -10,13 +10,14 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from unic.backbone.weights import Origin
+from unic.checkpoint.upgrades import upgraded
 from unic.encoder.pipeline import Pipeline
 from unic.errors import DamagedModel, UnicError
 from unic.scoring.evidence.calibration import Calibration
 from unic.settings import PREPROCESSING
 from unic.task import Lesson
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, TENSORS, CARD = "unic.json", "model.safetensors", "README.md"
 NEXT = "unic.next.json"
 BACKBONE, NETWORKS, REFERENCES = "backbone", "networks", "references"
@@ -36,7 +37,7 @@ class Manifest:
     cultivars: list[str]
     lessons: list[Lesson]
     calibration: Calibration | None
-    features: Pipeline | None = None  # The first format lacks it.
+    features: Pipeline
     checksums: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -63,9 +64,11 @@ _MANIFEST = TypeAdapter(Manifest)
 
 def parse(text: bytes) -> Manifest:
     try:
-        head = json.loads(text)
-        if head["unic_format"] > FORMAT or head["preprocessing"] > PREPROCESSING:
+        description = json.loads(text)
+        if description["unic_format"] > FORMAT or description["preprocessing"] > PREPROCESSING:
             raise UnicError("This model was written by a newer Unic. Update Unic to open it.")
+        if description["unic_format"] < FORMAT:
+            text = json.dumps(upgraded(description)).encode()
         manifest = _MANIFEST.validate_json(text, strict=True)
         _validate(manifest)
     except ValidationError as error:

@@ -59,7 +59,7 @@ def save(model: Model, folder: Path) -> None:
 
 def restore(model: Model, manifest: Manifest, tensors: Mapping[str, np.ndarray]) -> None:
     """Give a new model, made with the manifest's settings, what the saved one had learned."""
-    if manifest.features and (odd := manifest.features.differences(model.encoder.pipeline)):
+    if odd := manifest.features.differences(model.encoder.pipeline):
         raise DamagedModel(f"its features differ from its settings in {', '.join(odd)}")
     model.labels = {name: label for label, name in enumerate(manifest.cultivars)}
     model.lessons, model.calibration = manifest.lessons, manifest.calibration

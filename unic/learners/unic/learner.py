@@ -135,8 +135,7 @@ class Unic(TuningLearner):
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
         super().restore(state)
-        state = {"pool.start": self.pool.start, **state}  # The first format lacks it.
-        self.pool = Pool(*(state[f"pool.{field.name}"] for field in fields(Pool)))
+        self.pool = Pool(**{field.name: state[f"pool.{field.name}"] for field in fields(Pool)})
         self.classifier = state["classifier"]
 
     def _head(self, data: TrainingSet, run: Run, prompts: Tensor) -> LocalHead:
