@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from unic.errors import UnicError
-from unic.scoring.scorer import Scorer, Sums
+from unic.scoring.scorer import Scorer
 from unic.scoring.sums import votes
 from unic.scoring.sums.experts import Experts
 from unic.scoring.sums.statistics import Centres
@@ -80,8 +80,8 @@ def similarity(learner: Scorer) -> Similarity:
         distances = _of_two(sums, leaves)
     else:
         distances = sum(map(_by_direction, experts := sums.centres())) / torch.tensor(len(experts))
-    if count > 2 and isinstance(sums, Experts):
-        distances += sum(votes.apart(sums.blocks[name], count) * w for name, w in MEASURES.items())
+        for name, block in sums.measures.items():
+            distances += MEASURES[name] * votes.apart(block, count)
     enough = leaves >= LEAST_LEAVES
     symmetric = (distances + distances.T).numpy() / 2
     return Similarity(list(learner.cultivars), symmetric, enough.numpy() & (not sums.borrows))
@@ -98,7 +98,7 @@ def _by_direction(centres: Centres) -> Tensor:
     return 1 - directions @ directions.T
 
 
-def _of_two(sums: Sums, leaves: Tensor) -> Tensor:
+def _of_two(sums: Experts, leaves: Tensor) -> Tensor:
     """Two accessions alone always leave their middle in opposite ways, however near they lie."""
     squares = ((sums.means[0] - sums.means[1]) / sums.spread).square().mean()
     times_chance = squares / (1 / leaves).sum()

@@ -24,16 +24,16 @@ def test_a_finding_for_each_claim_in_order(learner, grow):
     plant = grow([1], range(20, 23))
     claims = [claiming(name, plant) for name in (B, A, "Merlot")]
     true, false, untaught = verify(learner, [Case(photos, []) for photos in claims])
-    assert (true.outcome, false.outcome) == ("matches", "does not match")
+    assert (true.finding, false.finding) == ("matches", "does not match")
     assert true.probability > 0.5 > 0.05 > false.probability
-    assert (untaught.outcome, untaught.probability) == ("cultivar not in the model", None)
+    assert (untaught.finding, untaught.probability) == ("cultivar not in the model", None)
     assert all(one.looks_like == B and one.independent for one in (true, false, untaught))
 
 
-@pytest.mark.parametrize(("stage", "outcome"), [("R9", "cannot tell"), (None, "does not match")])
+@pytest.mark.parametrize(("stage", "outcome"), [("R9", "suspect"), (None, "does not match")])
 def test_no_mismatch_is_called_at_a_stage_never_taught(learner, grow, stage, outcome):
     [finding] = verify(learner, [Case(claiming(A, grow([1], range(20, 23)), stage=stage), [])])
-    assert finding.outcome == outcome
+    assert finding.finding == outcome
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_cannot_tell(learner, grow, claim, changes, reason):
     learner = copy.copy(learner)
     learner.calibration = changes and replace(learner.calibration, **changes)
     [finding] = verify(learner, [Case(claiming(claim, grow([1], range(20, 23))), [])])
-    assert finding.outcome == "cannot tell"
+    assert finding.finding == "cannot tell"
     assert reason in finding.reason
 
 
@@ -59,7 +59,7 @@ def test_a_plant_learned_under_a_wrong_tag_cannot_vouch_for_itself(teach, grow):
     learner = teach("instant", grow(range(4), range(12)) + wrong, calibrate=True)
     apart, within = verify(learner, [Case(wrong, without=wrong), Case(wrong, without=[])])
     assert (apart.independent, within.independent) == (True, False)
-    assert (apart.looks_like, apart.outcome != "matches") == (B, True)
+    assert (apart.looks_like, apart.finding != "matches") == (B, True)
     assert apart.probability < within.probability / 2
 
 
@@ -94,7 +94,7 @@ def test_an_unlikely_claim_is_suspect_before_it_is_a_mismatch(learner, grow):
     learner = copy.copy(learner)
     learner.calibration = replace(learner.calibration, mismatch_below=0, identified_from=2)
     [found] = verify(learner, [Case(claiming(A, grow([1], range(20, 23))), [])])
-    assert (found.finding, found.outcome, found.looks_like) == ("suspect", "cannot tell", B)
+    assert (found.finding, found.looks_like) == ("suspect", B)
 
 
 def test_one_leaf_a_cultivar_gives_the_claims_rank(teach, grow):

@@ -15,7 +15,6 @@ from unic.scoring.evidence.calibration import Calibration, Evidence
 from unic.scoring.leaf_sums import trial_of
 from unic.scoring.scorer import Scorer
 from unic.scoring.scores import score
-from unic.scoring.sums.experts import Experts
 from unic.task import Photo, own_trial
 
 TRIALS = 3  # Each one that is held out costs a new factorisation.
@@ -45,7 +44,7 @@ def without_their_trials(
     A trial can be held out only if `photos` has all of it.
     """
     sums, free = learner.frozen, holdout.removable(learner)
-    if not isinstance(sums, Experts) or len(sums.trials.keys) < 2:
+    if len(sums.trials.keys) < 2:
         return
     own = {
         d: name for one in learner.lessons for name in [own_trial(one.photos)] for d in one.photos

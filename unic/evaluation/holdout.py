@@ -13,7 +13,7 @@ from unic.evaluation import splits
 from unic.leaves.views import View
 from unic.progress import Progress, Step, quiet
 from unic.scoring.leaf_sums import sums_of
-from unic.scoring.scorer import Scorer, Sums
+from unic.scoring.scorer import Scorer
 from unic.scoring.scores import Scored, predict, score
 from unic.scoring.sums.experts import Experts
 from unic.scoring.sums.statistics import Removal
@@ -73,7 +73,7 @@ def removable(learner: Scorer) -> Callable[[Photo], bool]:
 
 def without_trial(
     learner: Scorer, photos: Sequence[Photo], name: str, tick: Callable[[], None]
-) -> Sums | None:
+) -> Experts | None:
     """The frozen sums without a trial's learned `photos`, unless they are only some of it."""
 
     def specimens() -> Iterator[Specimen]:
@@ -82,9 +82,7 @@ def without_trial(
             yield one
 
     sums, part = learner.frozen, sums_of(learner, specimens(), lambda _: name)
-    if isinstance(sums, Experts) and isinstance(part, Experts) and photos:
-        return sums.without(part) if sums.trials.hold_whole(part.trials) else None
-    return sums.without(part)
+    return sums.without(part) if sums.trials.hold_whole(part.trials) else None
 
 
 def score_apart(

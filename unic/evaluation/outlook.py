@@ -14,7 +14,8 @@ from unic.encoder.batches import batched
 from unic.evaluation import holdout, splits
 from unic.progress import Progress, Step, quiet
 from unic.scoring.leaf_sums import sums_of, trial_of
-from unic.scoring.scorer import Scorer, Sums
+from unic.scoring.scorer import Scorer
+from unic.scoring.sums.experts import Experts
 from unic.task import Photo
 
 MOST_TRIALS = 12  # Each costs a new factorisation.
@@ -86,11 +87,10 @@ def _few(photos: Sequence[Photo]) -> list[Photo]:
     return sorted(photos, key=lambda photo: photo.digest)[:PLANT_PHOTOS]
 
 
-def _right(learner: Scorer, sums: Sums, photos: Sequence[Photo]) -> int:
+def _right(learner: Scorer, sums: Experts, photos: Sequence[Photo]) -> int:
     judge, right = learner.judge, 0
     for batch in batched(learner.encoder.specimens(photos, learner.encoder.identifying), 256):
-        match = sums.match(torch.cat([one.features.mean(dim=1) for one in batch]))
-        scores = (match.cosines * match.familiarity).masked_fill(sums.counts == 0, -torch.inf)
+        scores = sums.match(torch.cat([one.features.mean(dim=1) for one in batch])).scores
         for one, own in zip(batch, scores.split([one.leaves for one in batch]), strict=True):
             right += learner.labels[one.photo.cultivar] in judge.kin(int(own.mean(dim=0).argmax()))
     return right

@@ -40,7 +40,6 @@ from unic.scoring.novelty import unlike_conditions
 from unic.scoring.photo_answers import identify
 from unic.scoring.scorer import Leaves, Prediction, Traits
 from unic.scoring.scores import Scored, score
-from unic.scoring.sums.experts import Experts
 from unic.scoring.sums.statistics import BORROWED
 from unic.settings import COMPANION, Settings
 from unic.task import Lesson, Photo, Task, own_trial
@@ -136,7 +135,7 @@ class Learner(ABC):
 
     @property
     def judge(self) -> Judge:
-        confounded = isinstance(self.frozen, Experts) and self.frozen.trials.confounded
+        confounded = self.frozen.trials.are_kept and self.frozen.trials.confounded
         least = CONFOUNDED_CERTAINTY if confounded else 0
         groups = [[self.labels[n] for n in names if n in self.labels] for names in self._varieties]
         varieties = [group for group in groups if len(group) > 1]

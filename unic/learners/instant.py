@@ -32,7 +32,7 @@ class Instant(Learner):
         return task.photos
 
     def predict(self, leaves: Leaves) -> Prediction:
-        return Prediction(leaves.scores * leaves.familiarity)
+        return Prediction(leaves.scores)
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Cultivars that are given the same name become one."""

@@ -19,7 +19,8 @@ from unic.leaves import views
 from unic.progress import Progress, Step
 from unic.scoring.leaf_sums import empty_sums, sums_of, trial_of
 from unic.scoring.scorer import Leaves, Prediction, Traits
-from unic.scoring.sums.statistics import Match, Statistics
+from unic.scoring.sums.experts import ALL_TAPS, Match
+from unic.scoring.sums.statistics import Statistics
 from unic.settings import Settings, between
 from unic.task import Photo, Task, own_trial
 from unic.training.batches import TrainingSet
@@ -177,10 +178,12 @@ class TuningLearner(Learner):
         return self.tuned.match(torch.cat([taps, measures], dim=1))
 
     def statistics_head(self, taps: Tensor, leaves: Leaves) -> Tensor:
-        share = TUNED_SHARE if self.encoder.pipeline.has_experts else 0.5
-        return (
-            leaves.scores.lerp(self.tuned_match(taps, leaves).cosines, share) * leaves.familiarity
-        )
+        tuned = self.tuned_match(taps, leaves)
+        if ALL_TAPS not in self.tuned.blocks:
+            return leaves.scores.lerp(tuned.scores, TUNED_SHARE)
+        # One expert beside one: they count alike, and the frozen one says how familiar a leaf is.
+        discount = tuned.remoteness.clamp(min=1) / leaves.remoteness.clamp(min=1)
+        return (leaves.scores + tuned.scores * discount[:, None]) / 2
 
     def started_head(
         self,

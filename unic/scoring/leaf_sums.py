@@ -9,9 +9,8 @@ from unic.encoder.batches import batched
 from unic.encoder.encoder import Encoder, Specimen
 from unic.encoder.layout import Layout
 from unic.names import name_key
-from unic.scoring.scorer import Scorer, Sums
+from unic.scoring.scorer import Scorer
 from unic.scoring.sums.experts import Experts
-from unic.scoring.sums.statistics import Statistics
 from unic.task import Photo
 
 
@@ -26,19 +25,16 @@ def labels_of(model: Scorer, specimens: Sequence[Specimen]) -> torch.Tensor:
     return torch.tensor([model.labels[name] for name in names])
 
 
-def empty_sums(encoder: Encoder, layout: Layout, shrinkage: float) -> Sums:
-    views = len(encoder.teaching)
-    if encoder.pipeline.has_experts:
-        return Experts.empty(layout, shrinkage, views, len(encoder.identifying))
-    return Statistics.empty(layout.size, shrinkage, views)
+def empty_sums(encoder: Encoder, layout: Layout, shrinkage: float) -> Experts:
+    return Experts.empty(layout, shrinkage, len(encoder.teaching), len(encoder.identifying))
 
 
 def sums_of(
     model: Scorer,
     specimens: Iterable[Specimen],
     trial: Callable[[Photo], str],
-    like: Sums | None = None,
-) -> Sums:
+    like: Experts | None = None,
+) -> Experts:
     """What `specimens`, with every teaching view, add to the frozen sums or to those `like` it."""
     sums = (like or model.frozen).cleared()
     for chunk in batched((replace(one, cutouts=None) for one in specimens), 512):

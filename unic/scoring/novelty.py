@@ -7,7 +7,6 @@ import torch
 from unic.leaves.conditions import conditions
 from unic.progress import Progress, quiet
 from unic.scoring.scorer import Scorer
-from unic.scoring.sums.experts import Experts
 from unic.task import Photo
 
 SAMPLE = 12
@@ -23,7 +22,7 @@ def unlike_conditions(
 ) -> str | None:
     """What to tell someone who is about to teach `photos`, unless they have such checks."""
     sums = model.frozen
-    if not isinstance(sums, Experts) or not model.lessons:
+    if not sums.trials.are_kept or not model.lessons:
         return None
 
     def are_unlike(some: list[Photo]) -> bool:

@@ -12,7 +12,7 @@ from unic.errors import UnicError
 from unic.leaves.cutouts import Cutouts
 from unic.progress import Progress, Step, quiet
 from unic.scoring.scorer import Leaves, Scorer
-from unic.scoring.sums.statistics import Match
+from unic.scoring.sums.experts import Match
 from unic.task import Photo
 
 
@@ -67,17 +67,22 @@ def predict(
     features = torch.cat([specimen.features for specimen in specimens])
     if match is None:
         kept = model.traits.keeps_statistics
-        match = model.frozen.match(features.mean(dim=1)) if kept else Match(nothing, nothing)
+        match = (
+            model.frozen.match(features.mean(dim=1)) if kept else Match(nothing, nothing, nothing)
+        )
     prediction = model.predict(
         Leaves(
             [specimen.photo for specimen in specimens for _ in range(specimen.leaves)],
             torch.cat([one.pixels for one in specimens]) if model.traits.reads_pixels else nothing,
             features,
-            match.cosines,
-            match.familiarity,
+            match.scores,
+            match.remoteness,
         )
     )
-    signs = np.empty((len(prediction.scores), 0)) if match.signs is None else match.signs.numpy()
+    signs = np.empty((len(prediction.scores), 0))
+    if len(match.scores):
+        strangeness = model.frozen.trials.strangeness(match.conditions)
+        signs = torch.stack([(1 / match.remoteness).clamp(max=1), strangeness], dim=1).numpy()
     results, start = [], 0
     for specimen in specimens:
         own = slice(start, start + specimen.leaves)

@@ -37,12 +37,12 @@ def retaken(photo, folder):
 def assert_judged_without(without, result, learner):
     def rows(photos):
         specimens = learner.encoder.specimens(photos, learner.encoder.teaching)
-        return torch.cat([specimen.features[0] for specimen in specimens])
+        return torch.cat([specimen.features for specimen in specimens])
 
     def gap(left_out):
-        removal = Removal(0, rows(left_out), rows([result.photo]))
-        [(cosines, familiarity, _)] = learner.frozen.match_without([removal])
-        return np.abs((cosines * familiarity).numpy() - result.scores).max()
+        removal = Removal(0, rows(left_out), rows([result.photo])[:, 0])
+        [match] = learner.frozen.match_without([removal])
+        return np.abs(match.scores.numpy() - result.scores).max()
 
     assert gap(without) < 1e-4
     assert min(gap(without[1:]), gap(without[:-1])) > 1e-2

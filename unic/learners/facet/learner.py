@@ -176,8 +176,7 @@ class Facet(TuningLearner):
         if self.settings.head == "statistics":
             if self.settings.ensemble:
                 return self.statistics_head(taps, leaves)
-            match = self.tuned_match(taps, leaves)
-            return match.cosines * match.familiarity
+            return self.tuned_match(taps, leaves).scores
         passes = [cls]
         if self.settings.ensemble:
             passes.append(self.final_cls(leaves.features.mean(dim=1)))

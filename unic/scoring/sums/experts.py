@@ -3,20 +3,29 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
 
 from unic.encoder.layout import Layout
 from unic.scoring.sums import votes
-from unic.scoring.sums.statistics import BORROWED, Centres, Match, Removal, Statistics
+from unic.scoring.sums.statistics import BORROWED, Centres, Likeness, Removal, Statistics
 from unic.scoring.sums.trials import Trials
 
 # Beside the experts' mean cosine. The networks see the form too, but not what stretching hides.
 WEIGHTS = {"form": 0.004, "proportion": 0.02, "size": 0.05}
 TRUSTED_WITHIN = 2.0  # A strangeness, beyond which the measures count for less.
 VIEW_SPREAD = 0.5  # The degraded views are harsher than most cameras.
+ALL_TAPS = ""  # The name of the one expert over features that have no measures.
+
+
+class Match(NamedTuple):
+    """What the sums say of each of n leaves."""
+
+    scores: Tensor  # (n, cultivars)
+    remoteness: Tensor  # (n,): the mean of the experts' `Likeness.remoteness`
+    conditions: Tensor  # (n, conditions): how the leaf was photographed
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +39,11 @@ class Experts:
 
     @classmethod
     def empty(cls, layout: Layout, shrinkage: float, views: int, identifying: int) -> Self:
+        if not layout.measured:
+            layout = Layout({ALL_TAPS: layout.size}, {"conditions": 0})
         widths = layout.widths
         blocks = {name: Statistics.empty(widths[name], shrinkage, views) for name in layout.taps}
-        blocks |= {name: Statistics.empty(widths[name]) for name in WEIGHTS}
+        blocks |= {name: Statistics.empty(widths[name]) for name in WEIGHTS if name in widths}
         trials = Trials.empty(widths["conditions"], sum(layout.taps.values()))
         return cls(layout, identifying, blocks, trials)
 
@@ -48,6 +59,10 @@ class Experts:
     def means(self) -> Tensor:
         return torch.cat([self.blocks[name].means for name in self.layout.taps], dim=1)
 
+    @property
+    def measures(self) -> dict[str, Statistics]:
+        return {name: block for name, block in self.blocks.items() if name in WEIGHTS}
+
     @cached_property
     def spread(self) -> Tensor:
         return torch.cat([self.blocks[name].spread for name in self.layout.taps])
@@ -55,14 +70,16 @@ class Experts:
     def cleared(self) -> Self:
         return self.empty(self.layout, self._first.shrinkage, self._first.views, self.identifying)
 
-    def with_leaves(self, features: Tensor, labels: Tensor, trial: str) -> Self:
-        """Learn leaves of one trial: `features` (leaves, views, size), `labels` (leaves,)."""
+    def with_leaves(self, features: Tensor, labels: Tensor, trial: str | None) -> Self:
+        """Learn leaves of one trial, or of none: `features` (leaves, views, size), `labels`."""
         parts, blocks = self._as_taught(features), dict(self.blocks)
         of_views = labels.repeat_interleave(features.shape[1])
         for name in self.layout.taps:
             blocks[name] = blocks[name].add(parts[name].flatten(0, 1), of_views)
-        for name in WEIGHTS:
-            blocks[name] = _measured(blocks[name], parts[name], labels)
+        for name, block in self.measures.items():
+            blocks[name] = _measured(block, parts[name], labels)
+        if trial is None:
+            return replace(self, blocks=blocks)
         taps = torch.cat([parts[name].mean(dim=1) for name in self.layout.taps], dim=1)
         trials = self.trials.add(trial, taps, parts["conditions"][:, 0], labels)
         return replace(self, blocks=blocks, trials=trials)
@@ -87,15 +104,15 @@ class Experts:
     def match(self, queries: Tensor) -> Match:
         """`queries` (n, size) are each leaf's mean over its identifying views."""
         parts = self._centred(queries)
-        matches = [expert.match(parts[name]) for name, expert in self._experts.items()]
-        return self._opinion(matches, self.blocks, parts)
+        likenesses = [expert.match(parts[name]) for name, expert in self._experts.items()]
+        return self._opinion(likenesses, self.measures, parts)
 
     def whitened(self, queries: Tensor) -> list[Tensor]:
         parts = self._centred(queries)
-        return [expert.whitened(parts[name])[0] for name, expert in self._experts.items()]
+        return [expert.whiten(parts[name]) for name, expert in self._experts.items()]
 
     def centres(self) -> list[Centres]:
-        return [expert.centres()[0] for expert in self._experts.values()]
+        return [expert.centres() for expert in self._experts.values()]
 
     def prepare(self) -> None:
         if len(self.counts):
@@ -109,35 +126,39 @@ class Experts:
         """
         rows = [self._as_taught(removal.rows) for removal in removals]
         queries = [self._centred(removal.queries) for removal in removals]
-        cases = list(zip((removal.label for removal in removals), rows, queries, strict=True))
-        offsets = self._by_tap(self.trials.cultivar_offsets)
+        cases = list(zip(removals, rows, queries, strict=True))
         by_expert = []
         for name, expert in self._experts.items():
+            offsets = self._cultivar_offsets[name]
             own = [
-                Removal(label, taught[name].flatten(0, 1) - offsets[name][label], asked[name])
-                for label, taught, asked in cases
+                replace(
+                    one, rows=taught[name].flatten(0, 1) - offsets[one.label], queries=asked[name]
+                )
+                for one, taught, asked in cases
             ]
             by_expert.append(expert.match_without(own))
-        opinions = []
-        for (label, taught, asked), *matches in zip(cases, *by_expert, strict=True):
-            labels = torch.full((len(taught["form"]),), label)
-            blocks = {
+        matches = []
+        for (removal, taught, asked), *likenesses in zip(cases, *by_expert, strict=True):
+            labels = torch.full((len(removal.rows),), removal.label)
+            measures = {
                 name: block.without(_measured(block.cleared(), taught[name], labels))
-                for name, block in self.blocks.items()
-                if name in WEIGHTS
+                for name, block in self.measures.items()
             }
-            opinions.append(self._opinion(matches, blocks, asked))
-        return opinions
+            matches.append(match := self._opinion(likenesses, measures, asked))
+            if removal.whole_cultivar:
+                match.scores[:, removal.label] = -torch.inf
+        return matches
 
     def state(self, prefix: str) -> dict[str, Tensor]:
         state = self.trials.state(f"{prefix}.trials")
         for name, block in self.blocks.items():
-            state |= block.state(f"{prefix}.{name}")
+            state |= block.state(_stored_as(prefix, name))
         return state
 
     def restored(self, prefix: str, state: Mapping[str, Tensor]) -> Self:
         blocks = {
-            name: block.restored(f"{prefix}.{name}", state) for name, block in self.blocks.items()
+            name: block.restored(_stored_as(prefix, name), state)
+            for name, block in self.blocks.items()
         }
         return replace(self, blocks=blocks, trials=self.trials.restored(f"{prefix}.trials", state))
 
@@ -146,16 +167,22 @@ class Experts:
         return next(iter(self.blocks.values()))
 
     @cached_property
+    def _cultivar_offsets(self) -> dict[str, Tensor]:
+        return self._by_tap(self.trials.cultivar_offsets(len(self.counts)))
+
+    @cached_property
     def _experts(self) -> dict[str, Statistics]:
         """Each tap's statistics, without what the trials' conditions added to its means."""
         return {
             name: replace(self.blocks[name], means=self.blocks[name].means - offsets)
-            for name, offsets in self._by_tap(self.trials.cultivar_offsets).items()
+            for name, offsets in self._cultivar_offsets.items()
         }
 
     def _as_taught(self, features: Tensor) -> dict[str, Tensor]:
-        """Views show how a leaf varies, but leave its mean where identifying will find it."""
+        """Degraded views show how a leaf varies, but leave its mean where identifying finds it."""
         parts = self.layout.split(features)
+        if ALL_TAPS in parts:  # Its views are mild, and count as they are.
+            return parts
         for name in self.layout.taps:
             views = parts[name]
             asked = views[:, : self.identifying].mean(dim=1, keepdim=True)
@@ -172,22 +199,28 @@ class Experts:
         return dict(zip(taps, rows.split(list(taps.values()), dim=1), strict=True))
 
     def _opinion(
-        self, matches: Sequence[Match], blocks: Mapping[str, Statistics], parts: dict[str, Tensor]
+        self,
+        likenesses: Sequence[Likeness],
+        measures: Mapping[str, Statistics],
+        parts: dict[str, Tensor],
     ) -> Match:
-        scores = torch.stack([match.cosines * match.familiarity for match in matches]).mean(dim=0)
+        scores = torch.stack([one.cosines * one.familiarity for one in likenesses]).mean(dim=0)
         strangeness = self.trials.strangeness(parts["conditions"])
         # Under other conditions a leaf's colour is off, and on the plant its proportions too.
         trust = (TRUSTED_WITHIN / strangeness[:, None]).clamp(max=1).square()
         trust /= BORROWED if self.borrows else 1
-        for name, weight in WEIGHTS.items():
-            scores += trust * weight * votes.vote(blocks[name], parts[name], scores.shape[1])
+        for name, block in measures.items():
+            scores += trust * WEIGHTS[name] * votes.vote(block, parts[name], scores.shape[1])
         scores[:, self.counts == 0] = -1  # These went with a trial that is held out.
-        familiarity = torch.cat([match.familiarity for match in matches], dim=1).mean(dim=1)
-        signs = torch.stack([familiarity, strangeness], dim=1)
-        return Match(scores, torch.ones(len(scores), 1), signs)
+        remoteness = torch.cat([one.remoteness for one in likenesses], dim=1).mean(dim=1)
+        return Match(scores, remoteness, parts["conditions"])
 
 
 def _measured(block: Statistics, values: Tensor, labels: Tensor) -> Statistics:
     """`block` with those leaves that have its measures, which are the same in each view."""
     known = votes.known(values[:, 0])
     return block.add(values[known, 0], labels[known])
+
+
+def _stored_as(prefix: str, block: str) -> str:
+    return prefix if block == ALL_TAPS else f"{prefix}.{block}"

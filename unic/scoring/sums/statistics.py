@@ -10,6 +10,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from unic.scoring.sums.downdates import Downdate
+
 FEW_LEAVES = 1.5  # of a cultivar, on average
 MANY_CULTIVARS = 20
 BORROWED = 5  # Borrowing draws the cosines about this many times closer together.
@@ -22,12 +24,17 @@ class Removal:
     label: int
     rows: Tensor  # (m, size), or (leaves, views, size)
     queries: Tensor  # (n, size)
+    whole_cultivar: bool = False  # If so its mean goes too, and the queries are a stranger's.
 
 
-class Match(NamedTuple):
+class Likeness(NamedTuple):
     cosines: Tensor  # (n, cultivars): between each whitened query and each whitened mean
-    familiarity: Tensor  # (n, 1): 1, or less for a query far from everything that was learned
-    signs: Tensor | None = None  # (n, 2): the experts' familiarity, and the conditions' strangeness
+    remoteness: Tensor  # (n, 1): from the middle of all that was learned, in deviations an axis
+
+    @property
+    def familiarity(self) -> Tensor:
+        """1, or less for a query that lies further out than learned leaves do."""
+        return (1 / self.remoteness).clamp(max=1)
 
 
 class Centres(NamedTuple):
@@ -61,10 +68,6 @@ class Statistics:
 
     def cleared(self) -> Self:
         return self.empty(self.means.shape[1], self.shrinkage, self.views)
-
-    def with_leaves(self, features: Tensor, labels: Tensor, trial: str) -> Self:
-        """Learn `features`, (leaves, views, size). These sums take no notice of trials."""
-        return self.add(features.flatten(0, 1), labels.repeat_interleave(features.shape[1]))
 
     def without(self, other: "Statistics") -> Self:
         """The sums as they were before `other`'s rows came: Chan's formula backwards."""
@@ -107,46 +110,48 @@ class Statistics:
         scatter = self.scatter.addmm(between.T, between)
         return replace(self, counts=counts, means=means, scatter=scatter)
 
-    def match(self, queries: Tensor) -> Match:
-        (means, squares), whitened = self._whitened_means, self._whiten(queries)
+    def match(self, queries: Tensor) -> Likeness:
+        (means, squares), whitened = self._whitened_means, self.whiten(queries)
         cosines = F.normalize(whitened) @ means.T / squares.sqrt().clamp(min=1e-6)
-        return Match(cosines, self._familiarity(whitened))
+        return Likeness(cosines, self._remoteness(whitened))
 
-    def whitened(self, queries: Tensor) -> list[Tensor]:
-        """On axes along each of which a cultivar's leaves vary alike."""
-        return [self._whiten(queries)]
-
-    def centres(self) -> list[Centres]:
+    def centres(self) -> Centres:
         """A new leaf lies further out than a learned one, as generalised cross-validation says."""
         inverse = torch.cholesky_inverse(self._whitening[2])
         freedom = len(inverse) - self.shrinkage * inverse.trace()
         variance = freedom / (1 - freedom / self.counts.sum()).clamp(min=0.15)
-        return [Centres(self._whitened_means[0], variance * self.views / self.counts)]
+        return Centres(self._whitened_means[0], variance * self.views / self.counts)
 
     def prepare(self) -> None:
         """Do now the seconds of work that the first `match` would."""
         if len(self.counts):
             self.match(self.means[:1])
 
-    def match_without(self, removals: Sequence[Removal]) -> list[Match]:
+    def match_without(self, removals: Sequence[Removal]) -> list[Likeness]:
         """For each removal, the match with a model that never saw its rows.
 
-        Taking m rows out moves one mean and the centre, and changes Σ by rank m + 1, so
-        Woodbury's identity gives the scores without a new factorisation. Only the features' scale,
-        which knows no labels, still includes the rows. Each cultivar must keep at least one row.
+        Only the features' scale, which knows no labels, still includes them. A cultivar must keep
+        at least one row, unless it goes whole.
         """
-        alike, matches = defaultdict(list), dict[int, Match]()
+        alike, matches = defaultdict(list), dict[int, Likeness]()
         for place, removal in enumerate(removals):
-            alike[removal.rows.shape, len(removal.queries)].append(place)
-        for places in alike.values():
+            alike[removal.whole_cultivar, removal.rows.shape, len(removal.queries)].append(place)
+        for (whole_cultivar, *_), places in alike.items():
             some = [removals[place] for place in places]
-            cosines, familiarity = self._downdated(
+            match = self._without_cultivars if whole_cultivar else self._without_rows
+            cosines, remoteness = match(
                 torch.tensor([one.label for one in some]),
-                self._whiten(torch.stack([one.rows.flatten(0, -2) for one in some])),
-                self._whiten(torch.stack([one.queries for one in some])),
+                self.whiten(torch.stack([one.rows for one in some])),
+                self.whiten(torch.stack([one.queries for one in some])),
             )
-            matches |= zip(places, map(Match, cosines, familiarity), strict=True)
+            matches |= zip(places, map(Likeness, cosines, remoteness), strict=True)
         return [matches[place] for place in range(len(removals))]
+
+    def whiten(self, rows: Tensor) -> Tensor:
+        """On axes along each of which a cultivar's leaves vary alike."""
+        centre, deviation, factor = self._whitening
+        columns = ((rows - centre) / deviation).flatten(0, -2).T
+        return torch.linalg.solve_triangular(factor, columns, upper=False).T.reshape(rows.shape)
 
     def regression(self, ridge: Tensor | float) -> Tensor:
         """(cultivars, size + 1): rows and biases that best give each row's one-hot label."""
@@ -213,49 +218,47 @@ class Statistics:
         covariance.diagonal().add_(self.shrinkage)
         return centre, deviation, torch.linalg.cholesky(covariance)
 
-    def _whiten(self, rows: Tensor) -> Tensor:
-        centre, deviation, factor = self._whitening
-        columns = ((rows - centre) / deviation).flatten(0, -2).T
-        return torch.linalg.solve_triangular(factor, columns, upper=False).T.reshape(rows.shape)
-
     @cached_property
     def _whitened_means(self) -> tuple[Tensor, Tensor]:
-        means = self._whiten(self.means).contiguous()
+        means = self.whiten(self.means).contiguous()
         return means, means.square().sum(dim=1)
 
-    def _downdated(self, labels: Tensor, rows: Tensor, queries: Tensor) -> tuple[Tensor, Tensor]:
-        """Cosines and familiarity, for whitened removals of one shape along the first axis."""
-        (means, squares), (_, removed, size) = self._whitened_means, rows.shape
+    def _without_rows(self, labels: Tensor, rows: Tensor, queries: Tensor) -> Likeness:
+        """Taking m rows out moves one mean and the centre, and lowers Σ by rank m + 1."""
+        (means, squares), removed = self._whitened_means, rows.shape[1]
         count, total = self.counts[labels, None, None], self.counts.sum()
         middle = rows.mean(dim=1, keepdim=True)
-        mean = (count * means[labels, None] - removed * middle) / (count - removed)
-        centre = -removed * middle / (total - removed)
+        new_mean = (count * means[labels, None] - removed * middle) / (count - removed)
+        new_centre = -removed * middle / (total - removed)
         # Chan's formula backwards, about the point from which Σ measures these rows.
-        among, origin = (total, centre) if self.borrows else (count, mean)
+        among, origin = (total, new_centre) if self.borrows else (count, new_mean)
         shift = (removed * (among - removed) / among).sqrt() * (middle - origin)
-        # In whitened space Σ was I, and is now I - UᵀU. Its inverse is I + VᵀV.
-        u = torch.cat([rows - middle, shift], dim=1).double() / total.sqrt()
-        values, vectors = torch.linalg.eigh(u @ u.mT)
-        v = (vectors.mT @ u / (1 - values).clamp(min=1e-6).sqrt()[..., None]).float()
+        downdate = Downdate(torch.cat([rows - middle, shift], dim=1) / total.sqrt(), new_centre)
 
-        def lift(x: Tensor) -> Tensor:
-            """Vectors whose plain products are those of `x` under the new Σ."""
-            return torch.cat([x, x @ v.mT], dim=2)
+        lifted = downdate.lift(queries)
+        cosines = downdate.cosines(lifted, means, squares)
+        own = F.cosine_similarity(lifted, downdate.lift(new_mean), dim=2)
+        cosines[range(len(labels)), :, labels] = own
+        return Likeness(cosines, self._remoteness(lifted))
 
-        lifted, own, centre = lift(queries - centre), lift(mean - centre), lift(centre)
-        unit = F.normalize(lifted, dim=2)
-        # The cultivars' means are too many to lift. The last row is their product with the centre.
-        both, along = torch.cat([unit, centre], dim=1), v @ means.T
-        dots = both[..., :size] @ means.T + both[..., size:] @ along
-        mean_squares = squares + along.square().sum(dim=1, keepdim=True)
-        lengths = (mean_squares - 2 * dots[:, -1:] + centre @ centre.mT).sqrt()
-        cosines = (dots[:, :-1] - unit @ centre.mT) / lengths.clamp(min=1e-6)
-        cosines[range(len(labels)), :, labels] = (unit * F.normalize(own, dim=2)).sum(dim=2)
-        return cosines, self._familiarity(lifted)
+    def _without_cultivars(self, labels: Tensor, rows: Tensor, queries: Tensor) -> Likeness:
+        """The centre is then the other cultivars'. Σ loses what the rows that are given added."""
+        means, squares = self._whitened_means
+        count, total, mean = self.counts[labels, None, None], self.counts.sum(), means[labels, None]
+        new_centre = -count * mean / (total - count)
+        lost = rows - mean
+        if self.borrows:
+            between = (count * (total - count) / total).sqrt() * (mean - new_centre)
+            lost = torch.cat([lost, between], dim=1)
+        downdate = Downdate(lost / total.sqrt(), new_centre)
 
-    def _familiarity(self, whitened: Tensor) -> Tensor:
-        """A leaf like those learned is at most about one deviation away along each axis."""
-        return (self.means.shape[1] ** 0.5 / whitened.norm(dim=-1, keepdim=True)).clamp(max=1)
+        lifted = downdate.lift(queries)
+        cosines = downdate.cosines(lifted, means, squares)
+        cosines[range(len(labels)), :, labels] = -1
+        return Likeness(cosines, self._remoteness(lifted))
+
+    def _remoteness(self, whitened: Tensor) -> Tensor:
+        return whitened.norm(dim=-1, keepdim=True) / self.means.shape[1] ** 0.5
 
     @cached_property
     def _root(self) -> Tensor:

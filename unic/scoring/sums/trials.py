@@ -37,8 +37,15 @@ class Trials:
             torch.zeros(0, size),
         )
 
+    @property
+    def are_kept(self) -> bool:
+        """Features that measure no conditions cannot tell one trial from another."""
+        return self.conditions.shape[1] > 0
+
     def add(self, name: str, features: Tensor, conditions: Tensor, labels: Tensor) -> Self:
         """`features` and `conditions` have one row for each leaf."""
+        if not self.are_kept:
+            return self
         leaves = labels.bincount().float()
         sums = leaves[None], conditions.sum(dim=0)[None], features.sum(dim=0)[None]
         return self.merge(Trials(torch.tensor([_key(name)]), *sums), torch.arange(len(leaves)))
@@ -64,7 +71,8 @@ class Trials:
 
     def pooled(self, labels: Tensor) -> Self:
         """With cultivar i as `labels[i]`, which several may share."""
-        labels = labels[: self.leaves.shape[1]]
+        if not len(labels := labels[: self.leaves.shape[1]]):
+            return self
         leaves = torch.zeros(len(self.keys), int(labels.max()) + 1)
         return replace(self, leaves=leaves.index_add(1, labels, self.leaves))
 
@@ -78,20 +86,22 @@ class Trials:
 
     def has_elsewhere(self, label: int, name: str) -> bool:
         """Whether another trial than the named one has leaves of a cultivar."""
-        return bool(self.leaves[self.keys != _key(name), label].any())
+        return bool(self.leaves[self.keys != _key(name), label : label + 1].any())
 
     def leaf_offsets(self, conditions: Tensor) -> Tensor:
         """What to take from the features of leaves with these `conditions`: (n, size)."""
         likelihoods = -0.5 * torch.cdist(conditions, self._usual).square()
         return likelihoods.softmax(dim=1) @ self._offsets
 
-    @cached_property
-    def cultivar_offsets(self) -> Tensor:
+    def cultivar_offsets(self, cultivars: int) -> Tensor:
         """What to take from each cultivar's mean: (cultivars, size)."""
-        return F.normalize(self.leaves.T, p=1) @ self._offsets
+        leaves = F.pad(self.leaves, (0, cultivars - self.leaves.shape[1]))
+        return F.normalize(leaves.T, p=1) @ self._offsets
 
     def strangeness(self, conditions: Tensor) -> Tensor:
         """How far each leaf's conditions are from the nearest trial's: (n,)."""
+        if not len(self.keys):
+            return torch.zeros(len(conditions))
         return torch.cdist(conditions, self._usual).amin(dim=1)
 
     @cached_property
@@ -107,9 +117,11 @@ class Trials:
         return bool(likeness.amax() < 0.5)
 
     def state(self, prefix: str) -> dict[str, Tensor]:
-        return {f"{prefix}.{part}": getattr(self, part) for part in PARTS}
+        return {f"{prefix}.{part}": getattr(self, part) for part in PARTS if self.are_kept}
 
     def restored(self, prefix: str, state: Mapping[str, Tensor]) -> Self:
+        if not self.are_kept:
+            return self
         return replace(self, **{part: state[f"{prefix}.{part}"] for part in PARTS})
 
     @cached_property

@@ -33,7 +33,7 @@ def taught(**trials):
 
 
 def scores(experts, features):
-    return experts.match(features[:, 0]).cosines
+    return experts.match(features[:, 0]).scores
 
 
 OLD, NEW = leaves([0, 1, 2], 1), leaves([3, 4, 5], 2, camera=True, scaled=False)
@@ -76,7 +76,7 @@ def test_a_trial_and_a_plant_can_be_taken_out():
     [match] = taught(old=OLD).match_without([Removal(0, plant, plant[:, 0])])
     refitted = scores(taught(old=(OLD[0][4:], OLD[1][4:])), plant)
     flattered = scores(taught(old=OLD), plant)
-    assert (match.cosines - refitted).abs().max() < (flattered - refitted).abs().max() / 3
+    assert (match.scores - refitted).abs().max() < (flattered - refitted).abs().max() / 3
 
 
 @pytest.mark.parametrize("scaled", [True, False])
