@@ -51,7 +51,7 @@ def next_objective(learner, photos):
     learner.group_of = torch.cat([learner.group_of, torch.full((new,), -1)])
     labels = [learner.labels[photo.cultivar] for photo in photos]
     with learner.encoder.keeping_cutouts() as encoder:
-        data = TrainingSet(encoder, photos, labels, quiet, crop=not learner.settings.adapted)
+        data = TrainingSet(encoder, photos, labels, quiet, crop=learner.settings.scaling.crops)
     run = Run(epochs=5, batch_size=len(photos), seed=1, progress=quiet)
     return learner.objective(data, run), next(data.epoch(len(photos), seed=0))
 

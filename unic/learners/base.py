@@ -1,7 +1,6 @@
 """The protocol of a continual learner, and everything that all learners share."""
 
 import copy
-import dataclasses
 import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -65,10 +64,6 @@ class Learner(ABC):
     summary: ClassVar[str] = ""
     Settings: ClassVar[type[Settings]] = Settings
     traits = Traits()
-
-    def __init_subclass__(cls) -> None:
-        if "needs_pixels" in vars(cls):  # The first release's way to say it.
-            cls.traits = dataclasses.replace(cls.traits, reads_pixels=vars(cls)["needs_pixels"])
 
     def __init__(self, settings: Any, backbone: Backbone) -> None:
         self.settings = settings

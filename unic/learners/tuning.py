@@ -15,6 +15,7 @@ from unic.encoder.encoder import Specimen
 from unic.evaluation import holdout
 from unic.learners.base import Classroom, Learner
 from unic.learners.heads import StandardisedHead
+from unic.learners.scales import SCALES, Scales
 from unic.leaves import views
 from unic.progress import Progress, Step
 from unic.scoring.leaf_sums import empty_sums, sums_of, trial_of
@@ -31,8 +32,6 @@ TUNED_SHARE = 0.25  # Of the score: two tuned experts, beside six frozen ones.
 
 @dataclass(frozen=True)
 class TuningSettings(Settings):
-    """`scales` are how things start and how far they step. "first" are the first release's."""
-
     scales: Literal["adapted", "paper", "first"] | None = None
     head: Literal["statistics", "linear"] = "statistics"
     routing: str = "none"
@@ -44,31 +43,39 @@ class TuningSettings(Settings):
     compile: bool | None = None  # The gradient steps. By default, those of a long run on CUDA.
     seed: int = between(0, 2**20, default=0)
 
-    usual_rates: ClassVar[tuple[float, float]] = 0.001, 0.001  # at adapted scales, and at others
+    usual_rates: ClassVar[tuple[float, float]] = 0.001, 0.001  # ours, and the paper's
 
     @property
     def rate(self) -> float:
-        usual = self.usual_rates[not self.adapted]
-        return usual if self.learning_rate is None else self.learning_rate
+        if self.learning_rate is not None:
+            return self.learning_rate
+        adapted, papers = self.usual_rates
+        return papers if self.scaling.papers_rate else adapted
 
     @property
     def takes_experts(self) -> bool:
         return self.head == "statistics" and self.routing != "keys"
 
     @property
-    def adapted(self) -> bool:
-        return self.scales == "adapted"
+    def scaling(self) -> Scales:
+        """What `scales` stands for."""
+        assert self.scales, "not resolved"
+        return SCALES[self.scales]
 
     def resolve(self, gpu: bool) -> Self:
         """Without a GPU, few epochs keep a task to minutes, and so do small images."""
         full = Settings.resolve(self, gpu)
         assert full.image_size
         small = not (gpu or self.image_size or full.features == "experts")
+        # A collection that stays with its first preprocessing is rebuilt as it was trained.
+        usual_scales: Literal["first", "adapted"] = (
+            "first" if full.preprocessing == 1 else "adapted"
+        )
         full = replace(
             full,
             image_size=full.image_size // 2 if small else full.image_size,
             epochs=self.epochs or (20 if gpu else 6),
-            scales=self.scales or ("first" if full.preprocessing == 1 else "adapted"),
+            scales=self.scales or usual_scales,
         )
         return replace(full, learning_rate=full.rate)
 
@@ -129,18 +136,18 @@ class TuningLearner(Learner):
         for number, photos in enumerate(parts):
             labels = [self.labels[photo.cultivar] for photo in photos]
             data = TrainingSet(
-                self.encoder, photos, labels, room.progress, crop=not settings.adapted
+                self.encoder, photos, labels, room.progress, crop=settings.scaling.crops
             )
             checkpoint = room.checkpoints and room.checkpoints / f"{lesson}-{number}.safetensors"
             seed = (settings.seed * 4099 + lesson) * 4099 + number
             run = Run(
-                settings.epochs,
-                settings.batch_size,
-                seed,
-                room.progress,
-                checkpoint,
-                settings.mixed_precision,
-                settings.compile,
+                epochs=settings.epochs,
+                batch_size=settings.batch_size,
+                seed=seed,
+                progress=room.progress,
+                checkpoint=checkpoint,
+                mixed_precision=settings.mixed_precision,
+                compile=settings.compile,
             )
             group = self.tune(data, run)
             own = data.labels.unique()
@@ -202,7 +209,8 @@ class TuningLearner(Learner):
         rivals = self.rivals(own) if rivals is None else rivals
         rows = torch.zeros(0, self.backbone.width + 1) if rows is None else rows
         rows = F.pad(rows, (0, 0, 0, len(self.labels) - len(rows)))
-        seen = self.gaussians.add(*self.survey(data, run, lambda images: forward(images).cls))
+        tokens, labels = self.survey(data, run, lambda images: forward(images).cls)
+        seen = self.gaussians.add(tokens, labels)
         if self.gaussians.counts.count_nonzero() < 2:  # Then it stays, so that heads compare.
             self.standard = torch.stack(seen.overall)
         return StandardisedHead(rows, own, rivals, self.gaussians, self.standard, seen)
@@ -234,13 +242,14 @@ class TuningLearner(Learner):
         self.tuned = self.tuned.restored("tuned", state)
         self.gaussians = self.gaussians.restored("gaussians", state)
         self.group_of, self.homes = state["group_of"], state["homes"]
-        self.standard = state.get("standard", self.standard)  # The first format lacks it.
+        self.standard = state["standard"]
 
     def _summarise(
         self, photos: Sequence[Photo], group: int, trial: Callable[[Photo], str], progress: Progress
     ) -> None:
         """Add the tuned features to the statistics, in one pass as inference will make it."""
-        encoder, tokens, counted = self.encoder, [], self.settings.head == "statistics"
+        encoder, tokens = self.encoder, []
+        counted = self.settings.head == "statistics"
 
         def forward(images: Tensor, _: slice) -> Output:
             return self.through(images, torch.full((len(images),), group))
@@ -253,13 +262,15 @@ class TuningLearner(Learner):
                 pixels = torch.cat([specimen.pixels for specimen in batch])
                 cls, taps = encoder.tuned(forward, pixels, encoder.teaching)
                 tokens.append(self.rows(batch, cls))
-                each = zip(batch, taps.split([one.leaves for one in batch]), strict=True)
-                for one, own in each if counted else ():
+                if not counted:
+                    continue
+                for one, own in zip(batch, taps.split([one.leaves for one in batch]), strict=True):
                     measures = encoder.layout.measures(one.features)
                     yield replace(one, features=torch.cat([own, measures], dim=2))
 
         self.tuned = self.tuned.merge(sums_of(self, specimens(), trial, like=self.tuned))
-        self.gaussians = self.gaussians.add(*map(torch.cat, zip(*tokens, strict=True)))
+        rows, labels = zip(*tokens, strict=True)
+        self.gaussians = self.gaussians.add(torch.cat(rows), torch.cat(labels))
 
 
 def _on_part(function: Callable[[Tensor], Tensor], images: Tensor, which: slice) -> Tensor:

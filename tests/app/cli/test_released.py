@@ -10,7 +10,6 @@ import typer
 from openpyxl import load_workbook
 
 from app.cli import command
-from unic import Task
 from unic.learners import learner_class
 
 VERBS = {
@@ -88,22 +87,6 @@ COLUMNS = {
     "verify": "Plant, Trial, Claimed, Outcome, Looks like, Probability of the claim, Reason, "
     "Independent, File, Model, Checksum",
 }
-COSINE = """
-import torch.nn.functional as F
-from unic.learners.base import Learner
-from unic.scoring import Prediction
-
-class Cosine(Learner):
-    name = "cosine"
-    needs_pixels = False
-
-    def fit(self, task, room):
-        return []
-
-    def predict(self, leaves):
-        features = leaves.features.mean(dim=1)
-        return Prediction(F.normalize(features) @ F.normalize(self.frozen.means).T)
-"""
 
 
 @pytest.mark.parametrize("verb", VERBS)
@@ -119,14 +102,6 @@ def test_import_paths_arguments_and_settings():
     assert all(map(pkgutil.resolve_name, NAMES.split()))
     for method, names in SETTINGS.items():
         assert set(names.split()) <= vars(learner_class(method).configure({})).keys()
-
-
-def test_a_learner_written_for_the_release(tiny, leaves):
-    exec(COSINE, names := {})
-    learner = names["Cosine"].create(**tiny)
-    learner.learn(Task.from_folder(leaves(range(2))))
-    assert learner.identify(sorted(leaves([1], [20]).rglob("*.jpg")))[0].cultivar == "Generated B"
-    assert not learner.traits.reads_pixels
 
 
 def test_json_keys_and_columns(unic, taught, leaves, tmp_path):

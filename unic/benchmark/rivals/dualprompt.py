@@ -74,10 +74,8 @@ class DualPrompt(UnderALinearHead):
         )
         train(objective, optimizer, data, run)
 
-        self.general, self.classifier = (
-            objective.general.detach().cpu(),
-            head.merged_into(self.classifier),
-        )
+        self.general = objective.general.detach().cpu()
+        self.classifier = head.merged_into(self.classifier)
         self.experts = torch.cat([self.experts, objective.expert.detach().cpu()])
         specimens = self.encoder.specimens(data.photos, self.encoder.identifying)
         queries = torch.cat([self.final_cls(one.features.mean(dim=1)) for one in specimens])
@@ -108,10 +106,8 @@ class DualPrompt(UnderALinearHead):
     @exactly()
     def _real_prefixes(self, data: TrainingSet, run: Run) -> Tensor:
         """(blocks, 2, tokens, width)."""
-        blocks, generator = (
-            self.backbone.vit.blocks[:BLOCKS],
-            torch.Generator().manual_seed(run.seed),
-        )
+        blocks = self.backbone.vit.blocks[:BLOCKS]
+        generator = torch.Generator().manual_seed(run.seed)
         shape = torch.Size([len(blocks), EXPERT_LENGTH, 1, self.backbone.width])
         tokens = real_tokens(self.backbone, next(data.epoch(8, run.seed)).images, shape, generator)
         projected = [

@@ -49,10 +49,8 @@ class Finetune(UnderALinearHead):
         )
         optimizer.add_param_group({"params": network.parameters(), "lr": self.settings.rate})
         train(objective, optimizer, data, run)
-        self.network, self.classifier = (
-            network.requires_grad_(False),
-            head.merged_into(self.classifier),
-        )
+        self.network = network.requires_grad_(False)
+        self.classifier = head.merged_into(self.classifier)
         return 0
 
     def through(self, images: Tensor, groups: Tensor) -> Output:

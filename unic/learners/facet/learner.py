@@ -46,7 +46,7 @@ class Facet(TuningLearner):
     def __init__(self, settings: Any, backbone: Backbone) -> None:
         super().__init__(settings, backbone)
         # The first blocks cannot tell the tasks apart, and a wrong context there does most harm.
-        blocks = backbone.depth - (backbone.depth // 2 if settings.adapted else 0)
+        blocks = backbone.depth - int(backbone.depth * settings.scaling.unadapted_share)
         self.network = partial(backbone, unadapted=backbone.depth - blocks)
         generator = torch.Generator().manual_seed(settings.seed)
         self.adapters = nn.ModuleList(
@@ -62,7 +62,7 @@ class Facet(TuningLearner):
 
     @classmethod
     def extra_passes(cls, settings: Any) -> float:
-        return (0.9 if settings.adapted else 1.4) * super().extra_passes(settings)
+        return settings.scaling.relative_cost * super().extra_passes(settings)
 
     @property
     def contexts(self) -> int:
@@ -70,17 +70,18 @@ class Facet(TuningLearner):
 
     def fit(self, task: Task, room: Classroom) -> Sequence[Photo]:
         held_out = super().fit(task, room)
-        if self.settings.head == "linear" and self.contexts > 1 and not self.settings.adapted:
+        trained_head = self.settings.head == "linear" and not self.settings.scaling.fitted_heads
+        if trained_head and self.contexts > 1:
             epochs, seed = self.settings.alignment_epochs, self.settings.seed + self.contexts
             self.classifier = align(self.classifier, self.gaussians, epochs, seed, room.progress)
         return held_out
 
     def tune(self, data: TrainingSet, run: Run) -> int:
         objective = self.objective(data, run)
-        clip = 1.0 if self.settings.scales == "first" else None
+        clip = self.settings.scaling.gradient_clip
         train(objective, self._optimizer(objective, data), data, run, clip=clip)
         self.adapters = objective.adapters
-        if not self.settings.adapted:
+        if not self.settings.scaling.fitted_heads:
             self.classifier = objective.head.merged_into(self.classifier)
         if self.settings.routing == "entropy":
             self._learn_context(data, run, objective)
@@ -91,8 +92,9 @@ class Facet(TuningLearner):
         generator = torch.Generator().manual_seed(run.seed)
         context, step = self.contexts, self.settings.contexts
         adapters: Any = copy.deepcopy(self.adapters)
-        for adapter in adapters if context % step == 0 else []:
-            adapter.grow(step, generator)
+        if context % step == 0:
+            for adapter in adapters:
+                adapter.grow(step, generator)
         head = self._head(data, run, generator)
         table = (context // step + 1) * step
         objective = AdapterObjective(self.backbone, self.settings, adapters, head, context, table)
@@ -117,8 +119,8 @@ class Facet(TuningLearner):
 
             return self.network(images, adapter=adapt)
 
-        scores = self._classify(*self.tuned_pass(forward, leaves), leaves)
-        return Prediction(scores, F.normalize(routes, p=1))
+        cls, taps = self.tuned_pass(forward, leaves)
+        return Prediction(self._classify(cls, taps, leaves), F.normalize(routes, p=1))
 
     def state(self) -> dict[str, Tensor]:
         auxiliaries = {
@@ -133,7 +135,7 @@ class Facet(TuningLearner):
     def restore(self, state: Mapping[str, Tensor]) -> None:
         super().restore(state)
         self.auxiliaries = Auxiliaries(
-            *(state[f"auxiliaries.{f.name}"] for f in fields(Auxiliaries))
+            **{field.name: state[f"auxiliaries.{field.name}"] for field in fields(Auxiliaries)}
         )
         self.probes = [one.restored(f"probes.{i}", state) for i, one in enumerate(self.probes)]
         self.classifier = state["classifier"]
@@ -143,7 +145,8 @@ class Facet(TuningLearner):
         adapters.load_state_dict({key: state[f"adapters.{key}"] for key in adapters.state_dict()})
 
     def _head(self, data: TrainingSet, run: Run, generator: torch.Generator) -> LocalHead:
-        if self.settings.adapted:  # Under a new context, the network starts as the frozen one.
+        if self.settings.scaling.fitted_heads:
+            # Under a new context, the network starts as the frozen one.
             head = self.started_head(data, run, partial(self.backbone, taps=False))
             # With both kinds of token in them, the Gaussians discount a context's own shift,
             # which would make every wrong route a wrong answer.
@@ -156,7 +159,7 @@ class Facet(TuningLearner):
 
     def _optimizer(self, objective: AdapterObjective, data: TrainingSet) -> torch.optim.Optimizer:
         rate, fused = self.settings.rate, data.device.type == "cuda"
-        if self.settings.adapted:
+        if self.settings.scaling.adam:
             named = list(objective.adapters.named_parameters())
             own = [value for name, value in named if name.endswith((".s", ".u", ".v"))]
             shared = [value for name, value in named if not name.endswith((".s", ".u", ".v"))]
@@ -166,7 +169,9 @@ class Facet(TuningLearner):
                 {"params": objective.head.parameters(), "lr": StandardisedHead.RATE},
             ]
             return torch.optim.Adam(groups, fused=fused)
-        sgd = torch.optim.SGD(objective.parameters(), rate, 0.9, weight_decay=5e-4, fused=fused)
+        sgd = torch.optim.SGD(
+            objective.parameters(), rate, momentum=0.9, weight_decay=5e-4, fused=fused
+        )
         # Fused SGD leaves these uninitialised if loss scaling skips its first step.
         for parameter in objective.parameters():
             sgd.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
@@ -180,7 +185,8 @@ class Facet(TuningLearner):
         passes = [cls]
         if self.settings.ensemble:
             passes.append(self.final_cls(leaves.features.mean(dim=1)))
-        if self.settings.adapted:  # What alignment on the Gaussians' draws only approaches.
+        if self.settings.scaling.fitted_heads:
+            # What alignment on the Gaussians' draws only approaches.
             logits = COSINE_SCALE * torch.stack([self.gaussians.match(c).cosines for c in passes])
         else:
             logits = cosine(torch.stack(passes), self.classifier)
@@ -217,7 +223,7 @@ class Facet(TuningLearner):
         first = len(self.auxiliaries.owners)
         rows = first + labels.unique(return_inverse=True)[1]
         sums = [one.add(found[:, block], rows) for block, one in enumerate(self.probes)]
-        if self.settings.adapted:
+        if self.settings.scaling.fitted_heads:
             self.probes, self.auxiliaries = sums, self.auxiliaries.fitted(sums, objective.context)
         else:
             means = torch.stack([one.means[first:] for one in sums])

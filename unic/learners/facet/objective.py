@@ -38,7 +38,7 @@ class AdapterObjective(Objective):
         self.snapshot = list(copy.deepcopy(adapters).requires_grad_(False))  # A list is not saved.
         self.settings, self.adapters, self.head = settings, adapters, head
         self.context, self.contexts = context, contexts
-        trained = settings.routing == "entropy" and not settings.adapted
+        trained = settings.routing == "entropy" and not settings.scaling.fitted_heads
         shape = (len(adapters), len(head.trained) if trained else 0, backbone.width)
         self.auxiliary = nn.Parameter(torch.zeros(shape))
 
@@ -46,7 +46,7 @@ class AdapterObjective(Objective):
         generator, device = batch.generator(), batch.images.device
         context = self.settings.context_noise * torch.randn(1, self.contexts, generator=generator)
         context[0, self.context] += 1
-        if self.settings.adapted:  # Noise on the unused ones would drown the task's own.
+        if not self.settings.scaling.unused_noise:
             context[0, self.context + 1 :] = 0
         context = send(context, device)
         probes = []
@@ -77,7 +77,9 @@ class AdapterObjective(Objective):
         with torch.no_grad():
             reference = cls(self.snapshot.__getitem__)
         squares = (cls(self.adapters.__getitem__) - reference).square()
-        return squares.mean() if self.settings.scales == "first" else squares.sum(dim=1).mean()
+        if self.settings.scaling.summed_consistency:
+            return squares.sum(dim=1).mean()
+        return squares.mean()
 
 
 @torch.enable_grad()

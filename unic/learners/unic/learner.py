@@ -78,7 +78,8 @@ class Unic(TuningLearner):
             return torch.cat([tensor, new])
 
         own, pool = data.labels.unique(), self.pool
-        if self.settings.adapted and not len(pool.start):
+        real_prompts = self.settings.scaling.real_prompts
+        if real_prompts and not len(pool.start):
             with exactly():
                 images = next(data.epoch(8, run.seed)).images
                 start = real_tokens(self.backbone, images, pool.start.shape[1:], generator)
@@ -86,8 +87,11 @@ class Unic(TuningLearner):
         latest, bank, momentum = pool.latest, pool.momentum, None
         group = self._continued_group(own)
         if group is None:
-            group, started = len(latest), torch.cat([latest, pool.start / pool.units[..., None]])
-            latest = started if self.settings.adapted else extended(latest)
+            group = len(latest)
+            if real_prompts:
+                latest = torch.cat([latest, pool.start / pool.units[..., None]])
+            else:
+                latest = extended(latest)
             bank = torch.cat([bank, latest[-1:]])
         elif (momentum := self.settings.momentum) is None:
             momentum = math.exp(-0.5 / run.steps(data))
@@ -141,7 +145,7 @@ class Unic(TuningLearner):
     def _head(self, data: TrainingSet, run: Run, prompts: Tensor) -> LocalHead:
         self.classifier = F.pad(self.classifier, (0, 0, 0, len(self.labels) - len(self.classifier)))
         own, rivals = self.contenders(data.labels.unique())
-        if not self.settings.adapted:
+        if not self.settings.scaling.fitted_heads:
             return LocalHead(linear, self.classifier, own, rivals, self.gaussians)
 
         def forward(images: Tensor) -> Output:
