@@ -18,6 +18,22 @@ def examples(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text(page), re.DOTALL | re.MULTILINE)
 
 
+def rows(page, *headings):
+    """The rows, as lists of cells, of every table on a page whose first columns have `headings`."""
+    found = []
+    for table in re.findall(r"(?:^\|.*\n)+", text(page), re.MULTILINE):
+        head, _, *body = (line.strip("| ").split(" | ") for line in table.splitlines())
+        if tuple(head[: len(headings)]) == headings:
+            found += body
+    assert found, f"{page} has no table of {headings}"
+    return found
+
+
+def code(cell):
+    """What a piece of text sets as code."""
+    return re.findall(r"`([^`]+)`", cell)
+
+
 def lay_out_files(folder):
     """The files that the examples name. `leaf.jpg` is of Generated A."""
     write_leaves(folder / "2025", range(2), range(2))

@@ -1,14 +1,22 @@
-"""The examples run as they are written. Those of the command and the API are tested with them."""
+"""The examples run as written, and what the tables list exists.
 
+The pages of the command and the API are tested with them.
+"""
+
+import inspect
+import pkgutil
 import re
 import shlex
+from dataclasses import fields
 from unittest import mock
 
 import pytest
 
-from tests.manual import PAGES, ROOT, examples, lay_out_files, text
+import unic
+from tests.manual import PAGES, ROOT, code, examples, lay_out_files, rows, text
 from tests.unic.benchmark.running import bench
 from unic.benchmark import methods
+from unic.learners import LEARNERS, learner_class
 from unic.samples import write_leaves
 
 
@@ -21,8 +29,6 @@ def test_the_python_examples_identify_the_leaf(page, tmp_path, monkeypatch, caps
 
 
 def test_the_example_learner_trains_is_benchmarked_and_loads(tmp_path, monkeypatch, capsys):
-    import unic
-
     write_leaves(tmp_path / "2025", range(3), range(3))
     monkeypatch.chdir(tmp_path)
     with mock.patch.dict(unic.learners.LEARNERS):
@@ -35,8 +41,6 @@ def test_the_example_learner_trains_is_benchmarked_and_loads(tmp_path, monkeypat
 
 
 def test_the_methods_page_creates_the_papers_forms():
-    import unic
-
     (example,) = examples("docs/methods.md", "python")
     learners = [eval(line, {"unic": unic}) for line in example.splitlines()]
     assert [one.settings.routing for one in learners] == ["statistics", "keys", "entropy"]
@@ -64,6 +68,36 @@ def test_the_benchmark_commands_name_real_flags_methods_and_settings(monkeypatch
     for line in re.findall(r"^unic bench (.*)", script, re.MULTILINE):
         bench(*shlex.split(line, comments=True))
     assert len(checked) > 20
+
+
+def test_the_tables_list_every_setting_and_no_other():
+    listed = {name for row in rows("docs/methods.md", "Setting") for name in code(row[0])}
+    present = {one.name for method in LEARNERS for one in fields(learner_class(method).Settings)}
+    assert {name.partition("=")[0] for name in listed} == present
+
+
+def assert_takes_its_keywords(function, call):
+    """Of a call as the docs show it, such as `load(source, backbone=None)`."""
+    if keywords := re.findall(r"[(,] ?(\w+)=", call):
+        inspect.signature(function).bind_partial(**dict.fromkeys(keywords))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_python_names_in_the_text_exist(page):
+    for call in re.findall(r"`((?:unic|storage)\.[^`]+)`", text(page)):
+        name = call.partition("(")[0]
+        if not name.endswith((".json", ".db", ".log")):  # Those are files.
+            assert_takes_its_keywords(pkgutil.resolve_name(name), call)
+
+
+def test_a_learner_and_its_answer_have_the_listed_members(tiny, tmp_path):
+    lay_out_files(tmp_path)
+    learner = unic.create(**tiny)
+    learner.learn(unic.Task.from_folder(tmp_path / "2025"))
+    [answer] = learner.identify([tmp_path / "leaf.jpg"])
+    for heading, owner in (("Member", learner), ("Field", answer)):
+        for call in (call for row in rows("docs/python.md", heading) for call in code(row[0])):
+            assert_takes_its_keywords(getattr(owner, call.partition("(")[0]), call)
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -15,7 +15,7 @@ from app import errors
 from app.jobs import queue
 from app.ui.page import Page
 from app.ui.site import Site
-from app.ui.tabs import MOVED, TABS
+from app.ui.tabs import TABS
 from app.ui.templates import render
 from app.workflows import collections
 from app.workflows.keeping.backup import Incomplete
@@ -71,7 +71,9 @@ class Visit:
         return self.pages[self.tab]
 
     def open(self, tab: str, collection: int | None = None, afresh: bool = False) -> None:
-        self.tab, self.notice = tab if tab in TABS else MOVED.get(tab, self.tab), None
+        if tab in TABS:
+            self.tab = tab
+        self.notice = None
         if afresh or collection not in (None, self.collection):
             self.collection, self.pages = collection or NO_COLLECTION, {}
 

@@ -8,7 +8,12 @@ from app import cli
 from app.home import Home
 from app.jobs import worker
 
-_SLOW_IMPORTS = ["app.jobs.train", "unic.learners.unic", "unic.learners.facet", "torch._dynamo"]
+_SLOW_IMPORTS = [
+    "app.jobs.train",
+    "unic.learners.unic.learner",
+    "unic.learners.facet.learner",
+    "torch._dynamo",
+]
 _context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
 _context.set_forkserver_preload([*_SLOW_IMPORTS, "app.cli"])
 

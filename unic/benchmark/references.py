@@ -11,7 +11,7 @@ from torch import Tensor
 from unic.backbone.vit import Backbone
 from unic.learners.base import Classroom, Learner
 from unic.learners.tuning import TuningLearner, TuningSettings
-from unic.learners.unic import Unic
+from unic.learners.unic.learner import Unic
 from unic.scoring.scorer import Leaves, Prediction, Traits
 from unic.task import Photo, Task
 

@@ -19,8 +19,8 @@ L = TypeVar("L", bound="type[Learner]")
 DEFAULT = "instant"
 LEARNERS: "dict[str, str | type[Learner]]" = {
     "instant": "unic.learners.instant:Instant",
-    "unic": "unic.learners.unic:Unic",
-    "facet": "unic.learners.facet:Facet",
+    "unic": "unic.learners.unic.learner:Unic",
+    "facet": "unic.learners.facet.learner:Facet",
 }
 
 

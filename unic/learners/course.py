@@ -54,7 +54,8 @@ def teach(
             learn(progress)
         photos += task.photos
     learn(progress_of(list(tasks)[-1] if tasks else None))
-    return Taught(before, recalibrate(learner, photos, progress_of(None)))
+    once_each = list({photo.digest: photo for photo in photos}.values())
+    return Taught(before, recalibrate(learner, once_each, progress_of(None)))
 
 
 def _score_first(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[int, int]:

@@ -11,4 +11,3 @@ from app.ui.tabs.verify import Verify
 TABS: dict[str, type[Page]] = {
     page.__name__.lower(): page for page in (Identify, Verify, Teach, Collection, Report, Advanced)
 }
-MOVED = {"models": "advanced", "training": "teach", "guide": "teach"}  # For bookmarks.
