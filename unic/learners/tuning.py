@@ -245,7 +245,11 @@ class TuningLearner(Learner):
         self.standard = state["standard"]
 
     def _summarise(
-        self, photos: Sequence[Photo], group: int, trial: Callable[[Photo], str], progress: Progress
+        self,
+        photos: Sequence[Photo],
+        group: int,
+        trial: Callable[[Photo], str | None],
+        progress: Progress,
     ) -> None:
         """Add the tuned features to the statistics, in one pass as inference will make it."""
         encoder, tokens = self.encoder, []
