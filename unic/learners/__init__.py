@@ -92,7 +92,7 @@ def load_as(
         if network.is_dir():
             weights.install(network)
     backbone = manifest.backbone if module is None else module
-    settings = manifest.settings | {"backbone": backbone}
+    settings: dict[str, Any] = manifest.settings | {"backbone": backbone}
     if reserved := settings.keys() & options.keys():
         raise DamagedModel(f"{min(reserved)} is no setting")
     learner = method.create(**options, **settings)

@@ -131,7 +131,7 @@ class TuningLearner(Learner):
         resting = {photo.digest for photo in held_out}
         self.group_of = F.pad(self.group_of, (0, len(self.labels) - len(self.group_of)), value=-1)
         lesson, settings = len(self.lessons), self.settings
-        trial = partial(trial_of, own=own_trial(photo.digest for photo in task.photos))
+        task_trial = own_trial(photo.digest for photo in task.photos)
         parts = self.divide([photo for photo in task.photos if photo.digest not in resting])
         for number, photos in enumerate(parts):
             labels = [self.labels[photo.cultivar] for photo in photos]
@@ -154,7 +154,7 @@ class TuningLearner(Learner):
             self.group_of = self.group_of.index_fill(0, own, group)
             homes = torch.tensor([(lesson, label, group) for label in own.tolist()])
             self.homes = torch.cat([self.homes, homes])
-            self._summarise(photos, group, trial, room.progress)
+            self._summarise(photos, group, task_trial, room.progress)
         return held_out
 
     def prepare(self) -> None:
@@ -248,7 +248,7 @@ class TuningLearner(Learner):
         self,
         photos: Sequence[Photo],
         group: int,
-        trial: Callable[[Photo], str | None],
+        task_trial: str,
         progress: Progress,
     ) -> None:
         """Add the tuned features to the statistics, in one pass as inference will make it."""
@@ -272,6 +272,7 @@ class TuningLearner(Learner):
                     measures = encoder.layout.measures(one.features)
                     yield replace(one, features=torch.cat([own, measures], dim=2))
 
+        trial = partial(trial_of, own=task_trial)
         self.tuned = self.tuned.merge(sums_of(self, specimens(), trial, like=self.tuned))
         rows, labels = zip(*tokens, strict=True)
         self.gaussians = self.gaussians.add(torch.cat(rows), torch.cat(labels))
