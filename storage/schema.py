@@ -121,7 +121,7 @@ class Change(Base):
     id: Mapped[Id]
     collection_id: Mapped[Owner]
     description: Mapped[str]
-    before: Mapped[dict[str, Any]]  # By table and id, each row that it changed; None if it made it.
+    before: Mapped[dict[str, Any]]  # The rows that it changed, as docs/formats.md describes.
     created: Mapped[Created]
 
 

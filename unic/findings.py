@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-Outcome = Literal["does not match", "cannot tell", "cultivar not in the model", "matches"]
-Kind = Outcome | Literal["mixed", "suspect", "not photographed"]
-OUTCOMES: dict[Kind, Outcome] = {  # The most doubtful first.
-    "does not match": "does not match",
-    "mixed": "cannot tell",
-    "suspect": "cannot tell",
-    "cannot tell": "cannot tell",
-    "not photographed": "cannot tell",
-    "cultivar not in the model": "cultivar not in the model",
-    "matches": "matches",
-}
+Kind = Literal[  # The most doubtful first.
+    "does not match",
+    "mixed",
+    "suspect",
+    "cannot tell",
+    "not photographed",
+    "cultivar not in the model",
+    "matches",
+]
 
 
 @dataclass(frozen=True)
@@ -39,10 +37,6 @@ class Finding:
     more_leaves: int = 0  # To add before asking again. 0 if it is settled, or more will not help.
 
     @property
-    def outcome(self) -> Outcome:
-        return OUTCOMES[self.finding]
-
-    @property
     def order(self) -> tuple[int, int, float]:
         """Sorts the most doubtful first."""
-        return list(OUTCOMES).index(self.finding), not self.strays, self.probability or 0
+        return get_args(Kind).index(self.finding), not self.strays, self.probability or 0

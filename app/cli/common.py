@@ -16,6 +16,7 @@ from unic.progress import Step, terminal
 
 if TYPE_CHECKING:
     from app.home import Home
+    from app.records.saved_parts import SavedLeftOut
     from storage.schema import Job
     from unic.intake import LeftOut
 
@@ -75,7 +76,7 @@ def say(*lines: object) -> None:
         print(legible(line), file=sys.stderr)  # noqa: T201
 
 
-def left_out_lines(left_out: "Sequence[LeftOut]") -> Iterator[str]:
+def left_out_lines(left_out: "Sequence[LeftOut | SavedLeftOut]") -> Iterator[str]:
     """The first few of each reason, so that no one kind buries the others."""
     seen: Counter[str] = Counter()
     shown = 0

@@ -76,7 +76,9 @@ def purity(
     from unic.intake import Options
 
     (home, id), asked = _opened(collection, out), standard_of(standard, acceptance)
-    options = Options(cultivar, stage, trial, False, scale, asking.roles(roles), encoding)
+    options = Options(
+        cultivar, stage, trial, scale=scale, roles=asking.roles(roles), encoding=encoding
+    )
     with _read(partial(preview.read, home, id, path), options) as (found, progress):
         result = judge_lots(home, id, found, asked, progress)
     _give(home, result, as_json, out)
@@ -212,7 +214,8 @@ def _give(home: "Home", result: "Filed", as_json: bool, out: Path | None) -> Non
         print_json(result.as_json())
     else:
         _PRINTERS[result.kind](result)
-        say(f"{result.summary}." + f" `unic results {result.id}` shows it again." * bool(result.id))
+        again = f" `unic results {result.id}` shows it again." if result.id else ""
+        say(f"{result.summary}.{again}")
 
 
 def _plots(result: "Verification") -> None:
@@ -227,14 +230,19 @@ def _lots(result: "Lots") -> None:
     for lot in result.lots:
         show(f"{lot.name}: {lot.decision}. {lot.account}", *filter(None, [lot.doubt]))
         rows = [
-            (plant.name, f"{one.distance:.1f}", "off-type" * one.off_type, one.finding.reason)
-            for plant, one in lot.ranked
+            (
+                plant.name,
+                f"{plant.distance:.1f}",
+                "off-type" if plant.off_type else "",
+                plant.finding.reason,
+            )
+            for plant in lot.plants
         ]
         print_table(["Plant", "Distance", "", ""], rows)
 
 
 def _pairs(result: "Duplicates") -> None:
-    rows = [(*one.cultivars, f"{one.distance:.2f}", result.words(one)) for one in result.pairs]
+    rows = [(*one.cultivars, f"{one.distance:.2f}", one.words) for one in result.pairs]
     print_table(["Accession", "With", "Distance", ""], rows)
 
 

@@ -25,6 +25,12 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
 
+    @classmethod
+    def of(cls, title: str, records: Sequence[Mapping[str, Cell]]) -> "Table":
+        """From rows that each give their cells by the same headings."""
+        header = list(records[0]) if records else []
+        return cls(title, header, [[record[name] for name in header] for record in records])
+
     def with_columns(self, each: Sequence[Mapping[str, str]]) -> "Table":
         """With the user's own columns last. `each` has a row's values by their headings."""
         names = list(dict.fromkeys(name for values in each for name in values))

@@ -17,7 +17,10 @@ from unic.intake.records import Known, Remarks
 from unic.names import some
 
 Arguments = ParamSpec("Arguments")
-Rows = dict[str, dict[str, Any]]  # By table and id, the values of `LABELS`.
+Values = dict[str, Any]  # Of one row, by the names of its columns.
+Rows = dict[str, dict[str, Values | None]]  # By table and id. None for a row that was not there.
+_Snapshot = dict[Any, dict[int, list[Any]]]  # By table and id, in the order of `LABELS`.
+UNDO_FORMAT = 2
 LABELS: dict[Any, tuple[str, ...]] = {
     Cultivar: ("name", "key", "alias_of", "variety"),
     Stage: ("name", "key", "alias_of"),
@@ -93,9 +96,14 @@ class correction(Generic[Arguments]):
         with home.db.write() as session:
             before = _labels(session, collection)
             effect = self._run(Desk(home, session, collection), *given, **named)
-            if changed := _changed(before, _labels(session, collection)):
-                what = effect.description
-                session.add(Change(collection_id=collection, description=what, before=changed))
+            changed = _changed(before, _labels(session, collection))
+            if changed:
+                change = Change(
+                    collection_id=collection,
+                    description=effect.description,
+                    before={"format": UNDO_FORMAT, "rows": changed},
+                )
+                session.add(change)
         return replace(effect, relabelled=len(changed.get("photos", {})))
 
     def rehearse(
@@ -120,20 +128,22 @@ def _taught_here(desk: Desk) -> set[int]:
     return set(desk.session.scalars(taught.distinct()))
 
 
-def _labels(session: Session, collection: int) -> Rows:
-    rows: Rows = {}
+def _labels(session: Session, collection: int) -> _Snapshot:
+    snapshot: _Snapshot = {}
     for table, names in LABELS.items():
         query = select(table.id, *(getattr(table, name) for name in names))
         found = session.execute(query.filter_by(collection_id=collection))
-        rows[table.__tablename__] = {str(id): values for id, *values in found}
-    return rows
+        snapshot[table] = {id: values for id, *values in found}
+    return snapshot
 
 
-def _changed(before: Rows, after: Rows) -> Rows:
-    changed = {
-        table: {
-            id: before[table].get(id) for id, row in rows.items() if before[table].get(id) != row
-        }
-        for table, rows in after.items()
-    }
-    return {table: rows for table, rows in changed.items() if rows}
+def _changed(before: _Snapshot, after: _Snapshot) -> Rows:
+    """The rows that differ, as they were before."""
+    changed: Rows = {}
+    for table, names in LABELS.items():
+        for id, values in after[table].items():
+            old = before[table].get(id)
+            if old != values:
+                named = None if old is None else dict(zip(names, old, strict=True))
+                changed.setdefault(table.__tablename__, {})[str(id)] = named
+    return changed

@@ -10,17 +10,20 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from pydantic import ConfigDict, TypeAdapter
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from app.display import tables, words
-from app.display.tables import Table
+from app.display.tables import Cell, Table
 from app.home import Home
 from app.records.queries import collection_row, owned
+from app.records.saved_parts import SavedLeftOut
 from storage.schema import Filing, now
+from unic.errors import UnicError
 from unic.files.staging import staged
-from unic.intake import LeftOut
 
+FORMAT = 2
 KINDS = {
     "verification": "app.workflows.answering.verify:Verification",
     "purity": "app.workflows.inspecting.purity:Lots",
@@ -33,7 +36,10 @@ PICTURE_SIDE = 160
 
 @dataclass(frozen=True, kw_only=True)
 class Filed(ABC):
-    """It is stored field by field, so a field that is added later needs a default.
+    """Its fields are the stored schema: they hold what was said, in no class of the library.
+
+    A new field needs a default that is true of the results saved before it. Any other change
+    needs a new `FORMAT` and a migration.
 
     The template `filed/<kind>.html` draws it, for the page and for print alike.
     """
@@ -41,10 +47,11 @@ class Filed(ABC):
     __pydantic_config__ = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
     kind: ClassVar[str]
 
+    format: int = FORMAT
     title: str
     model: str | None
     notes: list[str] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: list[SavedLeftOut] = field(default_factory=list)
     pictures: dict[str, bytes] = field(default_factory=dict, repr=False)  # Each once, by a key.
     collection: str = ""
     created: datetime = field(default_factory=now)
@@ -69,9 +76,9 @@ class Filed(ABC):
         return self.notes
 
     @property
-    def stamp(self) -> tuple[str | None, str]:
-        """For a table's columns Model and Date."""
-        return self.model, words.local_time(self.created)
+    def stamp(self) -> dict[str, Cell]:
+        """The last columns of a table."""
+        return {"Model": self.model, "Date": words.local_time(self.created)}
 
 
 Kept = TypeVar("Kept", bound=Filed)
@@ -87,13 +94,20 @@ class Album(dict[str, bytes]):
 
 
 def keep(home: Home, collection: int, result: Kept) -> Kept:
-    """A result with an id takes the place of the one that was kept under it."""
     with home.db.write() as session:
-        result = replace(result, collection=collection_row(session, collection).name)
-        row = session.get(Filing, result.id) or Filing(collection_id=collection, kind=result.kind)
-        row.title, row.summary, row.created = result.title, result.summary, result.created
-        row.content = TypeAdapter(type(result)).dump_json(result).decode()
-        session.add(row)
+        return add(session, collection, result)
+
+
+def add(session: Session, collection: int, result: Kept) -> Kept:
+    """A result with an id takes the place of the one that was kept under it."""
+    result = replace(result, collection=collection_row(session, collection).name)
+    row = session.get(Filing, result.id) or Filing(collection_id=collection, kind=result.kind)
+    row.title = result.title
+    row.summary = result.summary
+    row.created = result.created
+    row.content = TypeAdapter(type(result)).dump_json(result).decode()
+    session.add(row)
+    session.flush()
     return replace(result, id=row.id)
 
 
@@ -107,7 +121,13 @@ def every(home: Home, collection: int, kinds: Sequence[str] = tuple(KINDS)) -> l
 def reopen(home: Home, collection: int, id: int) -> Filed:
     with home.db.read() as session:
         row = owned(session, Filing, collection, id)
-        result = TypeAdapter(pkgutil.resolve_name(KINDS[row.kind])).validate_json(row.content)
+        schema, content = pkgutil.resolve_name(KINDS[row.kind]), row.content
+    try:
+        result = TypeAdapter(schema).validate_json(content)
+    except ValidationError as error:
+        raise UnicError(f"The saved result {id} is damaged, and cannot be opened.") from error
+    if result.format != FORMAT:
+        raise UnicError(f"The result {id} was saved by another release. Update Unic to open it.")
     return replace(result, id=id)
 
 
@@ -125,13 +145,13 @@ def save(home: Home, result: Filed, path: Path) -> None:
     from app.display.rendering import Templates
 
     check_name(home, path)
-    if (suffix := path.suffix.lower()) in tables.SUFFIXES:
+    suffix = path.suffix.lower()
+    if suffix in tables.SUFFIXES:
         tables.write(result.flat_tables() if suffix == ".csv" else result.tables(), path)
         return
+    if suffix == ".json":
+        text = json.dumps(result.as_json(), ensure_ascii=False)
+    else:
+        text = Templates().render("filed_file", filed=result)
     with staged(path) as draft:
-        draft.write_text(
-            json.dumps(result.as_json(), ensure_ascii=False)
-            if suffix == ".json"
-            else Templates().render("filed_file", filed=result),
-            encoding="utf-8",
-        )
+        draft.write_text(text, encoding="utf-8")

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from app.records.boundary import alias, for_learning
 from app.records.names import Names
@@ -16,19 +16,6 @@ from unic.task import Photo, PlantKey, plant_key
 
 if TYPE_CHECKING:
     from unic.evaluation.holdout import Case
-
-
-@dataclass(frozen=True)
-class File:
-    """What a filed result keeps of a photo."""
-
-    name: str
-    checksum: str
-    columns: dict[str, str]
-
-    @classmethod
-    def of(cls, entry: Entry) -> Self:
-        return cls(entry.name, entry.checksum, dict(entry.columns))
 
 
 def plants_of(entries: Iterable[Entry]) -> list[list[Entry]]:

@@ -1,12 +1,10 @@
 """A verification laid out as the field is, where the user's sheet has rows and columns."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Protocol
 
-from unic.findings import Finding
 from unic.intake.labels.roles import plain
 from unic.names import natural_key, some
 from unic.planting import Place, PlantingError, Plot, planting_errors
@@ -17,70 +15,86 @@ _COLUMNS = "column col pass row spalte columna coluna colonne colonna kolom kolu
 MOST_CELLS = 20_000
 
 
-class Judged(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def trial(self) -> str | None: ...
-    @property
-    def columns(self) -> Mapping[str, str]: ...
-    @property
-    def finding(self) -> Finding: ...
-    @property
-    def in_the_field(self) -> Plot: ...
-
-
 @dataclass(frozen=True)
+class Placed:
+    """A plant, as far as its place in the field goes."""
+
+    name: str
+    trial: str | None
+    columns: Mapping[str, str]
+    plot: Plot  # By variety, where several accessions are one.
+
+
+@dataclass(frozen=True, kw_only=True)
 class FieldMap:
+    """It is saved with its verification, and knows each plant by its place in that."""
+
     trial: str | None
     axes: tuple[str, str]  # The sheet's headings.
     rows: list[str]
     columns: list[str]
-    cells: dict[Place, Judged]  # Of a plot's several plants, the most doubtful.
-    errors: list[PlantingError]
-
-    @property
-    def marked(self) -> set[Place]:
-        return {place for error in self.errors for place in error.places}
-
-    @property
-    def warnings(self) -> list[str]:
-        return [self._told(error) for error in self.errors]
-
-    def _told(self, error: PlantingError) -> str:
-        plots = some((self.cells[place].name for place in error.places), 12)
-        plots += f" of {self.trial}" if self.trial else ""
-        if error.kind == "swap":
-            return f"The neighbours {plots} seem to be swapped: each looks like the other's tag."
-        axis, way = self.axes[bool(error.step[1])], "next" if sum(error.step) > 0 else "previous"
-        return f"The plots {plots} seem to be shifted: each looks like the tag in the {way} {axis}."
+    cells: list[list[int | None]]  # By row and column. Of a plot's plants, the most doubtful.
+    marked: list[int]  # The plants that seem swapped or shifted.
+    warnings: list[str]
 
 
-def field_maps(plants: Sequence[Judged]) -> list[FieldMap]:
+def field_maps(plants: Sequence[Placed]) -> list[FieldMap]:
     """One for each trial that has places. `plants` has the most doubtful first."""
-    trials = defaultdict(list)
-    for plant in plants:
-        trials[plant.trial].append(plant)
-    return list(filter(None, map(_map, trials.values())))
+    trials: dict[str | None, dict[int, Placed]] = defaultdict(dict)
+    for number, plant in enumerate(plants):
+        trials[plant.trial][number] = plant
+    maps = [_map(trial, own) for trial, own in trials.items()]
+    return [one for one in maps if one]
 
 
-def _map(plants: list[Judged]) -> FieldMap | None:
-    headings = {_stem(heading): heading for plant in plants for heading in plant.columns}
-    pairs = (pair for pair in product(_ROWS.split(), _COLUMNS.split()) if len(set(pair)) == 2)
-    found = next((pair for pair in pairs if headings.keys() >= set(pair)), None)
-    if not found:
+def _map(trial: str | None, plants: dict[int, Placed]) -> FieldMap | None:
+    axes = _axes(plants.values())
+    if not axes:
         return None
-    down, across = headings[found[0]], headings[found[1]]
-    placed = [plant for plant in plants if down in plant.columns and across in plant.columns]
-    rows, columns = (_axis({plant.columns[one] for plant in placed}) for one in (down, across))
+    down, across = axes
+    labels = {
+        number: (_label(plant.columns[down]), _label(plant.columns[across]))
+        for number, plant in plants.items()
+        if down in plant.columns and across in plant.columns
+    }
+    rows = _axis({row for row, _ in labels.values()})
+    columns = _axis({column for _, column in labels.values()})
     if not 0 < len(rows) * len(columns) <= MOST_CELLS:
         return None
-    cells = {
-        (rows.index(_label(one.columns[down])), columns.index(_label(one.columns[across]))): one
-        for one in reversed(placed)
-    }
-    errors = planting_errors({place: plant.in_the_field for place, plant in cells.items()})
-    return FieldMap(plants[0].trial, (down, across), rows, columns, cells, errors)
+    at: dict[Place, int] = {}
+    for number, (row, column) in labels.items():
+        at.setdefault((rows.index(row), columns.index(column)), number)
+    errors = planting_errors({place: plants[number].plot for place, number in at.items()})
+    warnings = []
+    for error in errors:
+        plots = some((plants[at[place]].name for place in error.places), 12)
+        warnings.append(_told(error, f"{plots} of {trial}" if trial else plots, axes))
+    return FieldMap(
+        trial=trial,
+        axes=axes,
+        rows=rows,
+        columns=columns,
+        cells=[[at.get((i, j)) for j in range(len(columns))] for i in range(len(rows))],
+        marked=sorted(at[place] for error in errors for place in error.places),
+        warnings=warnings,
+    )
+
+
+def _told(error: PlantingError, plots: str, axes: tuple[str, str]) -> str:
+    if error.kind == "swap":
+        return f"The neighbours {plots} seem to be swapped: each looks like the other's tag."
+    down, across = error.step
+    axis = axes[1] if across else axes[0]
+    way = "next" if down + across > 0 else "previous"
+    return f"The plots {plots} seem to be shifted: each looks like the tag in the {way} {axis}."
+
+
+def _axes(plants: Iterable[Placed]) -> tuple[str, str] | None:
+    headings = {_stem(heading): heading for plant in plants for heading in plant.columns}
+    for down, across in product(_ROWS.split(), _COLUMNS.split()):
+        if down != across and down in headings and across in headings:
+            return headings[down], headings[across]
+    return None
 
 
 def _stem(heading: str) -> str:
@@ -91,9 +105,9 @@ def _label(value: str) -> str:
     return value.removesuffix(".0").lstrip("0") or "0"
 
 
-def _axis(values: set[str]) -> list[str]:
+def _axis(given: set[str]) -> list[str]:
     """A number that is skipped stays as a gap, so that only true neighbours touch."""
-    labels = sorted(set(map(_label, values)), key=natural_key)
+    labels = sorted(given, key=natural_key)
     if labels and all(label.isdecimal() and len(label) < 6 for label in labels):
         span = range(int(labels[0]), int(labels[-1]) + 1)
         if len(span) <= 3 * len(labels) and set(labels) <= set(map(str, span)):

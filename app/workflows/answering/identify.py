@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from app.display.answers import BADGES, certainty, kind, naming
 from app.display.pictures import picture
-from app.display.tables import Table
+from app.display.tables import Cell, Table
 from app.home import Home
 from app.records import leftovers
 from app.records.names import Names
@@ -57,30 +57,38 @@ class Identifications:
     def as_json(self) -> list[dict[str, Any]]:
         plant = {"plant": _describe(self.together)} if self.together else {}
         return [
-            {"file": one.name, **_describe(one.answer), "model": self.model}
-            | {"checksum": one.photo.checksum, "among": list(self.among.values()), **plant}
+            {
+                "file": one.name,
+                **_describe(one.answer),
+                "model": self.model,
+                "checksum": one.photo.checksum,
+                "among": list(self.among.values()),
+                **plant,
+            }
             for one in self.each
         ]
 
     def table(self) -> Table:
-        answers = [(one.name, one.answer, one.photo.checksum) for one in self.each]
+        rows = [self._row(one.name, one.answer, one.photo.checksum) for one in self.each]
         if self.together:
-            answers.append(("All photos, as one plant", self.together, None))
-        header = (
-            "Answer, Name, Chance, File, Verdict, Cultivar, Probability, Short list, Leaves, "
-            "Notes, Trial's list, Model, Checksum"
-        )
-        rows = [
-            (
-                *(BADGES[kind(answer)].words, naming(answer), certainty(answer)),
-                *(name, answer.verdict, answer.cultivar, answer.probability),
-                *("; ".join(answer.shortlist), len(answer.leaves)),
-                answer.reason or " ".join([*answer.advice, *answer.notes]),
-                *("; ".join(self.among.values()), self.model, checksum),
-            )
-            for name, answer, checksum in answers
-        ]
-        return Table("Identifications", header.split(", "), rows)
+            rows.append(self._row("All photos, as one plant", self.together, checksum=None))
+        return Table.of("Identifications", rows)
+
+    def _row(self, file: str, answer: Answer, checksum: str | None) -> dict[str, Cell]:
+        """It names no cultivar, and gives no chance, that the screen does not."""
+        is_listed = kind(answer) == "uncertain" and not answer.problems
+        return {
+            "Answer": BADGES[kind(answer)].words,
+            "Name": naming(answer),
+            "Chance": certainty(answer),
+            "File": file,
+            "Short list": "; ".join(answer.shortlist) if is_listed else "",
+            "Leaves": len(answer.leaves),
+            "Notes": answer.reason or " ".join([*answer.advice, *answer.notes]),
+            "Trial's list": "; ".join(self.among.values()),
+            "Model": self.model,
+            "Checksum": checksum,
+        }
 
 
 @dataclass(frozen=True)

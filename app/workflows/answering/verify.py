@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 from app.display import words
@@ -11,11 +10,11 @@ from app.display.answers import BADGES
 from app.display.pictures import picture
 from app.display.tables import Cell, Table
 from app.home import Home
+from app.records.saved_parts import SavedFile, SavedFinding, SavedLeftOut, SavedStray
 from app.records.serving import Model, active_model
 from app.workflows import saved_results
 from app.workflows.answering import claims
-from app.workflows.answering.claims import File
-from app.workflows.answering.field_map import FieldMap, field_maps
+from app.workflows.answering.field_map import FieldMap, Placed, field_maps
 from app.workflows.saved_results import PICTURE_SIDE, Album, Filed
 from unic.findings import Finding, Stray
 from unic.intake import Entry, Intake, Row
@@ -27,19 +26,17 @@ from unic.progress import Progress, Step, quiet
 from unic.task import Photo, plant_key
 
 SHOWN_STRAYS = 6
-_FOUND = "Plant, Trial, Claimed, Outcome, Looks like, Probability of the claim, Reason, Independent"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plant:
     name: str
     trial: str | None
     claimed: str
-    finding: Finding
-    files: list[File]
+    finding: SavedFinding
+    files: list[SavedFile]
     columns: dict[str, str]  # The user's own.
-    in_the_field: Plot  # By variety, where several accessions are one.
-    evidence: dict[str, list[str]] = field(default_factory=dict)  # Pictures' keys, by caption.
+    evidence: dict[str, list[str]]  # Pictures' keys, by caption.
 
     @property
     def remark(self) -> str:
@@ -53,12 +50,16 @@ class Plant:
     def strays_in(self, photo: int) -> str:
         return "; ".join(_stray(one) for one in self.finding.strays if one.photo == photo)
 
-    def cells(self, trial: str | None = None) -> tuple[Cell, ...]:
-        found = self.finding
-        return (
-            *(self.name, self.trial or trial, self.claimed, found.outcome, found.looks_like),
-            *(found.probability, found.reason, "yes" if found.independent else "no"),
-        )
+    def cells(self, trial: str | None = None) -> dict[str, Cell]:
+        return {
+            "Plant": self.name,
+            "Trial": self.trial or trial,
+            "Claimed": self.claimed,
+            "Looks like": self.finding.looks_like,
+            "Probability of the claim": self.finding.probability,
+            "Reason": self.finding.reason,
+            "Independent": "yes" if self.finding.independent else "no",
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +67,7 @@ class Verification(Filed):
     kind = "verification"
 
     plants: list[Plant]  # The most doubtful first.
+    maps: list[FieldMap]
     trial: str | None = None  # Of the plants that name none.
 
     @property
@@ -76,21 +78,23 @@ class Verification(Filed):
     def summary(self) -> str:
         return ", ".join(f"{finding}: {number:,}" for finding, number in self.counts.items())
 
-    @cached_property
-    def maps(self) -> list[FieldMap]:
-        return field_maps(self.plants)
-
     @property
     def warnings(self) -> list[str]:
-        return [*(text for one in self.maps for text in one.warnings), *self.notes]
+        return [text for one in self.maps for text in one.warnings] + self.notes
 
     def as_json(self) -> list[dict[str, Any]]:
         return [
-            {"plant": plant.name, "trial": plant.trial, "claimed": plant.claimed}
-            | {"outcome": plant.finding.outcome, **vars(plant.finding)}
-            | {"strays": [_described(plant, stray) for stray in plant.finding.strays]}
-            | {"files": [file.name for file in plant.files], "model": self.model}
-            | {"checksums": [file.checksum for file in plant.files], "columns": plant.columns}
+            {
+                "plant": plant.name,
+                "trial": plant.trial,
+                "claimed": plant.claimed,
+                **vars(plant.finding),
+                "strays": [_described(plant, stray) for stray in plant.finding.strays],
+                "files": [file.name for file in plant.files],
+                "model": self.model,
+                "checksums": [file.checksum for file in plant.files],
+                "columns": plant.columns,
+            }
             for plant in self.plants
         ]
 
@@ -98,79 +102,127 @@ class Verification(Filed):
         """A row for each photo, and one for each plot without any."""
         rows, own = [], []
         for plant in self.plants:
-            for place, file in enumerate(plant.files or [File("", "", plant.columns)]):
-                source = file.name or None, self.model, file.checksum or None
-                rows.append((plant.words, plant.strays_in(place), *plant.cells(), *source))
+            for place, file in enumerate(plant.files or [SavedFile("", "", plant.columns)]):
+                row = {
+                    "Finding": plant.words,
+                    "Stray": plant.strays_in(place),
+                    **plant.cells(),
+                    "File": file.name or None,
+                    "Model": self.model,
+                    "Checksum": file.checksum or None,
+                }
+                rows.append(row)
                 own.append(file.columns)
-        header = f"Finding, Stray, {_FOUND}, File, Model, Checksum".split(", ")
-        return [Table("Verification", header, rows).with_columns(own)]
+        return [Table.of("Verification", rows).with_columns(own)]
 
     def tables(self) -> list[Table]:
-        header = f"Finding, {_FOUND}, Rank of the claim, Photos, Leaves, Strays, Model, Date"
         rows = [
-            (
-                *(one.words, *one.cells(self.trial), one.finding.rank, len(one.files)),
-                *(one.finding.leaves, len(one.finding.strays), *self.stamp),
-            )
-            for one in self.plants
+            {
+                "Finding": plant.words,
+                **plant.cells(self.trial),
+                "Rank of the claim": plant.finding.rank,
+                "Photos": len(plant.files),
+                "Leaves": plant.finding.leaves,
+                "Strays": len(plant.finding.strays),
+                **self.stamp,
+            }
+            for plant in self.plants
         ]
-        plots = Table("Plots", header.split(", "), rows)
-        notes = [*self.warnings, *(f"Left out {one.name}: {one.reason}" for one in self.left_out)]
+        notes = self.warnings + [f"Left out {one.name}: {one.reason}" for one in self.left_out]
         return [
             *self.flat_tables(),
-            plots.with_columns([plant.columns for plant in self.plants]),
+            Table.of("Plots", rows).with_columns([plant.columns for plant in self.plants]),
             Table("Notes", ["Note"], [[note] for note in notes]),
         ]
+
+
+@dataclass(frozen=True)
+class _Judged:
+    """A plant as it is saved, with what puts it in order and on the map."""
+
+    plant: Plant
+    finding: Finding
+    plot: Plot
+
+    @property
+    def placed(self) -> Placed:
+        return Placed(self.plant.name, self.plant.trial, self.plant.columns, self.plot)
 
 
 def verify(
     home: Home, collection: int, found: Intake, progress: Progress = quiet, replacing: int = 0
 ) -> Verification:
     """Judge every plant of a source, and keep the result, if asked in place of an earlier one."""
+    result = judge(home, collection, found, progress)
+    return saved_results.keep(home, collection, replace(result, id=replacing))
+
+
+def judge(home: Home, collection: int, found: Intake, progress: Progress = quiet) -> Verification:
+    """The result is not yet kept."""
     from unic import verification
 
-    model, groups = active_model(home, collection), claims.plants_of(found.entries)
+    model = active_model(home, collection)
+    groups = claims.plants_of(found.entries)
     findings = verification.verify(model.learner, claims.cases(model, groups), progress)
-    album, plants = Album(), list[Plant]()
+    album = Album()
+    judged: list[_Judged] = []
     for entries, finding in zip(groups, findings, strict=True):
-        progress(Step("Gathering evidence", len(plants), len(groups)))
-        plants.append(_judged(model, entries, finding, album))
+        progress(Step("Gathering evidence", len(judged), len(groups)))
+        judged.append(_judged(model, entries, finding, album))
+    judged += _absent(found)
+    judged.sort(key=lambda one: one.finding.order)
+
     rows = [Row(cultivar=e.cultivar, plant=e.plant, trial=e.trial) for e in found.entries]
-    twice = tagged_twice([*rows, *found.absent], all(one.role != "plant" for one in found.facts))
-    result = Verification(
-        id=replacing,
+    are_plots = all(fact.role != "plant" for fact in found.facts)
+    twice = tagged_twice([*rows, *found.absent], are_plots)
+    notes = [twice, *found.notes, model.learner.judge.caveat]
+    return Verification(
         title=found.name,
         model=model.version.name,
-        plants=sorted([*plants, *_absent(found)], key=lambda plant: plant.finding.order),
+        plants=[one.plant for one in judged],
+        maps=field_maps([one.placed for one in judged]),
         pictures=album,
-        notes=list(filter(None, [twice, *found.notes, model.learner.judge.caveat])),
-        left_out=found.left_out,
+        notes=[note for note in notes if note],
+        left_out=SavedLeftOut.each(found.left_out),
         trial=found.name if found.named else None,
     )
-    return saved_results.keep(home, collection, result)
 
 
-def _judged(model: Model, entries: Sequence[Entry], finding: Finding, album: Album) -> Plant:
-    first, learner = entries[0], model.learner
-    tag, like = (
-        learner.judge.name(learner.labels[name]) if name in learner.labels else name
-        for name in (first.cultivar, finding.looks_like or "")
+def _judged(model: Model, entries: Sequence[Entry], finding: Finding, album: Album) -> _Judged:
+    first = entries[0]
+    plant = Plant(
+        name=first.plant or first.name,
+        trial=first.trial,
+        claimed=first.cultivar,
+        finding=SavedFinding.of(finding),
+        files=[SavedFile.of(entry) for entry in entries],
+        columns=dict(first.columns),
+        evidence={title: album.keys_of(row) for title, row in _evidence(model, entries, finding)},
     )
-    telling = finding.finding in ("matches", "suspect", "does not match")
-    return Plant(
-        *(first.plant or first.name, first.trial, first.cultivar, finding),
-        list(map(File.of, entries)),
-        dict(first.columns),
-        Plot(tag, like if telling and like else None),
-        {title: album.keys_of(row) for title, row in _evidence(model, entries, finding)},
-    )
+    looks_like = None
+    if finding.looks_like and finding.finding in ("matches", "suspect", "does not match"):
+        looks_like = _variety(model, finding.looks_like)
+    return _Judged(plant, finding, Plot(_variety(model, first.cultivar), looks_like))
 
 
-def _unphotographed(row: Row) -> Plant:
+def _variety(model: Model, cultivar: str) -> str:
+    label = model.learner.labels.get(cultivar)
+    return cultivar if label is None else model.learner.judge.name(label)
+
+
+def _unphotographed(row: Row) -> _Judged:
     reason = "There is no usable photo of it." if row.cultivar else "It has no tag."
-    claimed, finding = row.cultivar or "", Finding("not photographed", reason=reason)
-    name = str(row.plant or row.file)
-    return Plant(name, row.trial, claimed, finding, [], dict(row.columns), Plot(claimed, None))
+    finding = Finding("not photographed", reason=reason)
+    plant = Plant(
+        name=str(row.plant or row.file),
+        trial=row.trial,
+        claimed=row.cultivar or "",
+        finding=SavedFinding.of(finding),
+        files=[],
+        columns=dict(row.columns),
+        evidence={},
+    )
+    return _Judged(plant, finding, Plot(plant.claimed, looks_like=None))
 
 
 def tagged_twice(rows: Iterable[Row], are_plots: bool) -> str | None:
@@ -186,7 +238,7 @@ def tagged_twice(rows: Iterable[Row], are_plots: bool) -> str | None:
     return f"A plot has two different tags: {words.listing(twice)}."
 
 
-def _absent(found: Intake) -> Iterator[Plant]:
+def _absent(found: Intake) -> Iterator[_Judged]:
     there: set[object] = {plant_key(e.trial, e.cultivar, e.plant) for e in found.entries}
     files = FileIndex([entry.name for entry in found.entries])
     for row in found.absent:
@@ -216,10 +268,10 @@ def _evidence(
             yield f"Looks like: {other}", [*model.references(other, first)]
 
 
-def _stray(stray: Stray) -> str:
+def _stray(stray: Stray | SavedStray) -> str:
     return f"looks like {stray.looks_like or 'no known cultivar'}"
 
 
-def _described(plant: Plant, stray: Stray) -> dict[str, Any]:
+def _described(plant: Plant, stray: SavedStray) -> dict[str, Any]:
     file = plant.files[stray.photo].name
     return {"file": file, "looks_like": stray.looks_like, "probability": stray.probability}

@@ -1,13 +1,11 @@
 """Taking corrections back, the latest first."""
 
-from typing import Any
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.home import Home
 from app.records import varieties
-from app.records.corrections import LABELS
+from app.records.corrections import UNDO_FORMAT, Rows, Values
 from app.records.names import Named, Names
 from app.records.queries import discard, touch
 from storage.schema import Change, Cultivar, Identification, Photo, Stage
@@ -30,12 +28,17 @@ def undo(home: Home, collection: int, expected: int | None = None) -> str:
             raise UnicError(
                 f"Another correction came after it. Undo that first: {change.description}"
             )
-        _put_names_back(session, Cultivar, collection, change.before.get("cultivars", {}))
-        _put_names_back(session, Stage, collection, change.before.get("stages", {}))
-        _put_photos_back(session, collection, change)
-        for id, values in change.before.get("identifications", {}).items():
-            _put_back(session.get(Identification, int(id)), values)
-        if "cultivars" in change.before:
+        if change.before["format"] != UNDO_FORMAT:
+            raise UnicError("Another release made this correction. Update Unic to undo it.")
+        before: Rows = change.before["rows"]
+        _put_names_back(session, Cultivar, collection, before.get("cultivars", {}))
+        _put_names_back(session, Stage, collection, before.get("stages", {}))
+        _put_photos_back(session, collection, before.get("photos", {}), change.description)
+        for id, values in before.get("identifications", {}).items():
+            entry = session.get(Identification, int(id))
+            if entry and values:  # The history may have been cleared.
+                _put_back(entry, values)
+        if "cultivars" in before:
             varieties.recount(session, collection)
         session.delete(change)
     return change.description
@@ -47,7 +50,7 @@ def _latest(session: Session, collection: int, limit: int) -> list[Change]:
 
 
 def _put_names_back(
-    session: Session, table: type[Named], collection: int, before: dict[str, Any]
+    session: Session, table: type[Named], collection: int, before: dict[str, Values | None]
 ) -> None:
     """A cultivar or stage that the correction made stays, since a version may have learned it."""
     names = Names(session, table, collection)
@@ -56,27 +59,29 @@ def _put_names_back(
             names.release(int(id))
     for id, values in before.items():
         if values:
-            if taken := names.by_key.get(values[1]):  # by an import since
+            if taken := names.by_key.get(values["key"]):  # by an import since
                 names.release(taken.id)
             _put_back(names.rows[int(id)], values)
     session.flush()
 
 
-def _put_photos_back(session: Session, collection: int, change: Change) -> None:
-    rows = {session.get(Photo, int(id)): old for id, old in change.before.get("photos", {}).items()}
-    photos = {
-        row: values for row, values in rows.items() if row
-    }  # The trash may have been emptied.
-    tasks = [row.task_id for row in photos]  # A photo may go back to another.
-    for row, values in photos.items():
+def _put_photos_back(
+    session: Session, collection: int, before: dict[str, Values | None], description: str
+) -> None:
+    photos = {}
+    for id, values in before.items():
+        if photo := session.get(Photo, int(id)):  # The trash may have been emptied.
+            photos[photo] = values
+    tasks = [photo.task_id for photo in photos]  # A photo may go back to another.
+    for photo, values in photos.items():
         if values:
-            _put_back(row, values)
-        elif not row.removal_id:
-            discard(session, collection, [row], f"Undone: {change.description}")
-    touch(session, collection, [*tasks, *(row.task_id for row in photos)])
+            _put_back(photo, values)
+        elif not photo.removal_id:
+            discard(session, collection, [photo], f"Undone: {description}")
+    tasks += [photo.task_id for photo in photos]
+    touch(session, collection, tasks)
 
 
-def _put_back(row: object, values: list[Any]) -> None:
-    if row is not None:
-        for column, value in zip(LABELS[type(row)], values, strict=True):
-            setattr(row, column, value)
+def _put_back(row: object, values: Values) -> None:
+    for column, value in values.items():
+        setattr(row, column, value)

@@ -9,7 +9,7 @@ from app.home import Home
 from app.records.serving import active_model
 from app.workflows import collections, saved_results
 from app.workflows.saved_results import Album, Filed
-from unic.similarity import Join, Pair, similarity
+from unic.similarity import similarity
 
 PICTURED = 100  # pairs
 GENOTYPE = (
@@ -23,21 +23,29 @@ FEW_LEAVES = (
 
 
 @dataclass(frozen=True, kw_only=True)
+class SavedPair:
+    cultivars: tuple[str, str]
+    distance: float
+    alike: bool | None  # None with too few leaves.
+    one_variety: bool  # Whether the user had marked them so.
+
+    @property
+    def words(self) -> str:
+        if self.one_variety:
+            return "Marked as one variety"
+        if self.alike is None:
+            return "Too few leaves to say"
+        return "Cannot be told apart" if self.alike else "Distinct"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Duplicates(Filed):
     kind = "duplicates"
 
-    pairs: list[Pair]  # The nearest first.
+    pairs: list[SavedPair]  # The nearest first.
     cultivars: list[str]
-    joins: list[Join]
-    groups: dict[str, str]  # By accession, the variety that it was marked as.
+    joins: list[tuple[int, int, float]]  # Two nodes and their distance. The cultivars come first.
     examples: dict[str, list[str]]  # Pictures' keys, by accession.
-
-    def is_marked(self, pair: Pair) -> bool:
-        return len({self.groups.get(name, name) for name in pair.cultivars}) == 1
-
-    def words(self, pair: Pair) -> str:
-        said = {True: "Cannot be told apart", False: "Distinct", None: "Too few leaves to say"}
-        return "Marked as one variety" if self.is_marked(pair) else said[pair.alike]
 
     @property
     def summary(self) -> str:
@@ -45,21 +53,40 @@ class Duplicates(Filed):
         return f"Among {len(self.cultivars):,} accessions, the leaves cannot tell apart {alike}"
 
     def as_json(self) -> list[dict[str, Any]]:
-        return [
-            vars(pair) | {"one_variety": self.is_marked(pair), "model": self.model}
-            for pair in self.pairs
-        ]
+        return [{**vars(pair), "model": self.model} for pair in self.pairs]
 
     def tables(self) -> list[Table]:
-        rows = [(*one.cultivars, one.distance, self.words(one), *self.stamp) for one in self.pairs]
-        return [Table("Pairs", ["Accession", "With", "Distance", "Finding", "Model", "Date"], rows)]
+        rows = [
+            {
+                "Accession": pair.cultivars[0],
+                "With": pair.cultivars[1],
+                "Distance": pair.distance,
+                "Finding": pair.words,
+                **self.stamp,
+            }
+            for pair in self.pairs
+        ]
+        return [Table.of("Pairs", rows)]
 
 
 def find(home: Home, collection: int, least: int = 20) -> Duplicates:
     """All alike pairs, and the next nearest up to `least`. The result is kept."""
-    model, album = active_model(home, collection), Album()
+    model = active_model(home, collection)
     found, judge = similarity(model.learner), model.learner.judge
-    pairs = found.pairs(least)
+    varieties = [{judge.cultivars[label] for label in group} for group in judge.varieties]
+    pairs = [
+        SavedPair(
+            cultivars=pair.cultivars,
+            distance=pair.distance,
+            alike=pair.alike,
+            one_variety=any(variety.issuperset(pair.cultivars) for variety in varieties),
+        )
+        for pair in found.pairs(least)
+    ]
+    notes = [GENOTYPE]
+    if any(pair.alike is None for pair in pairs):
+        notes.append(FEW_LEAVES)
+    album = Album()
     pictured = {name for pair in pairs[:PICTURED] for name in pair.cultivars}
     result = Duplicates(
         title=collections.get(home, collection).name,
@@ -67,9 +94,8 @@ def find(home: Home, collection: int, least: int = 20) -> Duplicates:
         pairs=pairs,
         cultivars=found.cultivars,
         joins=found.tree(),
-        groups={judge.cultivars[i]: judge.name(i) for group in judge.varieties for i in group},
         examples={name: album.keys_of(model.references(name)[:2]) for name in pictured},
         pictures=album,
-        notes=[GENOTYPE] + [FEW_LEAVES] * any(pair.alike is None for pair in pairs),
+        notes=notes,
     )
     return saved_results.keep(home, collection, result)

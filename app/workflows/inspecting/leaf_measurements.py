@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import unic
 from app.display import words
 from app.display.pictures import picture
-from app.display.tables import Table
+from app.display.tables import Cell, Table
 from app.home import Home
 from app.records.boundary import for_learning
 from app.records.names import Names
 from app.records.queries import active_version, chosen_outlines, live, photos_where
+from app.records.saved_parts import SavedLeftOut, SavedRange
 from app.workflows import collections, saved_results
 from app.workflows.saved_results import PICTURE_SIDE, Album, Filed
 from app.workflows.teaching import preview
@@ -22,7 +22,7 @@ from storage.schema import Cultivar, Stage
 from unic import measurements
 from unic.errors import UnicError
 from unic.intake import Intake, LeftOut, Options, Unlabelled
-from unic.measurements import TRAITS, Measured, Range, Unit
+from unic.measurements import SIZED, TRAITS, Measured
 from unic.names import natural_key
 from unic.progress import Progress, quiet
 
@@ -32,6 +32,24 @@ UNNAMED = "Unnamed"
 
 
 @dataclass(frozen=True)
+class Trait:
+    title: str
+    dimensions: int  # 1 for a length, 2 for an area, and 0 for what no scale changes.
+
+    @classmethod
+    def of(cls, key: str) -> "Trait":
+        if key not in SIZED:
+            return cls(TRAITS[key], dimensions=0)
+        return cls(TRAITS[key], dimensions=2 if key == "area" else 1)
+
+    def unit(self, lengths: str) -> str:
+        return {0: "", 1: lengths, 2: f"{lengths}²"}[self.dimensions]
+
+    def heading(self, lengths: str) -> str:
+        return f"{self.title}, {self.unit(lengths)}" if self.dimensions else self.title
+
+
+@dataclass(frozen=True, kw_only=True)
 class Leaf:
     file: str
     number: int  # In its photo, from 1.
@@ -39,37 +57,34 @@ class Leaf:
     stage: str | None
     plant: str | None
     trial: str | None
-    measured: Measured
+    unit: str  # Of its lengths: "mm" or "px".
+    values: dict[str, float]  # By trait.
+
+    def as_json(self) -> dict[str, Any]:
+        labels = {key: value for key, value in vars(self).items() if key != "values"}
+        return labels | self.values
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Summary:
     cultivar: str
     leaves: int
-    unit: Unit
-    ranges: dict[str, Range]
+    unit: str
+    ranges: dict[str, SavedRange]  # By trait.
+
+    def as_json(self) -> dict[str, Any]:
+        ranges = {trait: vars(own) for trait, own in self.ranges.items()}
+        return {"cultivar": self.cultivar, "leaves": self.leaves, "unit": self.unit, **ranges}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Measurements(Filed):
     kind = "measurements"
 
+    traits: dict[str, Trait]
     leaves: list[Leaf]
+    cultivars: list[Summary]
     examples: dict[str, list[str]]  # Pictures' keys, by cultivar.
-
-    @staticmethod
-    def heading(trait: str, lengths: Unit) -> str:
-        return ", ".join(filter(None, (TRAITS[trait], _unit(trait, lengths))))
-
-    @cached_property
-    def cultivars(self) -> list[Summary]:
-        groups = defaultdict(list)
-        for leaf in sorted(self.leaves, key=lambda one: natural_key(one.cultivar)):
-            groups[leaf.cultivar].append(leaf.measured)
-        return [
-            Summary(name, len(own), measurements.unit_of(own), measurements.ranges(own))
-            for name, own in groups.items()
-        ]
 
     @property
     def summary(self) -> str:
@@ -77,42 +92,46 @@ class Measurements(Filed):
         return f"{leaves} of {words.count(len(self.cultivars), 'cultivar')}"
 
     def as_json(self) -> dict[str, Any]:
-        leaves = [
-            {key: value for key, value in vars(one).items() if key != "measured"}
-            | {"unit": one.measured.unit, **one.measured.traits}
-            for one in self.leaves
-        ]
-        cultivars = [
-            {"cultivar": one.cultivar, "leaves": one.leaves, "unit": one.unit}
-            | {trait: vars(own) for trait, own in one.ranges.items()}
-            for one in self.cultivars
-        ]
-        return {"leaves": leaves, "cultivars": cultivars, "notes": self.notes}
+        return {
+            "leaves": [leaf.as_json() for leaf in self.leaves],
+            "cultivars": [summary.as_json() for summary in self.cultivars],
+            "notes": self.notes,
+        }
 
     def tables(self) -> list[Table]:
-        header = ["File", "Leaf", "Cultivar", "Stage", "Plant", "Trial", "Unit", *TRAITS.values()]
-        leaves = [
-            (
-                *(one.file, one.number, one.cultivar, one.stage, one.plant, one.trial),
-                *(one.measured.unit, *map(one.measured.traits.get, TRAITS), *self.stamp),
-            )
-            for one in self.leaves
-        ]
-        columns = "Cultivar, Trait, Unit, Leaves, Mean, Deviation, Least, Most, Model, Date"
-        cultivars = [
-            (one.cultivar, TRAITS[trait], _unit(trait, one.unit), *vars(own).values(), *self.stamp)
-            for one in self.cultivars
-            for trait, own in one.ranges.items()
-        ]
+        ranges = [self._range_row(one, trait) for one in self.cultivars for trait in one.ranges]
         return [
-            Table("Leaves", [*header, "Model", "Date"], leaves),
-            Table("Cultivars", columns.split(", "), cultivars),
+            Table.of("Leaves", [self._leaf_row(leaf) for leaf in self.leaves]),
+            Table.of("Cultivars", ranges),
             Table("Notes", ["Note"], [[note] for note in self.notes]),
         ]
 
+    def _leaf_row(self, leaf: Leaf) -> dict[str, Cell]:
+        return {
+            "File": leaf.file,
+            "Leaf": leaf.number,
+            "Cultivar": leaf.cultivar,
+            "Stage": leaf.stage,
+            "Plant": leaf.plant,
+            "Trial": leaf.trial,
+            "Unit": leaf.unit,
+            **{trait.title: leaf.values.get(key) for key, trait in self.traits.items()},
+            **self.stamp,
+        }
 
-def _unit(trait: str, lengths: Unit) -> str:
-    return "" if trait not in measurements.SIZED else f"{lengths}²" if trait == "area" else lengths
+    def _range_row(self, summary: Summary, key: str) -> dict[str, Cell]:
+        trait, found = self.traits[key], summary.ranges[key]
+        return {
+            "Cultivar": summary.cultivar,
+            "Trait": trait.title,
+            "Unit": trait.unit(summary.unit),
+            "Leaves": found.leaves,
+            "Mean": found.mean,
+            "Deviation": found.deviation,
+            "Least": found.least,
+            "Most": found.most,
+            **self.stamp,
+        }
 
 
 def read(
@@ -136,14 +155,19 @@ def of_source(
 ) -> Measurements:
     with home.db.read() as session:
         chosen = chosen_outlines(session, collection)
-    photos = [
-        (
-            e.name,
-            unic.Photo(e.path, e.cultivar, e.stage, e.plant, e.trial, e.checksum, own, e.scale),
+    photos = []
+    for entry in found.entries:
+        photo = unic.Photo(
+            entry.path,
+            cultivar=entry.cultivar,
+            stage=entry.stage,
+            plant=entry.plant,
+            trial=entry.trial,
+            checksum=entry.checksum,
+            outlines=entry.outlines or chosen.get(entry.checksum),
+            scale=entry.scale,
         )
-        for e in found.entries
-        for own in [e.outlines or chosen.get(e.checksum)]
-    ]
+        photos.append((entry.name, photo))
     return _measure(home, collection, found.name, photos, found.left_out, progress)
 
 
@@ -151,14 +175,10 @@ def of_collection(home: Home, collection: int, progress: Progress = quiet) -> Me
     with home.db.read() as session:
         cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
         rows = photos_where(session, live(collection))
-    photos = [
-        (
-            row.name,
-            replace(for_learning(home, row), cultivar=cultivars[row.cultivar_id], stage=stage),
-        )
-        for row in rows
-        for stage in [stages.get(row.stage_id)]
-    ]
+    photos = []
+    for row in rows:
+        cultivar, stage = cultivars[row.cultivar_id], stages.get(row.stage_id)
+        photos.append((row.name, replace(for_learning(home, row), cultivar=cultivar, stage=stage)))
     return _measure(home, collection, collections.get(home, collection).name, photos, [], progress)
 
 
@@ -171,11 +191,15 @@ def _measure(
     progress: Progress,
 ) -> Measurements:
     """The result is kept, if there is a collection to keep it in."""
-    leaves, album, examples, left_out = list[Leaf](), Album(), {}, list(left_out)
+    leaves: list[Leaf] = []
+    by_cultivar: dict[str, list[Measured]] = defaultdict(list)
+    album, examples = Album(), {}
+    left_out = list(left_out)
     measured = measurements.measure([photo for _, photo in photos], progress, home.features)
     for (name, photo), own in zip(photos, measured, strict=True):
-        labels = photo.cultivar, photo.stage, photo.plant, photo.trial
-        leaves += [Leaf(name, n, *labels, replace(one, outline=[])) for n, one in enumerate(own, 1)]
+        for number, leaf in enumerate(own, 1):
+            leaves.append(_leaf(name, number, photo, leaf))
+            by_cultivar[photo.cultivar].append(replace(leaf, outline=[]))
         if not own:
             left_out.append(LeftOut(name, "no leaf was found in it"))
         elif photo.cultivar not in examples:
@@ -184,13 +208,41 @@ def _measure(
         raise UnicError(f"No leaf was found in “{title}”, so there is nothing to measure.")
     with home.db.read() as session:
         active = active_version(session, collection)
+    notes = [NO_DUS]
+    if any(leaf.unit == "px" for leaf in leaves):
+        notes.append(NO_SCALE)
+    names = sorted(by_cultivar, key=natural_key)
     result = Measurements(
         title=title,
         model=active.name if active else None,
+        traits={key: Trait.of(key) for key in TRAITS},
         leaves=leaves,
+        cultivars=[_summary(name, by_cultivar[name]) for name in names],
         examples=examples,
         pictures=album,
-        notes=[NO_DUS] + [NO_SCALE] * any(leaf.measured.unit == "px" for leaf in leaves),
-        left_out=left_out,
+        notes=notes,
+        left_out=SavedLeftOut.each(left_out),
     )
     return saved_results.keep(home, collection, result) if collection else result
+
+
+def _leaf(file: str, number: int, photo: unic.Photo, measured: Measured) -> Leaf:
+    return Leaf(
+        file=file,
+        number=number,
+        cultivar=photo.cultivar,
+        stage=photo.stage,
+        plant=photo.plant,
+        trial=photo.trial,
+        unit=measured.unit,
+        values=measured.traits,
+    )
+
+
+def _summary(cultivar: str, leaves: list[Measured]) -> Summary:
+    return Summary(
+        cultivar=cultivar,
+        leaves=len(leaves),
+        unit=measurements.unit_of(leaves),
+        ranges={key: SavedRange.of(own) for key, own in measurements.ranges(leaves).items()},
+    )

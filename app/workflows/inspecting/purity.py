@@ -7,12 +7,12 @@ from typing import Any
 from app.display import words
 from app.display.answers import BADGES
 from app.display.pictures import picture
-from app.display.tables import Table
+from app.display.tables import Cell, Table
 from app.home import Home
+from app.records.saved_parts import SavedFile, SavedFinding, SavedLeftOut
 from app.records.serving import active_model
 from app.workflows import saved_results
 from app.workflows.answering import claims
-from app.workflows.answering.claims import File
 from app.workflows.saved_results import PICTURE_SIDE, Album, Filed
 from unic.errors import UnicError
 from unic.intake import Entry, Intake
@@ -25,53 +25,62 @@ SCREENS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Specimen:
+    """A plant of a lot. Its distances are in deviations beyond the lot's middle plant."""
+
     name: str
-    files: list[File]
+    files: list[SavedFile]
     pictures: list[str]
+    status: str  # "true to type" or "off-type"
+    more_leaves: int  # To add, for its status to be settled.
+    distance: float
+    from_lot: float
+    from_cultivar: float | None
+    finding: SavedFinding
+
+    @property
+    def off_type(self) -> bool:
+        return self.status == "off-type"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "plant": self.name,
+            "distance": self.distance,
+            "from_lot": self.from_lot,
+            "from_cultivar": self.from_cultivar,
+            "off_type": self.off_type,
+            "finding": self.finding.finding,
+            "looks_like": self.finding.looks_like,
+            "files": [file.name for file in self.files],
+        }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Lot:
     claimed: str
     trial: str | None
-    plants: list[Specimen]
-    purity: Purity
+    decision: str  # A key of `BADGES`: "accept" or "reject".
+    off_types: int
+    interval: tuple[float, float]  # At 95%, for the share of off-types.
+    allowed: int
+    population: float  # The standard's share of off-types,
+    acceptance: float  # and how often a lot with that share passes.
+    doubt: str | None  # Why the lot as a whole may not be what it is claimed to be.
+    plants: list[Specimen]  # The off-types first, then the most distant.
 
     @property
     def name(self) -> str:
         return f"{self.claimed}, {self.trial}" if self.trial else self.claimed
 
     @property
-    def decision(self) -> str:
-        return "accept" if self.purity.accepted else "reject"
-
-    @property
-    def ranked(self) -> list[tuple[Specimen, Ranked]]:
-        return [(self.plants[one.plant], one) for one in self.purity.plants]
-
-    @property
     def account(self) -> str:
-        found, standard = self.purity, self.purity.standard
+        low, high = self.interval
         return (
-            f"{words.count(found.off_types, 'off-type')} in {len(self.plants):,} plants (95% "
-            "interval {:.1%} to {:.1%}). ".format(*found.interval)
-            + f"A {100 * standard.population:g}% population standard at "
-            f"{100 * standard.acceptance:g}% acceptance allows {found.allowed}."
-        )
-
-    @property
-    def doubt(self) -> str | None:
-        """A lot may be uniform, and still not be the cultivar that it is claimed to be."""
-        findings = [one.finding.finding for one in self.purity.plants]
-        if "cultivar not in the model" in findings:
-            return f"“{self.claimed}” was not taught, so its plants are compared only with the lot."
-        if 2 * (matching := findings.count("matches")) > len(findings):
-            return None
-        return (
-            f"Only {matching:,} of {len(findings):,} plants match “{self.claimed}”. The lot may be "
-            "uniform and yet be another cultivar."
+            f"{words.count(self.off_types, 'off-type')} in {len(self.plants):,} plants "
+            f"(95% interval {low:.1%} to {high:.1%}). "
+            f"A {100 * self.population:g}% population standard at "
+            f"{100 * self.acceptance:g}% acceptance allows {self.allowed}."
         )
 
 
@@ -79,53 +88,70 @@ class Lot:
 class Lots(Filed):
     kind = "purity"
 
-    lots: list[Lot]
+    lots: list[Lot]  # The accepted ones last.
 
     @property
     def summary(self) -> str:
         return words.listing(
             [
-                f"{lot.name}: {lot.decision}, {lot.purity.off_types} of {len(lot.plants)} off-type"
+                f"{lot.name}: {lot.decision}, {lot.off_types} of {len(lot.plants)} off-type"
                 for lot in self.lots
             ]
         )
 
     def as_json(self) -> list[dict[str, Any]]:
         return [
-            {"claimed": lot.claimed, "trial": lot.trial, "decision": lot.decision}
-            | {"off_types": found.off_types, "total": len(lot.plants), "interval": found.interval}
-            | {"allowed": found.allowed, "standard": vars(found.standard), "model": self.model}
-            | {"plants": [_described(*pair) for pair in lot.ranked]}
+            {
+                "claimed": lot.claimed,
+                "trial": lot.trial,
+                "decision": lot.decision,
+                "off_types": lot.off_types,
+                "total": len(lot.plants),
+                "interval": lot.interval,
+                "allowed": lot.allowed,
+                "standard": {"population": lot.population, "acceptance": lot.acceptance},
+                "model": self.model,
+                "plants": [plant.as_json() for plant in lot.plants],
+            }
             for lot in self.lots
-            for found in [lot.purity]
         ]
 
     def tables(self) -> list[Table]:
-        header = "Decision, Claimed, Trial, Off-types, Plants, 95% from, 95% to, Allowed, "
-        header += "Population standard, Acceptance, Note, Model, Date"
-        lots = [
-            (
-                *(BADGES[lot.decision].words, lot.claimed, lot.trial, found.off_types),
-                *(len(lot.plants), *found.interval, found.allowed, *vars(found.standard).values()),
-                *(lot.doubt, *self.stamp),
-            )
-            for lot in self.lots
-            for found in [lot.purity]
-        ]
-        columns = "Plant, Claimed, Trial, Off-type, Distance, From the lot, From the cultivar, "
-        columns += "Finding, Reason, Files, Model, Date"
-        ranked = [(lot, *pair) for lot in self.lots for pair in lot.ranked]
-        rows = [
-            (
-                *(plant.name, lot.claimed, lot.trial, "yes" if one.off_type else "no"),
-                *(one.distance, one.from_lot, one.from_cultivar, BADGES[one.finding.finding].words),
-                *(one.finding.reason, "; ".join(file.name for file in plant.files), *self.stamp),
-            )
-            for lot, plant, one in ranked
-        ]
-        own = [plant.files[0].columns for _, plant, _ in ranked]
-        plants = Table("Plants", columns.split(", "), rows).with_columns(own)
-        return [Table("Lots", header.split(", "), lots), plants]
+        lots = [self._lot_row(lot) for lot in self.lots]
+        plants = [self._plant_row(lot, plant) for lot in self.lots for plant in lot.plants]
+        own = [plant.files[0].columns for lot in self.lots for plant in lot.plants]
+        return [Table.of("Lots", lots), Table.of("Plants", plants).with_columns(own)]
+
+    def _lot_row(self, lot: Lot) -> dict[str, Cell]:
+        return {
+            "Decision": BADGES[lot.decision].words,
+            "Claimed": lot.claimed,
+            "Trial": lot.trial,
+            "Off-types": lot.off_types,
+            "Plants": len(lot.plants),
+            "95% from": lot.interval[0],
+            "95% to": lot.interval[1],
+            "Allowed": lot.allowed,
+            "Population standard": lot.population,
+            "Acceptance": lot.acceptance,
+            "Note": lot.doubt,
+            **self.stamp,
+        }
+
+    def _plant_row(self, lot: Lot, plant: Specimen) -> dict[str, Cell]:
+        return {
+            "Plant": plant.name,
+            "Claimed": lot.claimed,
+            "Trial": lot.trial,
+            "Off-type": "yes" if plant.off_type else "no",
+            "Distance": plant.distance,
+            "From the lot": plant.from_lot,
+            "From the cultivar": plant.from_cultivar,
+            "Finding": BADGES[plant.finding.finding].words,
+            "Reason": plant.finding.reason,
+            "Files": "; ".join(file.name for file in plant.files),
+            **self.stamp,
+        }
 
 
 def standard_of(population: str, acceptance: str) -> Standard:
@@ -144,29 +170,65 @@ def judge_lots(
     home: Home, collection: int, found: Intake, standard: Standard, progress: Progress = quiet
 ) -> Lots:
     """The plants of each claimed cultivar in each trial are one lot. The result is kept."""
-    model, album, lots = active_model(home, collection), Album(), []
+    model = active_model(home, collection)
     claimed: dict[tuple[str, str | None], list[list[Entry]]] = defaultdict(list)
     for plant in claims.plants_of(found.entries):
         claimed[plant[0].cultivar, plant[0].trial].append(plant)
-    for (cultivar, trial), plants in sorted(claimed.items(), key=lambda one: len(one[1])):
-        ranked = purity(model.learner, claims.cases(model, plants), standard, progress)
-        lots.append(Lot(cultivar, trial, [_specimen(own, album) for own in plants], ranked))
+    album, lots = Album(), []
+    for plants in sorted(claimed.values(), key=len):  # A lot that is too small is refused first.
+        judged = purity(model.learner, claims.cases(model, plants), standard, progress)
+        lots.append(_lot(plants, judged, album))
     result = Lots(
         title=found.name,
         model=model.version.name,
-        lots=sorted(lots, key=lambda lot: (lot.purity.accepted, lot.name)),
+        lots=sorted(lots, key=lambda lot: (lot.decision == "accept", lot.name)),
         pictures=album,
         notes=[*found.notes, SCREENS],
-        left_out=found.left_out,
+        left_out=SavedLeftOut.each(found.left_out),
     )
     return saved_results.keep(home, collection, result)
 
 
-def _specimen(entries: list[Entry], album: Album) -> Specimen:
-    pictures = album.keys_of([picture(entries[0].path, PICTURE_SIDE)])
-    return Specimen(entries[0].plant or entries[0].name, list(map(File.of, entries)), pictures)
+def _lot(plants: list[list[Entry]], judged: Purity, album: Album) -> Lot:
+    first = plants[0][0]
+    return Lot(
+        claimed=first.cultivar,
+        trial=first.trial,
+        decision="accept" if judged.accepted else "reject",
+        off_types=judged.off_types,
+        interval=judged.interval,
+        allowed=judged.allowed,
+        population=judged.standard.population,
+        acceptance=judged.standard.acceptance,
+        doubt=_doubt(first.cultivar, judged),
+        plants=[_specimen(plants[ranked.plant], ranked, album) for ranked in judged.plants],
+    )
 
 
-def _described(plant: Specimen, ranked: Ranked) -> dict[str, Any]:
-    found = {"finding": ranked.finding.finding, "looks_like": ranked.finding.looks_like}
-    return vars(ranked) | found | {"plant": plant.name, "files": [one.name for one in plant.files]}
+def _specimen(entries: list[Entry], ranked: Ranked, album: Album) -> Specimen:
+    first = entries[0]
+    return Specimen(
+        name=first.plant or first.name,
+        files=[SavedFile.of(entry) for entry in entries],
+        pictures=album.keys_of([picture(first.path, PICTURE_SIDE)]),
+        status="off-type" if ranked.off_type else "true to type",
+        more_leaves=0,
+        distance=ranked.distance,
+        from_lot=ranked.from_lot,
+        from_cultivar=ranked.from_cultivar,
+        finding=SavedFinding.of(ranked.finding),
+    )
+
+
+def _doubt(claimed: str, judged: Purity) -> str | None:
+    """A lot may be uniform, and still not be the cultivar that it is claimed to be."""
+    findings = [one.finding.finding for one in judged.plants]
+    if "cultivar not in the model" in findings:
+        return f"“{claimed}” was not taught, so its plants are compared only with the lot."
+    matching = findings.count("matches")
+    if 2 * matching > len(findings):
+        return None
+    return (
+        f"Only {matching:,} of {len(findings):,} plants match “{claimed}”. The lot may be "
+        "uniform and yet be another cultivar."
+    )

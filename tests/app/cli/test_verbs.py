@@ -72,16 +72,22 @@ def test_awkward_names_stay_text_everywhere(unic, settings, leaves, tmp_path):
     found = unic("identify", queries, "--json", "--out", tmp_path / "a.xlsx")
     assert [one["cultivar"] for one in found] == AWKWARD
     header, *rows = load_workbook(tmp_path / "a.xlsx").active.rows
-    assert [(row[5].value, row[5].data_type) for row in rows] == [(name, "s") for name in AWKWARD]
+    for row, name, answer in zip(rows, AWKWARD, found, strict=True):
+        assert (row[1].value, row[1].data_type) == (answer["words"], "s")
+        assert row[1].value.startswith(name)
     assert [cell.value for cell in header[-2:]] == ["Model", "Checksum"]
     assert [cell.value for cell in rows[0][-2:]] == ["v1", found[0]["checksum"]]
 
     unic("identify", queries, "--out", tmp_path / "a.csv")
     text = (tmp_path / "a.csv").read_text(encoding="utf-8")
     assert text.startswith("\ufeff")
-    assert [row["Cultivar"] for row in csv.DictReader(text.splitlines())] == [
-        *("\t007", "NA", "\t1-2", "\t=B73", "<b>", "A/B", "中黄13")
-    ]
+    names = [row["Name"] for row in csv.DictReader(text.splitlines())]
+    assert names[AWKWARD.index("=B73")].startswith("\t=B73")
+
+    unic("verify", source, "--out", tmp_path / "b.csv")
+    text = (tmp_path / "b.csv").read_text(encoding="utf-8")
+    claimed = {row["Claimed"] for row in csv.DictReader(text.splitlines())}
+    assert claimed == {"\t007", "NA", "\t1-2", "\t=B73", "<b>", "A/B", "中黄13"}
 
 
 def test_verify_and_report_print_and_save(unic, taught, leaves, tmp_path):

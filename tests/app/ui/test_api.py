@@ -41,10 +41,10 @@ def test_verify(client, three, leaves, tmp_path):
     folder = leaves(range(2), [20])
     archive = handle_file(shutil.make_archive(tmp_path / "tags", "zip", folder))
     found = client.predict([archive], three.name, api_name="/verify")
-    assert [one["outcome"] for one in found] == ["matches", "matches"]
+    assert [one["finding"] for one in found] == ["matches", "matches"]
     photo = handle_file(folder / A / "s0-20.jpg")
     (found,) = client.predict([photo], three.name, cultivar=B, api_name="/verify")
-    assert (found["outcome"], found["looks_like"]) == ("does not match", A)
+    assert (found["finding"], found["looks_like"]) == ("does not match", A)
 
 
 def test_the_documented_example(app, settings, leaves, tmp_path, monkeypatch, capsys):

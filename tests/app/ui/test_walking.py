@@ -114,7 +114,7 @@ def test_six_plots_with_two_swapped_and_one_out_of_reach(browser, visitor, three
 
     [saved] = saved_results.every(*three.at)
     plants = saved_results.reopen(*three.at, saved.id).plants
-    found = {one.name: (one.finding.outcome, len(one.files)) for one in plants}
+    found = {one.name: (one.finding.finding, len(one.files)) for one in plants}
     assert found == dict.fromkeys(TAGS, ("matches", 1)) | {
         "101": ("matches", 2),
         **dict.fromkeys(("102", "103"), ("does not match", 1)),

@@ -42,7 +42,7 @@ def test_a_poor_photo_is_never_sure_and_never_outvotes_a_good_one(learner, grow,
     assert (plant.cultivar, list(plant.problems)) == (A, [])
     assert learner.identify([blurred], one_plant=True)[0].problems == ["blurred"]
     [finding] = verify(learner, [Case([unic.Photo(blurred, A)], [])])
-    assert (finding.outcome, "blurred" in finding.reason) == ("cannot tell", True)
+    assert (finding.finding, "blurred" in finding.reason) == ("cannot tell", True)
 
 
 def test_without_the_segmenter_the_answer_says_so_and_nothing_of_it_lasts(

@@ -1,7 +1,7 @@
 """`bench verdicts`: how far instant's verdicts, probabilities and own report can be trusted."""
 
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -134,11 +134,13 @@ def _verifying(learner: Learner, photos: list[Photo]) -> Figures:
         other = (learner.labels[photos[i].cultivar] + rng.integers(1, len(names))) % len(names)
         claims[i] = replace(photos[i], cultivar=names[other])
     findings = verify(learner, [Case([photo], []) for photo in claims])
-    outcomes = [one.outcome for one in findings]
-    true = Counter(outcome for i, outcome in enumerate(outcomes) if i not in false)
-    yield "False claims not passed as matches", _share([outcomes[i] != "matches" for i in false])
-    for outcome in ("does not match", "cannot tell"):
-        yield f"True claims called “{outcome}”", _share([one == outcome for one in true.elements()])
+    of_true = [one.finding for i, one in enumerate(findings) if i not in false]
+    caught = [findings[i].finding != "matches" for i in false]
+    refused = [finding == "does not match" for finding in of_true]
+    unsettled = [finding in ("cannot tell", "suspect", "mixed") for finding in of_true]
+    yield "False claims not passed as matches", _share(caught)
+    yield "True claims called “does not match”", _share(refused)
+    yield "True claims called “cannot tell”, “suspect” or “mixed”", _share(unsettled)
     for kind, is_false in (("True", False), ("False", True)) if len(names) > 5 else ():
         ranks = [one.rank for i, one in enumerate(findings) if (i in false) == is_false]
         yield f"{kind} claims ranked in the first five", _share([0 < (r or 0) <= 5 for r in ranks])

@@ -42,7 +42,10 @@ def test_a_leaf_from_outside_the_list_is_named_so_everywhere(taught, leaves):
     outsider, member, stranger = (dict(zip(table.header, row, strict=True)) for row in table.rows)
     said = f"Looks like {A}, which is not in this trial"
     assert list(outsider.values())[:3] == ["Not in this trial", said, None]
-    assert (outsider["Probability"] < 0.05, outsider["Trial's list"]) == (True, f"{B}; {C}")
+    assert found.each[0].answer.probability < 0.05
+    assert (outsider["Short list"], outsider["Trial's list"]) == ("", f"{B}; {C}")
+    assert not {A, B, C} & {*outsider.values(), *stranger.values()}
+    assert not any(isinstance(cell, float) for cell in stranger.values())
     assert (member["Answer"], member["Name"], member["Chance"] > 0.85) == ("Identified", B, True)
     assert list(stranger.values())[:3] == ["Not one of yours", "Unlike any cultivar here", None]
     assert found.as_json()[0]["outside"]["cultivar"] == A
@@ -57,7 +60,7 @@ def test_leaves_of_one_plant_give_one_answer(taught, leaves):
     assert taught.identify(leaves([1], [20, 21])).together is None
     found = taught.identify(leaves([1], [20, 21]), one_plant=True)
     assert (found.together.verdict, found.together.cultivar) == ("identified", B)
-    assert found.as_json()[0]["plant"]["cultivar"] == found.table().rows[-1][5] == B
+    assert found.as_json()[0]["plant"]["cultivar"] == found.table().rows[-1][1] == B
     mixed = taught.identify(leaves([0, 1], [20]), one_plant=True).together
     assert (mixed.verdict, mixed.leaves_disagree) == ("uncertain", True)
 

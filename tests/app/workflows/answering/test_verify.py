@@ -21,7 +21,7 @@ def verified(station, source, **options):
 
 def test_plots_are_judged_whole_and_the_doubtful_come_first(taught, leaves):
     found = verified(taught, leaves(range(3), [20, 21], plots=True, names=[A, "Nazli", B]))
-    assert [(p.name, len(p.files), p.finding.outcome) for p in found.plants] == [
+    assert [(p.name, len(p.files), p.finding.finding) for p in found.plants] == [
         ("3010", 2, "does not match"),
         ("2010", 2, "cultivar not in the model"),
         ("1010", 2, "matches"),
@@ -36,10 +36,10 @@ def test_plots_are_judged_whole_and_the_doubtful_come_first(taught, leaves):
 
 def test_a_stage_that_was_never_taught_gives_no_mismatch(taught, leaves):
     claims = leaves([2], [20], names=[B])
-    outcomes = [verified(taught, claims, stage=stage).plants[0].finding for stage in ("v3", "R5")]
-    assert [finding.outcome for finding in outcomes] == ["does not match", "cannot tell"]
-    assert (outcomes[1].finding, outcomes[1].looks_like) == ("suspect", C)
-    assert "never taught at this stage" in outcomes[1].reason
+    known, new = (verified(taught, claims, stage=stage).plants[0].finding for stage in ("v3", "R5"))
+    assert known.finding == "does not match"
+    assert (new.finding, new.looks_like) == ("suspect", C)
+    assert "never taught at this stage" in new.reason
 
 
 def test_a_plot_learned_under_a_wrong_tag_cannot_vouch_for_itself(taught, leaves):
@@ -50,7 +50,7 @@ def test_a_plot_learned_under_a_wrong_tag_cannot_vouch_for_itself(taught, leaves
         for numbers in ([0, 1], [0])
     )
     for finding in (with_both, with_one):
-        assert finding.outcome != "matches"
+        assert finding.finding != "matches"
         assert (finding.looks_like, finding.independent) == (A, True)
 
     plot = [replace(for_learning(taught.home, p), cultivar=B) for p in taught.photos(B)]
@@ -103,12 +103,13 @@ def test_every_plot_of_the_sheet_is_found_mapped_kept_and_saved(taught, leaves, 
     found = saved_results.reopen(*taught.at, kept.id)
     assert (found.as_json(), found.pictures) == (kept.as_json(), kept.pictures)
     plants = {one["plant"]: one for one in found.as_json()}
-    assert {name: (one["finding"], one["outcome"]) for name, one in plants.items()} == {
-        **dict.fromkeys(["101", "102"], ("does not match", "does not match")),
-        "103": ("mixed", "cannot tell"),
-        "201": ("matches", "matches"),
-        **dict.fromkeys(["202", "203"], ("not photographed", "cannot tell")),
+    assert {name: one["finding"] for name, one in plants.items()} == {
+        **dict.fromkeys(["101", "102"], "does not match"),
+        "103": "mixed",
+        "201": "matches",
+        **dict.fromkeys(["202", "203"], "not photographed"),
     }
+    assert "outcome" not in plants["103"] and plants["201"]["more_leaves"] == 0
     [stray] = plants["103"]["strays"]
     assert (stray["file"], stray["looks_like"]) == ("103_leaf_27.jpg", A)
     assert plants["103"]["probability"] < 0.8 < plants["201"]["probability"]
@@ -119,6 +120,7 @@ def test_every_plot_of_the_sheet_is_found_mapped_kept_and_saved(taught, leaves, 
         saved_results.save(taught.home, found, tmp_path / name)
     book = load_workbook(tmp_path / "a.xlsx")
     assert len(list(book["Verification"].values)) == 1 + 10 + 2
+    assert all("Outcome" not in next(sheet.values) for sheet in book)
     header, *rows = book["Plots"].values
     [row] = (dict(zip(header, row, strict=True)) for row in rows if "202" in row)
     assert (row["Finding"], row["Trial"], row["Row"]) == ("Not photographed", "North", "2")
