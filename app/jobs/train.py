@@ -136,20 +136,25 @@ class _Trained:
         before = dict(session.execute(earlier).all())
         ids = list(map(boundary.id_of, self.learner.cultivars))
         candidates = np.isin(ids, list(active.cultivars))
-        pairs = []
-        for new in self.sample:
+        right_before, right_now = set(), set()
+        compared = 0
+        for place, new in enumerate(self.sample):
             old, label = before.get(str(new.photo.checksum)), boundary.id_of(new.photo.cultivar)
-            if old and (old.cultivar_id, old.whole_plant) == (label, new.whole_plant):
-                best = ids[np.where(candidates, new.scores, -np.inf).argmax()]
-                pairs.append((old.rank == 1, best == label))
-        lost, gained = pairs.count((True, False)), pairs.count((False, True))
-        if lost - gained <= max(CLEARLY_WORSE * len(pairs), 2 * (lost + gained) ** 0.5):
+            if not old or (old.cultivar_id, old.whole_plant) != (label, new.whole_plant):
+                continue
+            compared += 1
+            if old.rank == 1:
+                right_before.add(place)
+            if ids[np.where(candidates, new.scores, -np.inf).argmax()] == label:
+                right_now.add(place)
+        lost, gained = len(right_before - right_now), len(right_now - right_before)
+        by_chance = 2 * (lost + gained) ** 0.5  # Two deviations, were each change a coin's toss.
+        if lost - gained <= max(CLEARLY_WORSE * compared, by_chance):
             return None
-        both = pairs.count((True, True))
         return (
-            f"Not activated: on the same {len(pairs)} photos it is right {both + gained} times, "
-            f"and {active.name} {both + lost} times. Its new tasks are set aside. Run the data "
-            "check, or make it active yourself."
+            f"Not activated: on the same {compared} photos it is right {len(right_now)} times, "
+            f"and {active.name} {len(right_before)} times. Its new tasks are set aside. Run the "
+            "data check, or make it active yourself."
         )
 
 

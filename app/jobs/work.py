@@ -22,7 +22,9 @@ class Work:
     """A running job, and how far it has come."""
 
     def __init__(self, home: Home, job: Job) -> None:
-        self.home, self.job, self.collection = home, job, job.collection_id
+        self.home = home
+        self.job = job
+        self.collection = job.collection_id
         self.stop = threading.Event()
         self.losses = job.losses  # An interrupted job goes on where it was.
         self.result: dict[str, Any] = {}
@@ -40,7 +42,9 @@ class Work:
             last = self._step
             if (heading, step.activity) != (self._heading, last.activity) or step.done < last.done:
                 self._first, self._since = step, time.monotonic()
-            self._heading, self._later, self._step = heading, later, step
+            self._heading = heading
+            self._later = later
+            self._step = step
             self._advanced |= step.loss is not None or time.monotonic() - self._since > 10
             if step.loss is not None:
                 self.losses = [*self.losses, step.loss]

@@ -34,9 +34,17 @@ def id_of(alias: str) -> int:
 def for_learning(home: Home, row: Photo) -> unic.Photo:
     stage = None if row.stage_id is None else alias(row.stage_id)
     path = home.photos.path(row.checksum)
-    labels = alias(row.cultivar_id), stage, row.plant, row.trial
     outlines = Outlines(**row.outlines) if row.outlines else None
-    return unic.Photo(path, *labels, row.checksum, outlines, row.scale)
+    return unic.Photo(
+        path,
+        cultivar=alias(row.cultivar_id),
+        stage=stage,
+        plant=row.plant,
+        trial=row.trial,
+        checksum=row.checksum,
+        outlines=outlines,
+        scale=row.scale,
+    )
 
 
 def taught(cultivars: list[str], lessons: Iterable[Lesson]) -> dict[int, list[int | None]]:

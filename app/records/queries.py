@@ -98,11 +98,10 @@ def touch(session: Session, collection: int, tasks: Iterable[int | None]) -> Non
         version.measured = False
     for id in changed - {None}:
         query = select(*columns, Photo.outlines, Photo.scale).filter_by(task_id=id, removal_id=None)
-        # What the first format lacked counts only where it is set, so its digests still hold.
-        rows = [
-            (*row[: len(columns)], *filter(None, row[len(columns) :]))
-            for row in session.execute(query.order_by(Photo.checksum))
-        ]
+        rows = []
+        for *labels, outlines, scale in session.execute(query.order_by(Photo.checksum)):
+            # What the first format lacked counts only where it is set, so its digests still hold.
+            rows.append(labels + [value for value in (outlines, scale) if value])
         digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
         session.get_one(Task, id).digest = digest if rows else ""
 

@@ -78,7 +78,8 @@ def merge(desk: Desk, name: str, into: str) -> str:
     for row in rows:
         row.cultivar_id = kept
     gone, stays = names.rows[lost], names.rows[kept]
-    gone.variety, stays.variety = None, stays.variety or gone.variety
+    stays.variety = stays.variety or gone.variety
+    gone.variety = None
     its_names = (Cultivar.id == lost) | (Cultivar.alias_of == lost)
     session.execute(update(Cultivar).where(its_names).values(alias_of=kept))
     touch(session, desk.collection, (row.task_id for row in rows))
@@ -150,10 +151,11 @@ def apply_sheet(desk: Desk, sheet: Path, options: Options = NO_OPTIONS) -> str:
     """Take the labels of a corrected sheet, all or nothing. An empty cell changes nothing."""
     photos = photos_where(desk.session, live(desk.collection))
     index, known = StoredPhotos(photos, desk.cultivars), known_names(desk.session, desk.collection)
-    keys = {photo.name for photo in photos}, {photo.plant or "" for photo in photos}
+    files = {photo.name for photo in photos}
+    plants = {photo.plant or "" for photo in photos}
     corrections: dict[Photo, Row] = {}
     unmatched = []
-    for row in intake.read_labels(sheet, options, known, *keys, Remarks(notes=desk.notes)):
+    for row in intake.read_labels(sheet, options, known, files, plants, Remarks(notes=desk.notes)):
         if not (matches := index.named_by(row)):
             unmatched.append(str(row.number))
         for photo in matches:
@@ -185,36 +187,50 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
         [clean_name(row.stage) for row in rows if row.stage],
     )
     moves: Counter[str] = Counter()
-    changed, tasks = [], {photo: photo.task_id for photo in corrections}
+    earlier_tasks = {photo: photo.task_id for photo in corrections}
+    changed = []
     for photo, row in corrections.items():
         before = _labels(desk, photo)
-        photo.cultivar_id = (
-            desk.cultivars.ensure(row.cultivar) if row.cultivar else photo.cultivar_id
-        )
-        photo.stage_id = desk.stages.ensure(row.stage) if row.stage else photo.stage_id
-        photo.plant = clean_name(row.plant) if row.plant else photo.plant
-        photo.trial = clean_name(row.trial) if row.trial else photo.trial
-        photo.scale = row.scale or photo.scale
-        photo.split = row.split or photo.split
+        _apply(desk, row, photo)
         after = _labels(desk, photo)
         moves.update(
             _move(key, before[key], after[key]) for key in after if before[key] != after[key]
         )
-        changed += [photo] if before != after else []
+        if before != after:
+            changed.append(photo)
     _follow_splits(desk, changed)
-    touch(desk.session, desk.collection, (id for p in changed for id in (tasks[p], p.task_id)))
+    tasks = [earlier_tasks[photo] for photo in changed] + [photo.task_id for photo in changed]
+    touch(desk.session, desk.collection, tasks)
     if imported := _learned_elsewhere(desk, changed):
         desk.notes.append(
             f"The imported model learned {imported:,} of them, and keeps the labels that they had."
         )
     each = words.listing([f"{number:,} {move}" for move, number in moves.most_common()])
-    return f"Relabel {words.count(len(changed), 'photo')}{each and ': '}{each}."
+    photos = words.count(len(changed), "photo")
+    return f"Relabel {photos}: {each}." if each else f"Relabel {photos}."
+
+
+def _apply(desk: Desk, row: Row, photo: Photo) -> None:
+    """What the row leaves empty stays as it is."""
+    if row.cultivar:
+        photo.cultivar_id = desk.cultivars.ensure(row.cultivar)
+    if row.stage:
+        photo.stage_id = desk.stages.ensure(row.stage)
+    if row.plant:
+        photo.plant = clean_name(row.plant)
+    if row.trial:
+        photo.trial = clean_name(row.trial)
+    if row.scale:
+        photo.scale = row.scale
+    if row.split:
+        photo.split = row.split
 
 
 def _follow_splits(desk: Desk, photos: Sequence[Photo]) -> None:
     """A test photo belongs to no task, and those that are now to be learned make a new one."""
     for photo in photos:
-        photo.task_id = None if photo.split == "test" else photo.task_id
+        if photo.split == "test":
+            photo.task_id = None
     if joining := [photo for photo in photos if photo.split == "train" and not photo.task_id]:
         desk.session.add(task := Task(collection_id=desk.collection, name="From the test split"))
         desk.session.flush()
@@ -223,10 +239,14 @@ def _follow_splits(desk: Desk, photos: Sequence[Photo]) -> None:
 
 
 def _labels(desk: Desk, photo: Photo) -> dict[str, str | None]:
-    cultivar, stage = desk.cultivars[photo.cultivar_id], desk.stages.get(photo.stage_id)
-    scale = f"{photo.scale:g} px/cm" if photo.scale else None
-    names = {"cultivar": cultivar, "stage": stage, "plant": photo.plant, "trial": photo.trial}
-    return names | {"scale": scale, "split": photo.split}
+    return {
+        "cultivar": desk.cultivars[photo.cultivar_id],
+        "stage": desk.stages.get(photo.stage_id),
+        "plant": photo.plant,
+        "trial": photo.trial,
+        "scale": f"{photo.scale:g} px/cm" if photo.scale else None,
+        "split": photo.split,
+    }
 
 
 def _move(label: str, old: str | None, new: str | None) -> str:

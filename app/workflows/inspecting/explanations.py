@@ -33,6 +33,18 @@ SHOWN = (
     "width_at_50",
     "width_at_75",
 )
+_HEADER = (
+    "File",
+    "Trait",
+    "This leaf",
+    "Candidate",
+    "Least",
+    "Most",
+    "Leaves",
+    "Within",
+    "Model",
+    "Date",
+)
 
 Outline = list[tuple[float, float]]  # Of length 1, with the tip at 0, 0.
 
@@ -122,7 +134,9 @@ class Explanation(Filed):
             if own
         ]
         notes = Table("Notes", ["Note"], [[note] for note in (self.answer, *self.notes)])
-        return [Table.of("Measurements", rows), notes]
+        # A model without its photos has no ranges, and so no rows to take the headings from.
+        cells = [[row[heading] for heading in _HEADER] for row in rows]
+        return [Table("Measurements", _HEADER, cells), notes]
 
 
 def explain(

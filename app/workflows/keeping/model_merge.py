@@ -62,7 +62,14 @@ def prepare(home: Home, collection: int, source: str | Path, progress: Progress 
     matching = {name: own for name, own in spelled.items() if names.find(own) is not None}
     new = [name for name in spelled if name not in matching]
     return Merge(
-        Path(source).name, plan, theirs, manifest, references, matching, new, remarks.notes
+        name=Path(source).name,
+        plan=plan,
+        theirs=theirs,
+        manifest=manifest,
+        references=references,
+        matching=matching,
+        new=new,
+        warnings=remarks.notes,
     )
 
 

@@ -38,8 +38,15 @@ def labels(home: Home, collection: int) -> tuple[list[Photo], Table]:
         photos = photos_where(session, live(collection))
     rows = [
         (
-            *(_file(photo), cultivars[photo.cultivar_id], stages.get(photo.stage_id)),
-            *(photo.plant, photo.trial, photo.split, photo.checksum, photo.name, photo.scale),
+            _file(photo),
+            cultivars[photo.cultivar_id],
+            stages.get(photo.stage_id),
+            photo.plant,
+            photo.trial,
+            photo.split,
+            photo.checksum,
+            photo.name,
+            photo.scale,
         )
         for photo in photos
     ]

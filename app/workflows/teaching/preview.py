@@ -1,6 +1,6 @@
 """What adding a source would do, worked out before anything is stored."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -145,16 +145,18 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
     stages = sorted({entry.stage for entry in entries}, key=lambda name: stage_order(names, name))
     tasks = []
     for stage in stages:
-        parts: dict[bool, list[Entry]] = defaultdict(list)
-        for entry in entries:
-            if entry.stage == stage and entry.split == "train":
-                parts[entry.cultivar in taught].append(entry)
-        for _, part in sorted(parts.items()):
+        to_learn = [entry for entry in entries if entry.stage == stage and entry.split == "train"]
+        of_new = [entry for entry in to_learn if entry.cultivar not in taught]
+        of_known = [entry for entry in to_learn if entry.cultivar in taught]
+        for part in (of_new, of_known):
+            if not part:
+                continue
             summary = summarise(_pairs(part), taught)
             tasks.append(NewTask(summary, part, [c for c in summary.cultivars if c not in learned]))
             for entry in part:
                 taught.setdefault(entry.cultivar, set()).add(stage)
-        if stage and True in parts and (absent := [c for c in taught if stage not in taught[c]]):
+        absent = [cultivar for cultivar in taught if stage not in taught[cultivar]]
+        if stage and of_known and absent:
             warnings.append(
                 f"No photos at “{stage}” of {words.count(len(absent), 'known cultivar')}: "
                 f"{some(absent, 10)}. The model will be less sure of them at this stage."
@@ -167,9 +169,17 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
             f"Very few photos (under {FEW_PHOTOS}) of {some(few, 10)}. Five or more leaves, from "
             "several plants, give better answers and a measured accuracy."
         )
-    told = found.left_out + left_out, found.notes + warnings
     waiting = len(trash.waiting(session, collection)) if collection != NO_COLLECTION else 0
-    return Preview(found, entries, tasks, stages, *told, updates, waiting)
+    return Preview(
+        intake=found,
+        entries=entries,
+        tasks=tasks,
+        stages=stages,
+        left_out=found.left_out + left_out,
+        warnings=found.notes + warnings,
+        updates=updates,
+        waiting=waiting,
+    )
 
 
 def _lacking(
@@ -179,7 +189,8 @@ def _lacking(
     cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
     columns = Photo.checksum, Photo.name, Photo.cultivar_id, Photo.stage_id, Photo.plant
     held = {row.checksum: row for row in session.execute(select(*columns).where(live(collection)))}
-    updates, repeats, conflicts = [], [], 0
+    updates, repeats = [], []
+    conflicts = 0
     for entry in (entry for entry in entries if entry.checksum in held):
         photo = held[entry.checksum]
         if (label := cultivars[photo.cultivar_id]) != entry.cultivar:

@@ -87,8 +87,10 @@ def record(
     chosen = chosen_outlines(session, collection)
     for id in (old[entry.checksum] for entry in entries if entry.checksum in old):
         session.execute(delete(Photo).filter_by(id=id))
-    rows = [
-        {
+    rows = []
+    for entry in entries:
+        outlines = entry.outlines or chosen.get(entry.checksum)
+        row = {
             "collection_id": collection,
             "checksum": entry.checksum,
             "name": entry.name,
@@ -102,9 +104,7 @@ def record(
             "task_id": task,
             "outlines": outlines and outlines.as_json(),
         }
-        for entry in entries
-        for outlines in [entry.outlines or chosen.get(entry.checksum)]
-    ]
+        rows.append(row)
     if rows:
         session.execute(insert(Photo), rows)
         touch(session, collection, [task])
