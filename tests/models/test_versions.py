@@ -7,7 +7,7 @@ from unic.samples import write_leaves
 def test_the_copy_that_answers_is_not_the_one_that_goes_on_learning(tiny, tmp_path):
     for cultivar in (0, 1):
         write_leaves(tmp_path / str(cultivar), [cultivar], [0], size=64)
-    learner = unic.create(**tiny, quality="plain")
+    learner = unic.create(**tiny)
     learner.learn(unic.Task.from_folder(tmp_path / "0"))
     store = VersionStore(tmp_path / "versions", FeatureCache(tmp_path / "features"))
     store.save(folder := store.new_folder(), learner)

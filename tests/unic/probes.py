@@ -20,6 +20,11 @@ def accuracy(learner, photos):
     return (scores(learner, photos).argmax(axis=1) == labels).mean()
 
 
+def leaves_learned(sums):
+    """Of each cultivar. The experts count views, and the measures count leaves."""
+    return sums.measures["form"].counts.tolist()
+
+
 def uncached(learner):
     """The same model, which has to read every photo again."""
     return learner.using(Encoder(learner.encoder.pipeline, learner.backbone, FeatureCache()))

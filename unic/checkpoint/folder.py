@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from unic.checkpoint.card import model_card
 from unic.checkpoint.manifest import CARD, MANIFEST, MEMBER, NEXT, TENSORS, Manifest, parse
 from unic.checkpoint.upgrades import with_later_tensors
+from unic.encoder.pipeline import MEASURED
 from unic.errors import DamagedModel, UnicError
 from unic.files.archives import unpack
 from unic.files.photos import checksum
@@ -72,9 +73,12 @@ def read_tensors(folder: Path, manifest: Manifest) -> dict[str, np.ndarray]:
         owner, _, part = name.rpartition(".")
         if part == "counts" and not _are_statistics(tensors, owner):
             raise DamagedModel(f"the parts of {owner} do not fit together")
-    counts = tensors.get("frozen.counts")
-    if counts is not None and (len(counts) != len(manifest.cultivars) or not counts.all()):
-        raise DamagedModel("its numbers do not fit its cultivars")
+    # Every expert has seen every cultivar. A cultivar may lack a measure, such as its size.
+    experts = [f"frozen.{block}" for block in manifest.features.blocks if block not in MEASURED]
+    for expert in ("frozen", *experts):
+        counts = tensors.get(f"{expert}.counts")
+        if counts is not None and (len(counts) != len(manifest.cultivars) or not counts.all()):
+            raise DamagedModel("its numbers do not fit its cultivars")
     return with_later_tensors(tensors)
 
 

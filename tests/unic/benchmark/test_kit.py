@@ -88,7 +88,8 @@ def test_images_and_arrays_give_what_their_files_do(teach, grow):
     learner = teach("instant", [unic.Photo(Image.open(p.path), p.cultivar) for p in photos])
     array = np.asarray(image := Image.open(path := photos[-1].path))
     rows = learner.embed([path, str(path), image, array, array / 255])
-    assert rows.shape == (5, learner.encoder.feature_size) and np.allclose(rows, rows[0], atol=0.02)
+    assert rows.shape == (5, sum(learner.encoder.layout.taps.values()))
+    assert np.allclose(rows, rows[0], atol=0.02)
     assert not np.allclose(learner.embed(photos[0].path), rows[0], atol=0.02)
     for given in (image, array, array[None]):
         assert [answer.cultivar for answer in learner.identify(given)] == [photos[-1].cultivar]

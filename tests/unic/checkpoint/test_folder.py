@@ -85,7 +85,7 @@ def test_a_damaged_file_is_named(saved, name, harm):
         {"calibration": FITTED | {"unknown_below": float("nan")}},
         {"preprocessing": "1"},
         {"settings": []},
-        {"settings": {"quality": "quick", "image_size": 32}},
+        {"settings": {"quality": "plain", "image_size": 32}},
         {"method": "unic"},
     ],
     ids=str,
@@ -184,17 +184,20 @@ def test_saves_that_die_at_any_rename_leave_the_old_model_or_the_new(
 
 
 @pytest.mark.parametrize(
-    ("name", "harm"),
+    ("part", "harm"),
     [
-        ("frozen.means", lambda means: means.index_fill(1, torch.tensor(0), torch.nan)),
-        ("frozen.means", lambda means: means[:, :-1].contiguous()),
-        ("frozen.scatter", lambda scatter: torch.cat([scatter, scatter])),
-        ("frozen.scatter", lambda scatter: scatter[1:]),
-        ("frozen.counts", lambda counts: counts * 0),
+        ("means", lambda means: means.index_fill(1, torch.tensor(0), torch.nan)),
+        ("means", lambda means: means[:, :-1].contiguous()),
+        ("scatter", lambda scatter: torch.cat([scatter, scatter])),
+        ("scatter", lambda scatter: scatter[1:]),
+        ("counts", lambda counts: counts * 0),
     ],
 )
-def test_numbers_that_make_no_sense_are_damage_even_with_the_right_checksum(saved, name, harm):
+def test_numbers_that_make_no_sense_are_damage_even_with_the_right_checksum(
+    learner, saved, part, harm
+):
     manifest, tensors = checkpoint.read_manifest(saved), load_file(saved / checkpoint.TENSORS)
+    name = f"frozen.{list(learner.frozen.layout.taps)[-1]}.{part}"
     save_file(tensors | {name: harm(tensors[name])}, saved / checkpoint.TENSORS)
     checkpoint.write_manifest(saved, manifest)
     with pytest.raises(unic.UnicError, match="damaged"):
@@ -213,7 +216,7 @@ def test_a_backbone_inside_the_model_serves_a_computer_that_lacks_it(
 
 def test_a_backbone_given_as_a_module_must_be_given_again(grow, tmp_path):
     vit = VisionTransformer(32, 8, embed_dim=16, depth=2, num_heads=2, num_classes=0)
-    learner = unic.create(backbone=vit, image_size=32, quality="plain")
+    learner = unic.create(backbone=vit, image_size=32)
     learner.learn(unic.Task(grow([0, 1])))
     learner.save(tmp_path)
     with pytest.raises(unic.UnicError, match="backbone="):

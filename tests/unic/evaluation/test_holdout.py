@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 
 import unic
-from tests.unic.probes import scores
+from tests.unic.probes import leaves_learned, scores
 from unic import datacheck
 from unic.evaluation import holdout
 from unic.progress import quiet
@@ -39,8 +39,10 @@ def assert_judged_without(without, result, learner):
         specimens = learner.encoder.specimens(photos, learner.encoder.teaching)
         return torch.cat([specimen.features for specimen in specimens])
 
+    asked = rows([result.photo])[:, : len(learner.encoder.identifying)].mean(dim=1)
+
     def gap(left_out):
-        removal = Removal(0, rows(left_out), rows([result.photo])[:, 0])
+        removal = Removal(0, rows(left_out), asked)
         [match] = learner.frozen.match_without([removal])
         return np.abs(match.scores.numpy() - result.scores).max()
 
@@ -106,7 +108,7 @@ def test_gradient_steps_never_see_a_held_out_plant(method, teach, photos, monkey
     tested = [result.photo for result in holdout.held_out(learner, photos)]
     assert tested and len(tested) + len(trained) == len(photos)
     assert not {photo.plant for photo in tested} & {photo.plant for photo in trained}
-    assert learner.tuned.counts.sum() == len(trained)
+    assert sum(leaves_learned(learner.tuned)) == len(trained)
 
 
 def test_setting_aside_leaves_each_cultivar_a_plant(learner, photos):
@@ -125,7 +127,7 @@ def test_a_narrower_calibration_does_not_replace_a_wider_one(teach, photos, grow
 
 def test_a_learned_photo_is_scored_from_the_views_that_a_new_one_is(teach, grow):
     photos = grow(range(3), range(4))
-    learner, plant = teach("instant", photos, quality="quick"), photos[:2]
+    learner, plant = teach("instant", photos), photos[:2]
     cases = [holdout.Case(asked, plant) for asked in (plant, list(map(replace, plant)))]
     (_, learned), (_, as_new) = holdout.score_apart(learner, cases)
     assert np.allclose([one.scores for one in learned], [one.scores for one in as_new], atol=1e-5)

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.unic.probes import assert_same_state
+from tests.unic.probes import assert_same_state, leaves_learned
 from unic import Task
 from unic.learners import course
 from unic.progress import quiet
@@ -28,7 +28,8 @@ def test_scores_known_cultivars_before_learning_them(teach, grow, round_of):
 def test_a_rebuild_keeps_tasks_apart_only_where_order_matters(
     teach, grow, round_of, method, lessons
 ):
-    learner, tasks = teach(method), {1: grow([0, 1]), 2: grow([2, 3])}
+    learner = teach(method)
+    tasks = {1: grow([0, 1], trial="2025"), 2: grow([2, 3], trial="2026")}
     assert round_of(learner, tasks).before == {}
     assert len(learner.lessons) == lessons
     assert_same_state(learner.state(), teach(method, *tasks.values()).state(), tolerance=1e-3)
@@ -38,7 +39,7 @@ def test_earlier_photos_calibrate_but_are_not_learned_again(teach, grow, round_o
     earlier, new = grow([0, 1, 2]), grow([3])
     learner = teach("instant", earlier)
     taught = round_of(learner, {2: new}, earlier)
-    assert learner.frozen.counts.tolist() == [6, 6, 6, 6]
+    assert leaves_learned(learner.frozen) == [6, 6, 6, 6]
     assert {result.photo for result in taught.sample} == {*earlier, *new}
     assert (learner.calibration.photos, learner.calibration.cultivars) == (24, 4)
 
@@ -46,7 +47,7 @@ def test_earlier_photos_calibrate_but_are_not_learned_again(teach, grow, round_o
 def test_photos_that_an_imported_model_knows_count_once(teach, grow, round_of):
     learner = teach("instant", grow([0, 1]))
     taught = round_of(learner, {1: grow([0, 1]), 2: grow([1], range(8))}, first_time=[1, 2])
-    assert learner.frozen.counts.tolist() == [6, 8]
+    assert leaves_learned(learner.frozen) == [6, 8]
     assert taught.before == {2: (2, 2)}
 
 

@@ -13,10 +13,11 @@ from tests.unic.probes import accuracy, assert_same_state, cancelling, scores, s
 from unic.encoder import encoder
 from unic.learners import LEARNERS
 
+PAPER = {"head": "linear", "quality": "plain"}
 FORMS = {name: (name, {}) for name in LEARNERS} | {
-    "unic-paper": ("unic", {"routing": "keys", "head": "linear"}),
-    "facet-paper": ("facet", {"routing": "entropy", "head": "linear", "alignment_epochs": 2}),
-    "unic-experts": ("unic", {"quality": "quick"}),
+    "unic-paper": ("unic", PAPER | {"routing": "keys"}),
+    "facet-paper": ("facet", PAPER | {"routing": "entropy", "alignment_epochs": 2}),
+    "unic-plain": ("unic", {"quality": "plain"}),
 }
 
 

@@ -18,7 +18,7 @@ from unic.progress import quiet
 from unic.scoring.sums.statistics import Statistics
 
 PAPER = {"routing": "entropy", "head": "linear", "holdout": 0, "alignment_epochs": 1}
-PAPER |= {"width": 16, "contexts": 4, "mixed_precision": False}
+PAPER |= {"width": 16, "contexts": 4, "mixed_precision": False, "quality": "plain"}
 IMAGES = torch.rand(3, 3, 32, 32, generator=torch.Generator().manual_seed(0))
 
 
@@ -109,7 +109,7 @@ def test_inference_is_one_pass_without_the_ensemble(teach, grow, ensemble, passe
 def test_the_cost_of_inference_barely_grows_from_2_to_200_tasks(grow):
     """Two blocks of ViT-S at 224 px, with the state that tasks of five cultivars would leave."""
     vit = VisionTransformer(embed_dim=384, depth=2, num_heads=6, num_classes=0)
-    settings = PAPER | {"width": 64, "contexts": 200, "ensemble": False, "quality": "plain"}
+    settings = PAPER | {"width": 64, "contexts": 200, "ensemble": False}
     settings |= {"scales": "paper"}
     learner = unic.create("facet", backbone=vit, image_size=224, epochs=1, **settings)
     learner.learn(unic.Task(grow([0, 1], [0])), calibrate=False)

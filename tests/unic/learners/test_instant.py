@@ -14,14 +14,15 @@ def by_name(learner, photos):
 
 
 def test_any_order_of_tasks_gives_the_model_of_all_photos_at_once(teach, grow):
-    tasks, unseen = [grow([0, 1]), grow([2, 3]), grow([1, 2], stage=1)], grow(range(4), [20, 21])
+    tasks = [grow([0, 1], trial="a"), grow([2, 3], trial="b"), grow([1, 2], stage=1, trial="c")]
+    unseen = grow(range(4), [20, 21])
     at_once = by_name(teach("instant", [photo for task in tasks for photo in task]), unseen)
     for order in (tasks, tasks[::-1]):
         np.testing.assert_allclose(by_name(teach("instant", *order), unseen), at_once, atol=1e-3)
 
 
 def test_merging_gives_the_model_of_both_stations_photos(teach, grow, tmp_path):
-    ours, theirs = grow([0, 1]), grow([2, 1], stage=1)
+    ours, theirs = grow([0, 1], trial="north"), grow([2, 1], stage=1, trial="south")
     one, other, together = (teach("instant", photos) for photos in (ours, theirs, ours + theirs))
     one.merge(other)
     one.save(tmp_path)
@@ -46,7 +47,7 @@ def assert_refused(one, other, reason):
     assert (one.cultivars, len(one.lessons)) == (names, 1)
 
 
-@pytest.mark.parametrize("setting", [{"image_size": 48}, {"quality": "quick"}, {"shrinkage": 1}])
+@pytest.mark.parametrize("setting", [{"image_size": 48}, {"quality": "plain"}, {"shrinkage": 1}])
 def test_merging_refuses_other_settings(teach, grow, setting):
     other = teach("instant", grow([1], [0]), **setting)
     assert_refused(teach("instant", grow([0])), other, f"differ in {next(iter(setting))}")

@@ -12,7 +12,7 @@ from tests.unic.probes import assert_same_state, next_objective, reached
 from unic.learners.unic.pool import gather, select
 
 PAPER = {"routing": "keys", "head": "linear", "holdout": 0, "mixed_precision": False}
-PAPER |= {"scales": "paper"}
+PAPER |= {"scales": "paper", "quality": "plain"}
 EAST, NORTH, WEST = [1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]
 
 

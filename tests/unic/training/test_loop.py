@@ -15,10 +15,11 @@ from tests.unic.probes import assert_same_state, scores, snapshot, uncached
 from unic.backbone.vit import Backbone
 
 EXACT = {"mixed_precision": False, "holdout": 0, "epochs": 2, "batch_size": 11}
+PAPER = EXACT | {"head": "linear", "quality": "plain"}
 FORMS = {
     "instant": {},
-    "unic": EXACT | {"routing": "keys", "head": "linear"},
-    "facet": EXACT | {"routing": "entropy", "head": "linear", "alignment_epochs": 0, "width": 16},
+    "unic": PAPER | {"routing": "keys"},
+    "facet": PAPER | {"routing": "entropy", "alignment_epochs": 0, "width": 16},
 }
 
 
@@ -120,7 +121,7 @@ dist.destroy_process_group()
 
 
 def test_two_processes_agree_with_one(teach, tasks, tiny, tmp_path):
-    forms = {method: tiny | {"quality": "plain"} | own for method, own in FORMS.items()}
+    forms = {method: tiny | own for method, own in FORMS.items()}
     (tmp_path / "job").write_bytes(pickle.dumps((forms, tasks)))
     loopback = {"linux": "lo", "darwin": "lo0"}.get(sys.platform, "")
     environment = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}

@@ -20,28 +20,38 @@ def test_the_gpu_command_can_be_rehearsed_on_a_cpu(toy, capsys):
     assert "Training `unic-paper` at the paper's recipe" in table
 
 
-@pytest.mark.parametrize(
-    ("rows", "units"),
-    [
-        ("start import finding training", ["s", "s", "photos/s", "ms", *["photos/s"] * 3]),
-        ("sheet finetune", ["× ≤ 2", "× ≤ 0.1", "× ≤ 0.1"]),
-    ],
-)
-def test_rows_give_figures_and_leave_the_users_home_alone(
-    rows, units, toy, tmp_path, monkeypatch, capsys
-):
-    monkeypatch.setenv("UNIC_HOME", str(tmp_path / "home"))
-    bench("speed", *toy, "--rows", *rows.split())
+def printed_rows(capsys):
     lines = capsys.readouterr().out.splitlines()
-    _, _, *table = [line.strip("| ").split(" | ") for line in lines if "|" in line]
-    for (_, measured, target, met, *_), expected in zip(table, units, strict=True):
+    return [line.strip("| ").split(" | ") for line in lines if "|" in line][2:]
+
+
+def test_rows_give_figures_and_leave_the_users_home_alone(toy, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("UNIC_HOME", str(tmp_path / "home"))
+    bench("speed", *toy, "--rows", "start", "import", "finding", "training")
+    units = ["s", "s", "photos/s", "ms", *["photos/s"] * 3]
+    for (_, measured, target, met, *_), expected in zip(printed_rows(capsys), units, strict=True):
         number, unit = measured.split(" ", 1)
-        value, (wanted, _, most) = float(number.replace(",", "")), expected.partition(" ≤ ")
-        assert unit == wanted
-        assert value > 0
-        assert target == (f"≤ {most} {unit}" if most else "–")
-        assert met in (["yes", "no"] if most else ["–"])
+        assert float(number.replace(",", "")) > 0
+        assert (unit, target, met) == (expected, "–", "–")
     assert not (tmp_path / "home").exists()
+
+
+def test_a_ratio_is_ours_over_the_baselines_and_is_judged_by_its_target(toy, monkeypatch, capsys):
+    """The work is done, and the clock is told what it took."""
+    taken = iter([*[3, 2] * 6, 2, 10, 40])  # Six rounds of two sheets; instant; finetune, twice.
+
+    def seconds(work):
+        work()
+        return next(taken)
+
+    for module in ("bench", "library"):
+        monkeypatch.setattr(f"unic.benchmark.speed.{module}.seconds", seconds)
+    bench("speed", *toy, "--rows", "sheet", "finetune")
+    assert [row[1:4] for row in printed_rows(capsys)] == [
+        ["1.5 ×", "≤ 2 ×", "yes"],
+        ["0.2 ×", "≤ 0.1 ×", "no"],
+        ["0.05 ×", "≤ 0.1 ×", "yes"],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ from unic.scoring.sums.experts import Experts
 from unic.scoring.sums.statistics import Removal
 
 LAYOUT = Layout({"one": 12, "two": 8}, {"form": 3, "proportion": 1, "size": 1, "conditions": 2})
-CULTIVARS = torch.randn(6, LAYOUT.size, generator=torch.Generator().manual_seed(0))
+CULTIVARS = torch.cat(
+    [torch.randn(6, LAYOUT.size, generator=torch.Generator().manual_seed(seed)) for seed in (0, 2)]
+)
 CAMERA = 3 * torch.randn(20, generator=torch.Generator().manual_seed(1))
 
 
@@ -37,15 +39,26 @@ def scores(experts, features):
 
 
 OLD, NEW = leaves([0, 1, 2], 1), leaves([3, 4, 5], 2, camera=True, scaled=False)
-ASKED, TRUTH = leaves(range(6), 3, camera=True)
+ASKED, _ = leaves(range(6), 3, camera=True)
+
+
+def right_through_the_camera(experts, cultivars):
+    asked, truth = leaves(cultivars, 3, camera=True)
+    return (scores(experts, asked).argmax(dim=1) == truth).float().mean()
 
 
 def test_a_trials_camera_does_not_stand_in_for_its_cultivars():
-    def old_ones_right(experts):
-        return (scores(experts, ASKED).argmax(dim=1) == TRUTH)[TRUTH < 3].float().mean()
+    old, new = leaves(range(6), 1), leaves(range(6, 12), 2, camera=True, scaled=False)
+    as_one = taught(both=(torch.cat([old[0], new[0]]), torch.cat([old[1], new[1]])))
+    assert right_through_the_camera(as_one, range(6)) < 0.4
+    assert right_through_the_camera(taught(old=old, new=new), range(6)) > 0.9
 
-    as_one = taught(both=tuple(map(torch.cat, zip(OLD, NEW, strict=True))))
-    assert old_ones_right(as_one) < 0.4 < 0.75 < old_ones_right(taught(old=OLD, new=NEW))
+
+def test_a_trial_of_three_cultivars_takes_a_check_to_shed_its_camera():
+    """The mean of so few is much their own, so only two thirds of it is taken for the camera's."""
+    check = leaves([0], 4, camera=True)
+    assert right_through_the_camera(taught(old=OLD, new=NEW), range(3)) > 0.75
+    assert right_through_the_camera(taught(old=OLD, new=NEW, check=check), [1, 2]) > 0.9
 
 
 def test_trials_that_are_alike_cost_nothing():
