@@ -14,6 +14,8 @@ from unic.names import name_key
 from unic.outlines import Outlines
 
 PlantKey = tuple[str, str, str]
+CORRECTIONS = "Corrected identifications"
+"""In place of a trial, for single photos that are taught because they were answered wrongly."""
 
 
 def digest_of(checksum: str) -> str:

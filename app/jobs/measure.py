@@ -14,13 +14,14 @@ from app.jobs.photos import readable
 from app.jobs.work import Finish, Work
 from app.records import varieties
 from app.records.boundary import for_learning, id_of, with_varieties
-from app.records.queries import CORRECTIONS, live, photos_where
+from app.records.queries import live, photos_where
 from app.records.serving import whole
 from storage.schema import Photo, Version
 from unic.evaluation import holdout, outlook
 from unic.learners.base import Learner
 from unic.progress import Progress, Step
 from unic.similarity import similarity
+from unic.task import CORRECTIONS
 
 
 def run(work: Work) -> Finish:
@@ -75,7 +76,7 @@ def run(work: Work) -> Finish:
 def _outlook(
     learner: Learner, learned: list[unic.Photo], tests: list[unic.Photo], progress: Progress
 ) -> dict[str, Any]:
-    """Photos that were filed because they were wrong are no trial, and no plants to count."""
+    """Photos that were filed because they were wrong are no plants to count."""
     seen = holdout.learned(learner)
     learned = [photo for photo in learned if photo.digest in seen and photo.trial != CORRECTIONS]
     pairs = similarity(learner).pairs() if len(learner.cultivars) > 1 else []

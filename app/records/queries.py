@@ -13,7 +13,6 @@ from unic.errors import UnicError
 from unic.outlines import Outlines
 from unic.task import PlantKey, plant_key
 
-CORRECTIONS = "Corrected identifications"  # The task and the trial of photos filed from answers.
 Owned = TypeVar("Owned")
 
 

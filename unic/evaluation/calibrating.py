@@ -51,7 +51,8 @@ def without_their_trials(
     }
     trials, wanted = defaultdict(list), {photo.digest for photo in sample}
     for photo in filter(free, photos):
-        trials[trial_of(photo, own[photo.digest])].append(photo)
+        if trial := trial_of(photo, own[photo.digest]):
+            trials[trial].append(photo)
     stages = defaultdict(set)
     for lesson in learner.lessons:
         for label, stage in lesson.taught:

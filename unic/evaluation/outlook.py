@@ -39,8 +39,8 @@ def by_trial(
     as_learned, seen = holdout.as_learned(learner), holdout.learned(learner)
     trials, known = defaultdict(list), Counter(seen.values())
     for photo in photos:
-        if photo.trial and (as_learned(photo) or photo.digest not in seen):
-            trials[trial_of(photo, "")].append(photo)
+        if (trial := trial_of(photo, "")) and (as_learned(photo) or photo.digest not in seen):
+            trials[trial].append(photo)
     asked = {}
     for name, own in trials.items():
         here = Counter(photo.cultivar for photo in own if photo.digest in seen)

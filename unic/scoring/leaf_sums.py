@@ -11,11 +11,13 @@ from unic.encoder.layout import Layout
 from unic.names import name_key
 from unic.scoring.scorer import Scorer
 from unic.scoring.sums.experts import Experts
-from unic.task import Photo
+from unic.task import CORRECTIONS, Photo
 
 
-def trial_of(photo: Photo, own: str) -> str:
-    """`own` is the trial that the photo's task counts as."""
+def trial_of(photo: Photo, own: str) -> str | None:
+    """`own` is the trial that the photo's task counts as. Corrections are no trial."""
+    if photo.trial == CORRECTIONS:
+        return None
     return name_key(photo.trial) if photo.trial else own
 
 
@@ -32,7 +34,7 @@ def empty_sums(encoder: Encoder, layout: Layout, shrinkage: float) -> Experts:
 def sums_of(
     model: Scorer,
     specimens: Iterable[Specimen],
-    trial: Callable[[Photo], str],
+    trial: Callable[[Photo], str | None],
     like: Experts | None = None,
 ) -> Experts:
     """What `specimens`, with every teaching view, add to the frozen sums or to those `like` it."""

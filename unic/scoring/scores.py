@@ -81,8 +81,7 @@ def predict(
     )
     signs = np.empty((len(prediction.scores), 0))
     if len(match.scores):
-        strangeness = model.frozen.trials.strangeness(match.conditions)
-        signs = torch.stack([(1 / match.remoteness).clamp(max=1), strangeness], dim=1).numpy()
+        signs = torch.stack([(1 / match.remoteness).clamp(max=1), match.strangeness], dim=1).numpy()
     results, start = [], 0
     for specimen in specimens:
         own = slice(start, start + specimen.leaves)

@@ -12,7 +12,7 @@ from app.home import Home
 from app.records import leftovers, varieties
 from app.records.corrections import Desk, correction
 from app.records.names import Names
-from app.records.queries import CORRECTIONS, live, owned
+from app.records.queries import live, owned
 from app.workflows.correcting import curate
 from app.workflows.teaching import teach
 from storage.schema import Cultivar, Identification, Photo, Task, Version
@@ -20,6 +20,7 @@ from unic.answers import Answer, Candidate, Verdict
 from unic.errors import UnicError
 from unic.intake import Entry, Row
 from unic.names import clean_name
+from unic.task import CORRECTIONS
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from sqlalchemy.orm import Session
 
 from app.records import varieties
 from app.records.names import Names, stage_order
-from app.records.queries import CORRECTIONS, live
+from app.records.queries import live
 from app.workflows.reporting.scores import Score
 from storage.schema import Cultivar, Photo, Stage, Version
 from unic.names import natural_key, some
+from unic.task import CORRECTIONS
 
 FEW_PLANTS, MANY_PLANTS = 5, 12
 WEAK = 0.8  # A cultivar that is named rightly less often than this needs many plants.

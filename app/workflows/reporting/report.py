@@ -15,7 +15,7 @@ from app.jobs.queue import UNFINISHED
 from app.jobs.work import BACKGROUND
 from app.records import varieties
 from app.records.names import Names, stage_order
-from app.records.queries import CORRECTIONS, collection_row, find_version, live
+from app.records.queries import collection_row, find_version, live
 from app.records.timeline import timeline
 from app.workflows.keeping.versions import kept
 from app.workflows.reporting.comparison import Comparison, last_comparison
@@ -23,6 +23,7 @@ from app.workflows.reporting.next_photos import NextPhotos, next_photos
 from app.workflows.reporting.scores import Score
 from storage.schema import Cultivar, Job, Photo, Result, Stage, Task, Version
 from unic.names import natural_key
+from unic.task import CORRECTIONS
 
 LISTED = 8
 FLATTERS = (

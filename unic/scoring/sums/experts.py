@@ -25,7 +25,7 @@ class Match(NamedTuple):
 
     scores: Tensor  # (n, cultivars)
     remoteness: Tensor  # (n,): the mean of the experts' `Likeness.remoteness`
-    conditions: Tensor  # (n, conditions): how the leaf was photographed
+    strangeness: Tensor  # (n,): how far its conditions are from those of any set-up that was taught
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,7 +213,7 @@ class Experts:
             scores += trust * WEIGHTS[name] * votes.vote(block, parts[name], scores.shape[1])
         scores[:, self.counts == 0] = -1  # These went with a trial that is held out.
         remoteness = torch.cat([one.remoteness for one in likenesses], dim=1).mean(dim=1)
-        return Match(scores, remoteness, parts["conditions"])
+        return Match(scores, remoteness, self.trials.from_set_ups(parts["conditions"]))
 
 
 def _measured(block: Statistics, values: Tensor, labels: Tensor) -> Statistics:

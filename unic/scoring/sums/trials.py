@@ -16,8 +16,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from unic.names import name_key
+from unic.task import CORRECTIONS
+
 ALIKE, UNLIKE = 2.0, 3.5  # distances between two trials' conditions, in `conditions.UNITS`
 FEW_CULTIVARS = 1.5  # With this many, a mean is half theirs and half their camera's.
+SET_UP_LEAVES = 10  # Fewer, photographed alike, do not teach what their camera does.
 PARTS = ("keys", "leaves", "conditions", "features")
 
 
@@ -104,10 +108,17 @@ class Trials:
             return torch.zeros(len(conditions))
         return torch.cdist(conditions, self._usual).amin(dim=1)
 
+    def from_set_ups(self, conditions: Tensor) -> Tensor:
+        """The same, but a few odd photos are no set-up that the model has been taught."""
+        if not self._set_ups.any():
+            return self.strangeness(conditions)
+        return torch.cdist(conditions, self._usual[self._set_ups]).amin(dim=1)
+
     @cached_property
     def confounded(self) -> bool:
-        """Whether some cultivar was never photographed as some other one was."""
-        return bool((self._likeness(self._usual, self._counts) @ self.leaves < 1).any())
+        """Whether some cultivar was never photographed in a set-up in which others were."""
+        alike = self._likeness(self._usual, self._counts) @ self.leaves
+        return bool((alike[self._set_ups] < 1).any())
 
     def are_unlike(self, conditions: Tensor) -> bool:
         """Whether leaves about to be taught were photographed unlike every earlier trial."""
@@ -131,6 +142,12 @@ class Trials:
     @cached_property
     def _usual(self) -> Tensor:
         return self.conditions / self._counts[:, None]
+
+    @cached_property
+    def _set_ups(self) -> Tensor:
+        """A mask of the trials. Stored models may hold their corrections as one."""
+        alike = self._likeness(self._usual, self._counts) @ self._counts
+        return (alike >= SET_UP_LEAVES) & (self.keys != _key(name_key(CORRECTIONS)))
 
     def _likeness(self, usual: Tensor, counts: Tensor) -> Tensor:
         """From 1 to 0, between groups of `counts` leaves with `usual` conditions and each trial."""
