@@ -1,6 +1,7 @@
-"""Pins a release's answers: `python tests/frozen/pin.py FILE`, with that release on PYTHONPATH.
+"""Pins a release's scores: `python tests/frozen/pin.py FORMAT`, with that release on PYTHONPATH.
 
-It uses the public interface alone. A file that it has made is never made again.
+It writes `answers-FORMAT.zip`, with models and photos, and `scores-FORMAT.json`, with what the ones
+make of the others. A file that is there is never made again.
 """
 
 import json
@@ -13,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 import unic
+from unic.backbone import weights
 from unic.samples import draw_leaf, write_leaves
 
 TINY = {"backbone": str(Path(__file__).parents[1] / "tiny-vit"), "image_size": 32}
@@ -42,40 +44,50 @@ def write_queries(folder):
     draw_leaf(0, 0, 24, 400).crop((170, 130, 230, 190)).save(folder / "close-up.jpg")
 
 
-def answers(learner, folder):
+def scores(learner, folder):
+    """By photo, each leaf's score for each cultivar."""
+    photos = [unic.Photo(path) for path in sorted(folder.rglob("*.jpg"))]
     return {
-        path.relative_to(folder).as_posix(): {
-            "verdict": answer.verdict,
-            "leaves": len(answer.leaves),
-            "probabilities": {one.cultivar: one.probability for one in answer.candidates},
-        }
-        for path in sorted(folder.rglob("*.jpg"))
-        for answer in learner.identify([path])
+        one.photo.path.relative_to(folder).as_posix(): one.scores.astype(float).round(5).tolist()
+        for one in learner.score(photos)
     }
 
 
-def pin(folder, scratch):
+def pin_scores(folder):
+    """Gradient steps depend on the processor, so only sums are pinned after a later task."""
+    pinned = {}
+    for name in MODELS:
+        learner = unic.load(folder / name)
+        pinned[name] = {"now": scores(learner, folder / "queries")}
+        if learner.traits.only_sums:
+            learner.learn(unic.Task.from_folder(folder / "later"))
+            pinned[name]["later"] = scores(learner, folder / "queries")
+    return pinned
+
+
+def pin_models(folder, scratch):
     write_queries(queries := folder / "queries")
     write_leaves(scratch / "first", range(3), range(16), size=128)
     write_leaves(scratch / "second", range(2), range(3), stage=1, size=128)
     write_leaves(folder / "later", [3], range(4), size=128)
-    pinned = {}
     for name, (method, settings) in MODELS.items():
         learner = unic.create(method, **TINY, **settings)
         learner.learn(unic.Task.from_folder(scratch / "first", "V3"))
         learner.learn(unic.Task.from_folder(scratch / "second", "R1"))
         learner.save(folder / name)
-        learner = unic.load(folder / name)
-        pinned[name] = {"now": answers(learner, queries)}
-        learner.learn(unic.Task.from_folder(folder / "later"))
-        pinned[name]["later"] = answers(learner, queries)
-    (folder / "answers.json").write_text(json.dumps(pinned, indent=1))
 
     learner = unic.create("instant", backbone="dinov2-small", quality="quick")
     np.save(folder / "networks.npy", learner.embed([queries / "turned.jpg", queries / "sheet.jpg"]))
 
 
 if __name__ == "__main__":
+    archive = Path(__file__).with_name(f"answers-{sys.argv[1]}.zip")
+    listing = archive.with_name(f"scores-{sys.argv[1]}.json")
+    weights.install(Path(TINY["backbone"]))
     with tempfile.TemporaryDirectory() as kept, tempfile.TemporaryDirectory() as scratch:
-        pin(Path(kept), Path(scratch))
-        shutil.make_archive(str(Path(sys.argv[1]).with_suffix("")), "zip", kept)
+        if not archive.exists():
+            pin_models(Path(kept), Path(scratch))
+            shutil.make_archive(str(archive.with_suffix("")), "zip", kept)
+        if not listing.exists():
+            shutil.unpack_archive(archive, kept)
+            listing.write_text(json.dumps(pin_scores(Path(kept))))

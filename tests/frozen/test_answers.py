@@ -1,4 +1,4 @@
-"""A released model answers as it did, and goes on learning. `pin.py` made the files."""
+"""A released model scores as it did, and goes on learning. `pin.py` made the files."""
 
 import json
 import shutil
@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import unic
-from tests.frozen.pin import MODELS, TINY, answers
+from tests.frozen.pin import MODELS, TINY, scores
 from unic.backbone import weights
 from unic.checkpoint import read_manifest
 
@@ -23,27 +23,30 @@ def releases(tmp_path_factory):
     return folders
 
 
-def assert_answers(learner, pinned, name, when):
-    expected = json.loads((pinned / "answers.json").read_text())[name][when]
-    for photo, answer in answers(learner, pinned / "queries").items():
-        then = expected[photo]
-        assert (answer["verdict"], answer["leaves"]) == (then["verdict"], then["leaves"]), photo
-        logs = [{c: np.log(p) for c, p in one["probabilities"].items()} for one in (answer, then)]
-        assert logs[0] == pytest.approx(logs[1], rel=0.01, abs=0.005), photo
+def assert_scores(learner, pinned, number, name, when):
+    """Verdicts follow today's rules, but the scores and the ranking are the release's."""
+    listing = Path(__file__).with_name(f"scores-{number}.json")
+    expected = json.loads(listing.read_text())[name][when]
+    said = json.loads((pinned / "answers.json").read_text())[name][when]
+    for photo, found in scores(learner, pinned / "queries").items():
+        np.testing.assert_allclose(found, expected[photo], rtol=0.002, atol=0.0005, err_msg=photo)
+        [answer], then = learner.identify([pinned / "queries" / photo]), said[photo]
+        assert answer.cultivar == max(then["probabilities"], key=then["probabilities"].get), photo
+        assert len(answer.leaves) == then["leaves"], photo
 
 
 @pytest.mark.parametrize("number", [1, 2])
 @pytest.mark.parametrize("name", MODELS)
-def test_a_released_model_keeps_its_answers_and_its_preprocessing(releases, number, name, tmp_path):
+def test_a_released_model_keeps_its_scores_and_its_preprocessing(releases, number, name, tmp_path):
     learner = unic.load((pinned := releases[number]) / name)
-    assert_answers(learner, pinned, name, "now")
+    assert_scores(learner, pinned, number, name, "now")
     assert number > 1 or getattr(learner.settings, "scales", "first") == "first"
     learner.save(tmp_path)
-    assert_answers(learner := unic.load(tmp_path), pinned, name, "now")
+    assert_scores(learner := unic.load(tmp_path), pinned, number, name, "now")
 
     learner.learn(unic.Task.from_folder(pinned / "later"))
     if learner.traits.only_sums:  # Gradient steps depend on the processor.
-        assert_answers(learner, pinned, name, "later")
+        assert_scores(learner, pinned, number, name, "later")
     learner.save(tmp_path)
     saved = read_manifest(tmp_path)
     assert saved.preprocessing == saved.features.preprocessing == number
