@@ -82,7 +82,8 @@ class Splitter:
         survey = self._survey(dataset.train)
         held = set(holdout.set_aside(survey, dataset.train, 1 / 3, seed if validate else 0))
         return Dataset(
-            *([p for p in dataset.train if (p in held) == side] for side in (False, True))
+            train=[photo for photo in dataset.train if photo not in held],
+            test=[photo for photo in dataset.train if photo in held],
         )
 
     def apart(self, photos: list[Photo], learned: list[Photo]) -> list[Photo]:

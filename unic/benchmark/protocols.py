@@ -52,11 +52,8 @@ def sequence(
     if first is not None and protocol != "vc":
         raise UnicError("--first is for the protocol vc.")
     if protocol == "UniUFG-C":
-        gene, ageing = (
-            sequence(f"{name}-C", dataset.only(own), own)[:3]
-            for name in ("SoyGene", "SoyAgeing")
-            for own in [[cultivar for cultivar in order if cultivar.startswith(name)]]
-        )
+        gene = _first_three_of("SoyGene", dataset, order)
+        ageing = _first_three_of("SoyAgeing", dataset, order)
         return [task for pair in zip(gene, ageing, strict=True) for task in pair]
     if protocol in _SHAPES:
         expected, count = _SHAPES[protocol]
@@ -77,6 +74,11 @@ def sequence(
         if not task.train or not task.test:
             raise UnicError(f"Task {number} has no {'test' if task.train else 'training'} photos.")
     return tasks
+
+
+def _first_three_of(name: str, dataset: Dataset, order: list[str]) -> list[Dataset]:
+    own = [cultivar for cultivar in order if cultivar.startswith(name)]
+    return sequence(f"{name}-C", dataset.only(own), own)[:3]
 
 
 def _groups(order: list[str], count: int, first: int | None = None) -> list[list[str]]:

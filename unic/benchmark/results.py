@@ -31,11 +31,12 @@ def read_runs(out: Path) -> list[Run]:
     files = sorted(out.glob("runs/*.json"), key=lambda file: file.stat().st_mtime_ns)
     if not files:
         raise UnicError(f"There are no finished runs in {out}.")
-    groups = _grouped([json.loads(file.read_bytes()) for file in files]).values()
-    latest = (
-        {r["seed"]: r for r in runs if r.get("code") == runs[-1].get("code")} for runs in groups
-    )
-    return [run for seeds in latest for run in seeds.values()]
+    latest: list[Run] = []
+    for runs in _grouped([json.loads(file.read_bytes()) for file in files]).values():
+        last_code = runs[-1].get("code")
+        by_seed = {run["seed"]: run for run in runs if run.get("code") == last_code}
+        latest += by_seed.values()
+    return latest
 
 
 def summary(runs: list[Run]) -> str:
@@ -52,10 +53,10 @@ def matrices(runs: list[Run]) -> str:
     tables = []
     for (title, method), seeds in _grouped(runs).items():
         matrix, count = _mean_matrix(seeds), len(seeds[0]["tasks"])
-        rows = [
-            [len(row), *(f"{value:.1f}" for value in row), *[""] * (count - len(row))]
-            for row in matrix
-        ]
+        rows = []
+        for row in matrix:
+            not_yet_learned = [""] * (count - len(row))
+            rows.append([len(row), *(f"{value:.1f}" for value in row), *not_yet_learned])
         header = ["After task", *(f"Task {number + 1}" for number in range(count))]
         tables.append(f"{title}, {method}\n\n{markdown(header, rows)}")
     return "\n\n".join(tables)

@@ -13,6 +13,7 @@ from unic.leaves import views
 from unic.settings import Settings
 
 START_SECONDS = 10
+BLOCKS = 12  # of each ViT that has a name here
 EFFICIENCY = 0.7  # Of a whole ViT, against its matrix products alone.
 COMPANION_OPERATIONS = 200_000  # a pixel, counting how much slower its convolutions run
 PHOTO_SECONDS = 0.03  # Decoding, and finding the leaves.
@@ -25,7 +26,9 @@ def learning_seconds(
     assert settings.quality and settings.image_size
     shape = BACKBONES.get(settings.backbone, BACKBONES["dinov2-small"])
     tokens = (vit_size(settings) // shape.patch) ** 2 + 1
-    operations = 12 * tokens * (24 * shape.width**2 + 4 * tokens * shape.width)
+    projections = 24 * shape.width**2  # for one token in one block, as is the attention
+    attention = 4 * tokens * shape.width
+    operations = BLOCKS * tokens * (projections + attention)
     if settings.companion != "none":
         operations += COMPANION_OPERATIONS * settings.image_size**2
     teaching = views.SETS[Pipeline.of(settings, Origin(settings.backbone)).views].teaching

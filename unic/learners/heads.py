@@ -88,9 +88,12 @@ class StandardisedHead(LocalHead):
         seen: Statistics,
     ) -> None:
         centre, deviation = standard
-        deviation = (deviation.square() + 0.1 * deviation.square().mean() + 1e-6).sqrt()
+        variance = deviation.square()
+        deviation = (variance + 0.1 * variance.mean() + 1e-6).sqrt()  # So that none is near zero.
         means = F.pad((seen.means - centre) / deviation, (0, 0, 0, len(rows) - len(seen.means)))
-        nearest = START * torch.cat([means, -0.5 * means.square().sum(dim=1, keepdim=True)], 1)
+        # The nearest mean m has the largest x·m − ‖m‖²/2.
+        half_squares = 0.5 * means.square().sum(dim=1, keepdim=True)
+        nearest = START * torch.cat([means, -half_squares], dim=1)
         weights, biases = rows[:, :-1], rows[:, -1:]
         standardised = torch.cat([weights * deviation, biases + weights @ centre[:, None]], dim=1)
         super().__init__(linear, standardised, own, rivals, gaussians)

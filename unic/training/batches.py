@@ -76,11 +76,14 @@ class TrainingSet:
         def draw(limit: int, *shape: int) -> Tensor:
             return torch.randint(limit, shape, generator=generator)
 
-        span, slack = torch.arange(self._size), self._pixels.shape[1] - self._size + 1
+        span = torch.arange(self._size)
+        slack = self._pixels.shape[1] - self._size + 1  # The places where a crop can start.
         for leaves in torch.randperm(len(self), generator=generator).split(batch_size):
             n = len(leaves)
-            rows = draw(slack, n, 1) + span
-            columns = draw(slack, n, 1) + torch.where(draw(2, n, 1) == 1, span.flip(0), span)
+            top, left = draw(slack, n, 1), draw(slack, n, 1)
+            mirrored = draw(2, n, 1) == 1
+            rows = top + span
+            columns = left + torch.where(mirrored, span.flip(0), span)
             pixels = send(torch.from_numpy(np.asarray(self._pixels[leaves.numpy()])), self.device)
             crops = pixels[
                 torch.arange(n, device=self.device)[:, None, None],

@@ -70,7 +70,9 @@ def train(
     Every random draw follows from the seed and the epoch, so a resumed run repeats the steps
     that an uninterrupted one would have taken.
     """
-    stepper = _Stepper(objective, optimizer, data.device, clip, run.mixed_precision)
+    stepper = _Stepper(
+        objective, optimizer, data.device, clip=clip, mixed_precision=run.mixed_precision
+    )
     if run.compiles(data):
         objective.vit = partial(objective.vit, compiled=True)
     rates = [group["lr"] for group in optimizer.param_groups]
@@ -81,7 +83,8 @@ def train(
         batches = data.epoch(run.batch_size, seed=run.seed * 100_003 + epoch)
         for step, batch in enumerate(batches, start=epoch * per_epoch):
             run.progress(Step("Training", step, total))
-            factor = final_rate + (1 - final_rate) * (1 + math.cos(math.pi * step / total)) / 2
+            remaining = (1 + math.cos(math.pi * step / total)) / 2  # from 1 to 0
+            factor = final_rate + (1 - final_rate) * remaining
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * factor
             with TURN:
@@ -106,10 +109,13 @@ class _Stepper:
         objective: Objective,
         optimizer: torch.optim.Optimizer,
         device: torch.device,
+        *,
         clip: float | None,
         mixed_precision: bool,
     ) -> None:
-        self.objective, self.optimizer, self.clip = objective.to(device), optimizer, clip
+        self.objective = objective.to(device)
+        self.optimizer = optimizer
+        self.clip = clip
         self.model: nn.Module = objective
         if place()[1] > 1:
             self.model = DistributedDataParallel(objective, find_unused_parameters=True)

@@ -48,9 +48,11 @@ class FeCam(OnFrozenTokens):
 
 
 def _distances(tokens: Tensor, sums: Statistics) -> Tensor:
-    covariance, diagonal = sums.scatter / sums.counts, torch.eye(len(sums.scatter)).bool()
-    on, off = covariance[diagonal].mean() + 1e-8, covariance[~diagonal].mean()
-    shrunken = covariance + torch.where(diagonal, on, off)
+    covariance = sums.scatter / sums.counts
+    diagonal = torch.eye(len(covariance)).bool()
+    mean_variance = covariance[diagonal].mean() + 1e-8
+    mean_covariance = covariance[~diagonal].mean()
+    shrunken = covariance + torch.where(diagonal, mean_variance, mean_covariance)
     deviations = shrunken.diagonal().sqrt()
     correlations = shrunken / deviations / deviations[:, None]
     differences = tokens - F.normalize(sums.means)

@@ -41,7 +41,8 @@ class RanPac(OnFrozenTokens):
         tokens, labels = self.tokens(task, room)
         features = F.relu(tokens @ self.projection)
         # As in the paper, a fifth of the task chooses the ridge.
-        tested = torch.arange(len(labels)) // len(self.encoder.teaching) % 5 == 4
+        leaf_of_row = torch.arange(len(labels)) // len(self.encoder.teaching)
+        tested = leaf_of_row % 5 == 4
         rest = self.sums.add(features[~tested], labels[~tested])
         self.sums = self.sums.add(features, labels)
         variance = float(self.sums.overall[1].square().mean())
