@@ -26,13 +26,6 @@ def tiny():
     return {"backbone": str(Path(__file__).with_name("tiny-vit")), "image_size": 32}
 
 
-@pytest.fixture
-def no_segmenter(monkeypatch):
-    """As on a computer that lacks it, which saves seconds on each noisy photo."""
-    monkeypatch.setattr("unic.leaves.finder.segmenter.Supply.get", lambda *_: None)
-    monkeypatch.setattr("unic.leaves.finder.segmenter.is_here", lambda: False)
-
-
 @pytest.fixture(scope="session")
 def real_leaves():
     if not os.environ.get("UNIC_TEST_LEAVES"):

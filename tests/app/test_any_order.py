@@ -35,7 +35,7 @@ from unic.files.photos import checksum, find_photos
 from unic.progress import quiet
 from unic.samples import write_leaves
 
-SEQUENCES = int(os.environ.get("UNIC_TEST_SEQUENCES", 6))
+SEQUENCES = int(os.environ.get("UNIC_TEST_SEQUENCES", 12))
 NAMES = st.sampled_from(["Ak", "Buzgulu", "Dimnit", "Nazli", "tmp"])
 SENT = [("Ak", "Dimnit"), ("Nazli", "Buzgulu")]  # The cultivars of two other stations' models.
 ANY = st.integers(0, 59)  # Picks one of whatever there is.
@@ -359,7 +359,7 @@ class World:
 
 def test_no_order_of_workflows_loses_a_photo_or_a_cultivar(new_home, tiny, tmp_path, monkeypatch):
     monkeypatch.setattr(lineage, "KEPT", 2)
-    world = World(tmp_path, new_home, tiny | {"quality": "quick"})
+    world = World(tmp_path, new_home, tiny)
     run_state_machine_as_test(
         lambda: Collection(world),
         settings=settings(

@@ -165,15 +165,22 @@ def test_a_taken_port_is_passed_over_unless_it_was_asked_for(app, locked, home):
         serve(home, "127.0.0.1", taken.getsockname()[1], False, None, None)
 
 
+TEN_FRAMES = "async () => { for (let i = 0; i < 10; i++) await new Promise(requestAnimationFrame) }"
+
+
 def test_an_idle_page_comes_to_rest(browser, visitor):
-    def frames():
+    def own_frames():
+        """Whatever goes on drawing does so in ten frames that we ask for, however slow they are."""
         browser.start_tracing(page=visitor.page, categories=["devtools.timeline"])
         visitor.page.wait_for_timeout(1000)
-        visitor.page.evaluate("new Promise(requestAnimationFrame)")  # Shows that they are seen.
-        return browser.stop_tracing().count(b'"FireAnimationFrame"')
+        visitor.page.evaluate(TEN_FRAMES)
+        return browser.stop_tracing().count(b'"FireAnimationFrame"') - 10
 
     visitor.open("identify")
-    assert any(1 <= frames() < 5 for _ in range(30))  # The loading screen's logo settles first.
+    for _ in range(30):  # The loading screen's logo settles first.
+        if own_frames() == 0:
+            break
+    assert [own_frames() for _ in range(3)] == [0, 0, 0]
 
 
 def test_the_mended_script_reaches_browsers_with_and_without_brotli(app):

@@ -155,7 +155,7 @@ def test_runs_a_researchers_class_where_there_is_no_web_stack(folder, on_tiny, t
     assert result["faa"] < 20
 
 
-@pytest.mark.usefixtures("no_segmenter")
+@pytest.mark.slow
 def test_robustness_shows_what_finding_the_leaf_is_worth(folder, on_tiny, capsys):
     def accuracies(quality):
         flags = ["--set", f"quality={quality}", "--rows", "untouched", "altered"]

@@ -50,9 +50,9 @@ def test_confounded_trials_raise_the_certainty_that_a_name_needs(floor, verdict)
     assert judge.answer(np.array([0.9, 0.79]), judge.allowed(None)).verdict == verdict  # At 90%.
 
 
-@pytest.mark.usefixtures("no_segmenter")
+@pytest.mark.slow  # The segmenter takes seconds on each noisy photo.
 def test_new_cultivars_from_a_new_camera_are_learned_with_a_warning(teach, grow, tmp_path):
-    learner = teach("instant", grow([0, 1]), quality="quick")
+    learner = teach("instant", grow([0, 1]))
     with warnings.catch_warnings(action="error", category=UnlikeConditions):
         learner.using(learner.encoder).learn(unic.Task(grow([2, 3])))
         checked = retaken(grow([2, 3]) + grow([0], [8, 9, 10]), tmp_path)
@@ -64,9 +64,9 @@ def test_new_cultivars_from_a_new_camera_are_learned_with_a_warning(teach, grow,
 
 def test_a_held_out_trial_is_scored_by_the_model_that_never_met_it(teach, grow):
     first, second = grow(range(3), range(6)), grow(range(2), range(6, 10))
-    learner = teach("instant", first, second, quality="quick")
+    learner = teach("instant", first, second)
     results = list(calibrating.without_their_trials(learner, first + second, second, quiet))
-    expected = [one.scores[0] for one in teach("instant", first, quality="quick").score(second)]
+    expected = [one.scores[0] for one in teach("instant", first).score(second)]
     assert np.allclose([one.scores for one in results], expected, atol=1e-3)
     assert not list(calibrating.without_their_trials(learner, second[1:], second, quiet))
 
