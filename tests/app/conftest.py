@@ -1,4 +1,5 @@
 import shutil
+from itertools import product
 
 import pytest
 from sqlalchemy import update
@@ -7,12 +8,14 @@ from app.home import Home
 from app.jobs import queue
 from storage.schema import Job
 from tests.app.station import Station, write_sheet
-from unic.samples import cultivar_name, write_leaves
+from tests.generated import write_leaf
+from unic.samples import cultivar_name
 
 
 @pytest.fixture(scope="session")
 def settings(tiny):
-    return tiny | {"quality": "plain"}
+    """The default pipeline, on the tiny network."""
+    return dict(tiny)
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +30,8 @@ def leaves(tmp_path_factory):
         key = tuple(cultivars), tuple(numbers), stage, plots, names and tuple(names)
         if key not in drawn:
             drawn[key] = top = tmp_path_factory.mktemp("leaves") / "Field"
-            write_leaves(top, cultivars, numbers, stage, size=64)
+            for cultivar, number in product(cultivars, numbers):
+                write_leaf(top, cultivar, number, stage)
             labels = zip(cultivars, names or map(cultivar_name, cultivars), strict=True)
             rows = [
                 (f"{cultivar_name(c)}/s{stage}-{n}.jpg", name, f"{c + 1}0{n // 2}" if plots else "")

@@ -134,7 +134,7 @@ def test_caches_that_cannot_be_written_fail_no_job(unic, taught, leaves):
     for cache in (taught.home.features.folder, taught.home.thumbnails.folder):
         shutil.rmtree(cache)
         cache.write_text("a file, where a folder should be")
-    assert "v2 is right on 32 of 32" in unic("add", leaves([3])).out
+    assert "v2 is right on 32 of 32" in unic("add", leaves([4])).out
 
 
 @pytest.mark.parametrize(

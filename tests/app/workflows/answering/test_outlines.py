@@ -13,15 +13,13 @@ from unic.leaves.finder.segmenter import Segmenter
 from unic.outlines import Outlines
 from unic.progress import quiet
 
-QUICK = {"quality": "quick"}
-
 
 def chosen_sides(station):
     return [side_of(photo.outlines["polygons"]) for photo in station.photos() if photo.outlines]
 
 
 def test_a_choice_is_kept_with_the_photo_wherever_it_goes(station, new_home, leaves, tmp_path):
-    station.teach(leaves(range(2), range(3)), values=QUICK)
+    station.teach(leaves(range(2), range(3)))
     found = station.identify(two_leaves(tmp_path / "in" / "sheet.jpg"), one_plant=True, keep=True)
     right_only = station.learner.encoder.outliner.tap(found.each[0].photo, LEFT)
     found = identify.outline(*station.at, found, 0, right_only)
@@ -51,7 +49,7 @@ def test_a_photo_is_segmented_once_and_doubtful_ones_come_first(
     folder = shutil.copytree(leaves(range(2), range(2)), tmp_path / "in")
     on_a_mat(folder / B / "x-mat.jpg")
     Image.new("RGB", (64, 64), "white").save(folder / B / "y-blank.jpg")
-    shown = station.add(folder, values=QUICK)
+    shown = station.add(folder)
     finder = outlines.outliner(station.home, station.plan.recipe)
     assert outlines.doubtful_first(finder, shown.samples, quiet)[0].name == f"{B}/y-blank.jpg"
     station.train()

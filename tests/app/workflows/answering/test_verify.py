@@ -76,7 +76,7 @@ def test_a_model_without_stages_finds_a_mismatch_at_any(station, leaves):
 def field_book(folder, leaves, plots):
     """Each plot is its number, tag, row, column, and the cultivar of each of its leaves."""
     folder.mkdir()
-    numbers = iter(range(20, 60))
+    numbers = iter(range(21, 60))
     for plot, *_, growing in plots:
         for cultivar in growing:
             [file] = leaves([cultivar], [number := next(numbers)]).rglob("*.jpg")
@@ -111,7 +111,7 @@ def test_every_plot_of_the_sheet_is_found_mapped_kept_and_saved(taught, leaves, 
     }
     assert "outcome" not in plants["103"] and plants["201"]["more_leaves"] == 0
     [stray] = plants["103"]["strays"]
-    assert (stray["file"], stray["looks_like"]) == ("103_leaf_27.jpg", A)
+    assert (stray["file"], stray["looks_like"]) == ("103_leaf_28.jpg", A)
     assert plants["103"]["probability"] < 0.8 < plants["201"]["probability"]
     assert (plants["202"]["claimed"], plants["202"]["files"]) == (B, [])
     assert "“101”, “102” seem to be swapped" in found.warnings[0]

@@ -33,7 +33,7 @@ def test_two_stations_merge_into_the_model_of_all_their_photos(
     merge(taught, bundle)
 
     together = Station(new_home(), taught.settings)
-    together.add(leaves(range(3)))
+    together.add(leaves(range(3)), trial="2025")
     together.teach(theirs)
     expected = pytest.approx(together.scores(queries), abs=1e-4)
     assert (taught.scores(queries), taught.plan.needed) == (expected, False)

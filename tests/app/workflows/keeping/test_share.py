@@ -79,7 +79,8 @@ def test_a_collections_own_tasks_are_learned_on_top_and_none_twice(station, othe
     station.teach(leaves([3, 0]), values={"shrinkage": 0.9})
     share.bring_in(station.home, station.name, bundle)
     station.train()
-    other.teach(leaves(range(4)))
+    other.add(leaves(range(3)), trial="2025")
+    other.teach(leaves([3]))
     queries = leaves(range(4), [20])
     assert station.scores(queries) == pytest.approx(other.scores(queries), abs=1e-4)
 

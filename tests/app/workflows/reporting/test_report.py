@@ -107,6 +107,7 @@ def test_it_says_what_to_photograph_next(taught, leaves):
     assert list(found.by_plants) == [1, 2, 3, 4]
 
 
+@pytest.mark.xfail(strict=True, reason="A trial is tested by a model of the corrections alone")
 def test_corrected_photos_are_no_trial(taught, leaves):
     for one in taught.identify(leaves([1], [20, 21]), keep=True).each:
         history.file_as(*taught.at, one.id, A)

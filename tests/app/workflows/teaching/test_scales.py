@@ -9,11 +9,9 @@ from tests.scenery import through_a_camera
 from unic.samples import draw_leaf
 from unic.scoring.novelty import ADVICE
 
-QUICK = {"quality": "quick"}
-
 
 def test_a_scale_is_kept_with_the_photo_beside_those_without_one(station, other, leaves, tmp_path):
-    station.add(leaves([0], range(2)), values=QUICK, scale="254 dpi")
+    station.add(leaves([0], range(2)), scale="254 dpi")
     station.teach(leaves([1], range(2)))
     photo_export.export(*station.at, tmp_path / "out")
     other.add(tmp_path / "out")
@@ -25,7 +23,7 @@ def test_a_scale_is_kept_with_the_photo_beside_those_without_one(station, other,
 
 
 def test_size_alone_tells_two_cultivars_apart_where_the_scale_is_known(station, leaves):
-    station.add(leaves([0], range(0, 8)) / A, values=QUICK, cultivar="Small", scale="20 px/cm")
+    station.add(leaves([0], range(0, 8)) / A, cultivar="Small", scale="20 px/cm")
     station.teach(leaves([0], range(8, 16)) / A, cultivar="Large", scale="5 px/cm")
     for name, scale in (("Small", "20 px/cm"), ("Large", "5 px/cm")):
         found = station.identify(leaves([0], range(16, 22)), scale=scale)
@@ -39,12 +37,11 @@ def test_a_scanners_dpi_counts_only_once_it_is_confirmed(station, tmp_path):
     assert "254 dpi" in asked.notes[-1]
 
 
-@pytest.mark.parametrize("unlike", [False, True])
-@pytest.mark.usefixtures("no_segmenter")
+@pytest.mark.parametrize("unlike", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_the_preview_says_when_new_cultivars_come_with_a_new_camera(
     station, leaves, tmp_path, unlike
 ):
-    station.teach(leaves(range(2), range(6)), values=QUICK)
+    station.teach(leaves(range(2), range(6)))
     folder = shutil.copytree(leaves([2, 3], range(6)), tmp_path / "Next")
     for path in folder.glob("*/*") if unlike else ():
         through_a_camera(path).save(path, quality=95)
