@@ -21,7 +21,8 @@ def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leav
     visitor.press("Sort by photo")
     expect(names).to_have_text(["s0-21.jpg", "s0-20.jpg", "notes.jpg"])
     rows = list(load_workbook(visitor.download("Save for Excel", tmp_path)).active.values)
-    assert [row[5] for row in rows[1:]] == [B, B, None]
+    assert [row[0] for row in rows] == ["Answer", "Identified", "Identified", "Unreadable"]
+    assert [row[1] for row in rows[:3]] == ["Name", B, B]
 
     with visitor.acting():
         visitor.panel.get_by_label("from one plant").click()
@@ -56,7 +57,7 @@ def test_verify_puts_the_doubtful_first_beside_references(visitor, three, leaves
     plants = visitor.page.locator(".plant")
     expect(plants).to_contain_text([f"Looks like: {B}", "Matches"])
     expect(plants.first.locator("img")).to_have_count(7)
-    assert "does not match" in visitor.download("Save as CSV", tmp_path).read_text("utf-8-sig")
+    assert "Does not match" in visitor.download("Save as CSV", tmp_path).read_text("utf-8-sig")
 
 
 def test_the_report_saves_as_one_file_and_compares_methods(visitor, three, leaves, tmp_path):
