@@ -63,7 +63,7 @@ def test_going_back_past_a_merge_and_replacing_a_model_wait_for_a_yes(
     share.export(*other.at, theirs := tmp_path / "theirs.unic", share.Packing())
     with taught.working():
         model_merge.carry_out(*taught.at, model_merge.prepare(*taught.at, theirs))
-    visit = visiting(taught, tmp_path, "models")
+    visit = visiting(taught, tmp_path, "advanced")
     replace = "bring_in", {"how": "replace", "files": {"own.unic": str(own)}}
     for action, then in ((("activate", {"version": "v1"}), "v1"), (replace, "v4")):
         versions.activate(*taught.at, "v3")
