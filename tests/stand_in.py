@@ -1,12 +1,14 @@
 """A second device for a computer that has none. It computes on the CPU, and is as strict as a GPU.
 
-It refuses to mix devices, as CUDA does, and refuses float64, as Apple's GPU does. Registering it
-lasts as long as the process, so give it one of its own.
+It refuses to mix devices, as CUDA does. As Apple's GPU does, it refuses float64, and adaptive
+pooling between sizes that do not divide (pytorch issue 96056). Registering it lasts as long as the
+process, so give it one of its own.
 """
 
 from contextlib import contextmanager
 
 import torch
+import torch.nn.functional as F
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode, return_and_correct_aliasing
 from torch.utils._pytree import tree_leaves, tree_map
@@ -74,6 +76,10 @@ class _Functions(TorchFunctionMode):
         named = dict(named or {})
         if function is torch.tensor and (device := named.pop("device", None)):
             return torch.tensor(*arguments, **named).to(device)
+        if function is F.adaptive_avg_pool2d and isinstance(arguments[0], Elsewhere):
+            smaller, larger = sorted([arguments[0].shape[-1], arguments[1]])
+            if larger % smaller:
+                raise RuntimeError(f"{NAME} cannot pool between {smaller} and {larger}")
         if function is torch.conv2d and isinstance(arguments[0], Elsewhere):
             assert isinstance(arguments[1], Elsewhere)
             moved = tree_map(

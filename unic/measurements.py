@@ -14,6 +14,7 @@ from unic.leaves import measures
 from unic.leaves.cutouts import cut_out
 from unic.outlines import Polygon
 from unic.progress import Progress, Step, quiet
+from unic.settings import PREPROCESSING
 from unic.task import Photo
 
 Unit = Literal["mm", "px"]
@@ -29,7 +30,7 @@ SHAPE = {
     **{band: f"{band.title()}, of 255" for band in ("red", "green", "blue")},
 }
 TRAITS = SIZED | SHAPE
-_FINDING = Pipeline(2, "segmenter", "flattened", "plain", SIZE, backbones=(), blocks=())
+_FINDING = Pipeline(PREPROCESSING, "segmenter", "flattened", "plain", SIZE, backbones=(), blocks=())
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ def measure(
     for done, photo in enumerate(photos):
         progress(Step("Measuring leaves", done, len(photos)))
         try:
-            cutouts = cut_out(photo.path, SIZE, outliner.finder(photo, progress), flatten=True)
+            find = outliner.finder(photo, progress)
+            cutouts = cut_out(photo.path, SIZE, find, by_midribs=True, flatten=True)
         except (UnreadableImage, OSError):
             yield []
             continue

@@ -14,6 +14,14 @@ SPECK = 1e-4  # of the photo
 
 
 @dataclass(frozen=True)
+class Ends:
+    """Of a leaf's midrib. Each is x, y as fractions of the upright photo."""
+
+    base: list[float]
+    tip: list[float]
+
+
+@dataclass(frozen=True)
 class Outlines:
     """With no polygons the photo is used whole: by choice if the source is "whole"."""
 

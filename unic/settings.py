@@ -8,7 +8,7 @@ from typing import Any, Final, Literal, Self
 
 from unic.errors import UnicError
 
-PREPROCESSING = 2
+PREPROCESSING = 3
 """The newest way from a photo to its features. Every earlier one stays, for its models."""
 COMPANION: Final = "convnext-tiny"
 
@@ -52,15 +52,15 @@ class Settings:
             raise UnicError(f"{name} {advice}, not {values[name]!r}.") from None
 
     def resolve(self, gpu: bool) -> Self:
-        """Fill in what was left open, to suit the device."""
-        quality = self.quality or ("thorough" if gpu else "quick")
+        """Fill in what was left open. The device may decide how long to train, but no feature."""
+        quality = self.quality or "quick"
         preprocessing = self.preprocessing or PREPROCESSING
         possible = self.takes_experts and preprocessing > 1 and quality != "plain"
         features = self.features or ("experts" if possible else "depths")
         if features == "experts" and not possible:
             raise UnicError(
-                "features=experts takes instant or a hybrid, preprocessing 2, and a quality other "
-                "than plain."
+                "features=experts takes instant or a hybrid, preprocessing 2 or later, and a "
+                "quality other than plain."
             )
         usual = self.backbone == Settings.backbone
         companion = self.companion or (COMPANION if usual else "none")

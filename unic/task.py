@@ -111,6 +111,7 @@ class Lesson:
     photos: dict[str, int]  # Each with its cultivar.
     held_out: list[str]  # Those of `photos` that nothing but the frozen statistics has seen.
     variants: dict[str, str] = field(default_factory=dict)  # How it read some: `Encoder.variant`.
+    stands_for: dict[str, float] = field(default_factory=dict)  # `unic.encoder.sampling.Sample`
 
     def relabelled(self, labels: Sequence[int]) -> "Lesson":
         """With cultivar i as `labels[i]`."""

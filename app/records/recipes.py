@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 _SHARED = {field.name for field in fields(Settings)}
 _CARRIED = _SHARED - {"features", "companion"}  # from one method to another
+# Settings whose defaults have differed between computers, and those that they follow from.
+_FOLLOWS = {
+    "image_size": {"quality", "features", "head", "routing", "preprocessing"},
+    "epochs": set[str](),
+}
 
 
 @dataclass(frozen=True)
@@ -42,13 +47,23 @@ class Recipe:
         kept = {k: v for k, v in self.chosen.items() if method == self.method or k in _CARRIED}
         # What `upgrade` offers stays as it is until it is asked for.
         stays = {"preprocessing": self.settings.get("preprocessing")}
-        stays |= {"companion": "none"} if self._is_alone else {}
+        if self._is_alone:
+            stays["companion"] = "none"
+        # An earlier release, or another computer, may have had other defaults.
+        stays["quality"] = self.settings.get("quality")
+        if method == self.method:
+            stays |= {key: self.settings[key] for key in self._following(values)}
         if named:  # A network that is asked for is used alone.
             values = {"companion": "none"} | values
         settings = learner_class(method).configure(
             stays | kept | values | {"backbone": backbone["name"]}
         )
         return type(self)(method, asdict(settings), backbone, kept | values)
+
+    def _following(self, values: Mapping[str, Any]) -> list[str]:
+        """The settings that were once filled in, and still hold when `values` change."""
+        changed = {key for key in values if str(values[key]) != str(self.settings.get(key))}
+        return [key for key in _FOLLOWS if key in self.settings and not changed & _FOLLOWS[key]]
 
     @property
     def upgrade(self) -> dict[str, Any]:

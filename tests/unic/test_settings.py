@@ -37,20 +37,20 @@ def test_a_bad_setting_is_refused_with_what_is_allowed(text, message):
 
 
 @pytest.mark.parametrize(
-    ("settings", "gpu", "expected"),
+    ("settings", "expected"),
     [
-        (Settings(), False, ("quick", 224, True)),
-        (Settings(), True, ("thorough", 448, True)),
-        (Settings(quality="plain"), True, ("plain", 224, False)),
-        (Settings(image_size=96, find_leaves=False), True, ("thorough", 96, False)),
-        (UnicSettings(), False, ("quick", 224, True)),
-        (UnicSettings(head="linear"), False, ("quick", 112, True)),
-        (UnicSettings(preprocessing=1), False, ("quick", 112, True)),
-        (UnicSettings(quality="thorough", head="linear"), False, ("thorough", 224, True)),
-        (UnicSettings(), True, ("thorough", 448, True)),
+        (Settings(), ("quick", 224, True)),
+        (Settings(quality="thorough"), ("thorough", 448, True)),
+        (Settings(quality="plain"), ("plain", 224, False)),
+        (Settings(image_size=96, find_leaves=False), ("quick", 96, False)),
+        (UnicSettings(), ("quick", 224, True)),
+        (UnicSettings(head="linear"), ("quick", 112, True)),
+        (UnicSettings(preprocessing=1), ("quick", 112, True)),
+        (UnicSettings(quality="thorough", head="linear"), ("thorough", 224, True)),
     ],
 )
-def test_open_settings_suit_the_device(settings, gpu, expected):
+@pytest.mark.parametrize("gpu", [False, True])
+def test_what_decides_the_features_is_the_same_on_every_device(settings, gpu, expected):
     resolved = settings.resolve(gpu)
     assert (resolved.quality, resolved.image_size, resolved.find_leaves) == expected
 

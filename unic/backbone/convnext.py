@@ -1,7 +1,8 @@
 """The forward pass through a frozen ConvNeXt, as far as its third stage."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
@@ -14,6 +15,7 @@ from unic.backbone.layers import Mlp
 
 STAGES = ((96, 3), (192, 3), (384, 9))  # ConvNeXt-T's widths and depths.
 THIRD_STAGE_TAPS = 3
+TAPS = 1 + THIRD_STAGE_TAPS
 EPS = 1e-6
 
 
@@ -68,19 +70,22 @@ class ConvNeXt(nn.Module):
         self.eval().requires_grad_(False)
         self.widths: tuple[int, ...] = (second, *[third] * THIRD_STAGE_TAPS)
 
-    def forward(self, images: Tensor) -> list[Tensor]:
-        """Each tap's tokens (n, positions, width), of images (n, 3, size, size) in 0..1."""
+    def forward(self, images: Tensor, count: int = TAPS) -> list[Tensor]:
+        """The first `count` taps' tokens (n, positions, width), of images (n, 3, size, size)."""
+        taps = self._taps(images.to(self.mean.device))  # The GPU may have had no room for it.
+        return [tokens.to(images.device) for tokens in islice(taps, count)]
+
+    def _taps(self, images: Tensor) -> Iterator[Tensor]:
         first, second, third = cast(Iterable[Stage], self.stages)
         x = ((images - self.mean) / self.std).permute(0, 2, 3, 1).contiguous()
         x = second(first(self.stem(x)))
-        taps = [_tokens(x)]
+        yield _tokens(x)
         x = third.downsample(x)
         stride = len(third.blocks) // THIRD_STAGE_TAPS
         for number, block in enumerate(third.blocks, start=1):
             x = block(x)
             if number % stride == 0:
-                taps.append(_tokens(x))
-        return taps
+                yield _tokens(x)
 
 
 def _tokens(maps: Tensor) -> Tensor:

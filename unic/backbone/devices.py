@@ -1,5 +1,6 @@
 """Where the arithmetic runs: the best device here, and this process's place among several."""
 
+import copy
 import os
 import threading
 import warnings
@@ -14,8 +15,11 @@ import torch.distributed as dist
 from unic.errors import UnicError
 
 T = TypeVar("T")
+Network = TypeVar("Network", bound=torch.nn.Module)
 Device = str | torch.device | None
 CPU = torch.device("cpu")
+MOST_IMAGES = 128  # of 224 pixels, in a batch on CUDA
+IMAGE_BYTES = 32 * 2**20  # what the networks need for one, with room to spare
 
 TURN = threading.RLock()
 """Held for work on the device. Two threads that use Apple's GPU at once can abort the process."""
@@ -80,6 +84,38 @@ def describe(device: torch.device) -> str:
         return f"{torch.cuda.get_device_name(device)} (GPU)"
     threads = torch.get_num_threads()
     return "Apple GPU" if device.type == "mps" else f"CPU, {threads} thread{'s' * (threads > 1)}"
+
+
+def batch_size(device: torch.device, side: int) -> int:
+    """How many images of `side` pixels the frozen networks should see at once.
+
+    A CPU is quickest while the tokens stay in its cache, and is then soon cancelled too. Apple's
+    GPU, and a card under Windows, swap where they should refuse, so no error would halve a batch.
+    """
+    images = {"mps": 16}.get(device.type, 4)
+    if device.type == "cuda":
+        images = min(MOST_IMAGES, _free_memory(device) // 2 // IMAGE_BYTES)
+    return max(1, images * 224**2 // side**2)
+
+
+def _free_memory(device: torch.device) -> int:
+    free, _ = torch.cuda.mem_get_info(device)
+    return free + torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+
+
+def placed(network: Network, device: torch.device) -> Network:
+    """On the device, or on the CPU if that fails.
+
+    A copy is moved, since a device that has failed may not give back what it was sent.
+    """
+    if device.type == "cpu":
+        return network
+    try:
+        with TURN:
+            return copy.deepcopy(network).to(device)
+    except RuntimeError as error:
+        give_up(device, error)
+        return network.cpu()
 
 
 def half_precision(device: torch.device) -> torch.dtype | None:

@@ -45,7 +45,7 @@ def load_backbone(
 ) -> Backbone:
     device = devices.choose(device)
     if isinstance(source, nn.Module):
-        return _placed(_from_timm(copy.deepcopy(source), image_size, Origin(MODULE)), device)
+        return devices.placed(_from_timm(copy.deepcopy(source), image_size, Origin(MODULE)), device)
     origin = origin_of(source) if isinstance(source, str) else source
     if origin.name == MODULE:
         raise UnicError("This model's backbone was given as a module: pass it as `backbone=`.")
@@ -58,7 +58,7 @@ def load_backbone(
         vit = timm.create_model(origin_of(origin.name).name, pretrained=True, num_classes=0)
     except (OSError, RuntimeError) as error:
         raise UnicError(f"timm could not fetch {origin.name}: {error}") from error
-    return _placed(_from_timm(vit, image_size, origin), device)
+    return devices.placed(_from_timm(vit, image_size, origin), device)
 
 
 @lru_cache(maxsize=2)  # Frozen, so every model in this process can share it.
@@ -69,7 +69,7 @@ def _from_folder(folder: Path, image_size: int, origin: Origin, device: torch.de
         raise UnicError(
             f"The backbone in {folder} is damaged, or is no DINOv2 or ViT model: {error}"
         ) from error
-    return _placed(backbone, device)
+    return devices.placed(backbone, device)
 
 
 @lru_cache(maxsize=1)
@@ -79,20 +79,7 @@ def load_companion(origin: Origin, device: torch.device) -> ConvNeXt:
         network = ConvNeXt(folder)
     except (KeyError, ValueError, RuntimeError, SafetensorError) as error:
         raise UnicError(f"The backbone in {folder} is damaged: {error}") from error
-    with devices.TURN:
-        return network.to(device)
-
-
-def _placed(backbone: Backbone, device: torch.device) -> Backbone:
-    """A copy is moved, since a device that has failed may not give back what it was sent."""
-    if device.type == "cpu":
-        return backbone
-    try:
-        with devices.TURN:
-            return copy.deepcopy(backbone).to(device)
-    except RuntimeError as error:
-        devices.give_up(device, error)
-        return backbone.cpu()
+    return devices.placed(network, device)
 
 
 def _from_timm(vit: Any, image_size: int, origin: Origin) -> Backbone:

@@ -9,7 +9,7 @@ from torch import Tensor
 from unic.backbone.loader import load_companion
 from unic.backbone.vit import Backbone, Output
 from unic.encoder.layout import Layout
-from unic.encoder.pipeline import Pipeline
+from unic.encoder.pipeline import DEPTHS, Pipeline
 from unic.encoder.regions import PARTS, pooled
 from unic.leaves import conditions, measures
 from unic.leaves.cutouts import Cutouts
@@ -44,6 +44,7 @@ class Regions(Depths):
     def __init__(self, pipeline: Pipeline, backbone: Backbone) -> None:
         self._backbone = backbone
         self._companions = [load_companion(one, backbone.device) for one in pipeline.backbones[1:]]
+        self._to_points = pipeline.lays_by_midribs
         self._quarters = [
             quarter for quarter in (1, 2, 3, 4) if f"vit {quarter}" in pipeline.blocks
         ]
@@ -68,7 +69,9 @@ class Regions(Depths):
         rows: list[Sequence[float]] = [[UNMEASURED] * sum(measures.BLOCKS.values())]
         if cutouts.boxes:
             leaves = zip(cutouts.pixels, cutouts.boxes, strict=True)
-            blocks = [measures.measure(*leaf).blocks() for leaf in leaves]
+            blocks = [
+                measures.measure(*leaf, to_points=self._to_points).blocks() for leaf in leaves
+            ]
             rows = [[value for name in measures.BLOCKS for value in one[name]] for one in blocks]
         on_marker_page = torch.full((len(rows), 1), float(cutouts.on_marker_page))
         found = conditions.conditions(torch.from_numpy(cutouts.pixels))
@@ -84,3 +87,7 @@ class Regions(Depths):
 
     def _maps(self, output: Output) -> list[Tensor]:
         return [output.maps[quarter - 1] for quarter in self._quarters]
+
+
+def describer_of(pipeline: Pipeline, backbone: Backbone) -> Depths:
+    return (Depths if pipeline.blocks == DEPTHS else Regions)(pipeline, backbone)

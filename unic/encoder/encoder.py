@@ -14,13 +14,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from unic.backbone.devices import exactly, is_out_of_memory
+from unic.backbone.devices import batch_size, exactly, is_out_of_memory
 from unic.backbone.vit import Backbone, Output
+from unic.encoder import sampling
 from unic.encoder.batches import ahead, batched, in_turns
 from unic.encoder.cache import FeatureCache
-from unic.encoder.describers import Depths, Regions
+from unic.encoder.describers import describer_of
 from unic.encoder.outliner import LACKING, Outliner
 from unic.encoder.pipeline import Pipeline
+from unic.encoder.sampling import EVERY_PHOTO, Sample
 from unic.errors import UnicError, UnreadableImage
 from unic.files.staging import scratch, staged
 from unic.leaves import views
@@ -44,6 +46,16 @@ class Specimen:
     features: Tensor = torch.empty(0)  # (leaves, views, feature size)  # noqa: RUF009
     problem: str | None = None
     degraded: bool = False  # Whether `features` are of a view as another camera would show it.
+    stands_for: float = 1  # As a `Sample` says. If 0, the last view only repeats the others' mean.
+
+    @property
+    def rows(self) -> Tensor:
+        """The teaching views as sums take them, with a sampled view's scatter weighted."""
+        if self.stands_for in (0, 1):
+            return self.features
+        clean, degraded = self.features[:, :-1], self.features[:, -1:]
+        middle = clean.mean(dim=1, keepdim=True)
+        return torch.cat([clean, middle + math.sqrt(self.stands_for) * (degraded - middle)], dim=1)
 
     @property
     def pixels(self) -> Tensor:
@@ -67,15 +79,12 @@ class Encoder:
         self.pipeline, self.backbone, self.cache = pipeline, backbone, cache
         self.size = pipeline.image_size
         self.teaching, self.identifying = views.SETS[pipeline.views]
-        self.describer = (Regions if pipeline.has_experts else Depths)(pipeline, backbone)
+        self.describer = describer_of(pipeline, backbone)
         self.layout = self.describer.layout
         self.feature_size = self.layout.size
         self.outliner = Outliner(pipeline, cache, backbone.device)
         self._kept: Path | None = None
-        # A CPU is quickest while the tokens stay in its cache, and is then soon cancelled too.
-        # Apple's GPU shares the computer's memory, and swaps where it should refuse.
-        images = {"cuda": 128, "mps": 16}.get(backbone.device.type, 4)
-        self._batch = max(1, images * 224**2 // self.size**2)
+        self._batch = batch_size(backbone.device, self.size)
 
     @contextmanager
     def keeping_cutouts(self) -> Iterator[Self]:
@@ -88,6 +97,10 @@ class Encoder:
     def block(self, features: Tensor, name: str) -> Tensor:
         return self.layout.split(features)[name]
 
+    def sample(self, photos: Sequence[Photo]) -> dict[str, float]:
+        """Which of a task's photos get the degraded view."""
+        return sampling.drawn(photos) if self.pipeline.samples_degraded else {}
+
     def read(
         self,
         photos: Iterable[Photo],
@@ -95,26 +108,30 @@ class Encoder:
         *,
         pixels: bool = False,
         to_show: bool = False,
+        sample: Sample = EVERY_PHOTO,
         progress: Progress = quiet,
     ) -> Iterator[list[Specimen]]:
         """Batches of photos with the features of `views`, in order.
 
         A photo whose features are cached is opened only for its `pixels`. Photos `to_show` are
         examined for problems too, and an unreadable one is no error. `progress` hears of downloads.
+        A `sample` goes with the teaching views.
         """
 
         def load(photo: Photo) -> Specimen:
             try:
                 if not photo.checksum:
                     check_file(photo.path)  # Before it is read to its end for its digest.
-                features = self._cached(photo, len(views))
+                weight = sample.get(photo.digest, 1) if sample else 1
+                count = len(views) if weight else len(views) - 1
+                features = self._cached(photo, count)
                 if len(features) and not (pixels or to_show):
-                    return Specimen(photo, features=features)
+                    return Specimen(photo, features=features, stands_for=weight)
                 variant = self.outliner.variant(photo)
                 cutouts = self._cut(photo, to_show, progress)
                 if variant != self.outliner.variant(photo):  # The segmenter has just arrived.
-                    features = self._cached(photo, len(views))
-                return Specimen(photo, cutouts, features)
+                    features = self._cached(photo, count)
+                return Specimen(photo, cutouts, features, stands_for=weight)
             except (UnreadableImage, OSError) as error:
                 if not to_show:
                     raise UnicError(f"Cannot read {photo.path}: {error}") from error
@@ -125,17 +142,23 @@ class Encoder:
         return (self._complete(batch, views) for batch in batched(loaded, self._batch))
 
     def specimens(
-        self, photos: Iterable[Photo], views: Sequence[views.View], progress: Progress = quiet
+        self,
+        photos: Iterable[Photo],
+        views: Sequence[views.View],
+        progress: Progress = quiet,
+        sample: Sample = EVERY_PHOTO,
     ) -> Iterator[Specimen]:
-        return (one for batch in self.read(photos, views, progress=progress) for one in batch)
+        batches = self.read(photos, views, sample=sample, progress=progress)
+        return (one for batch in batches for one in batch)
 
     def variant(self, photo: Photo) -> str:
         """Differs whenever the same photo would give this encoder's model other features."""
-        scaled = photo.scale and self.pipeline.has_experts
+        scaled = photo.scale and "size" in self.layout.measured
         return self.outliner.variant(photo) + (f"@{photo.scale:g}" if scaled else "")
 
-    def is_cached(self, photo: Photo) -> bool:
-        return self._entry(photo, len(self.teaching)) is not None
+    def is_cached(self, photo: Photo, sample: Sample = EVERY_PHOTO) -> bool:
+        chosen = self.teaching if sample.get(photo.digest, 1) else self.teaching[:-1]
+        return self._entry(photo, len(chosen)) is not None
 
     def by_likeness(self, photos: Sequence[Photo], query: Photo) -> list[Photo]:
         """`photos`, the nearest to `query` first. Only cached features are used, so it is quick."""
@@ -195,7 +218,12 @@ class Encoder:
     def _cut(self, photo: Photo, to_show: bool, progress: Progress) -> Cutouts:
         find = self.outliner.finder(photo, progress)
         cut = partial(
-            cut_out, photo.path, self.size, find, flatten=self.pipeline.framing == "flattened"
+            cut_out,
+            photo.path,
+            self.size,
+            find,
+            by_midribs=self.pipeline.lays_by_midribs,
+            flatten=self.pipeline.framing == "flattened",
         )
         if not self._kept:
             return cut(examine=to_show and self.outliner.segments)
@@ -209,21 +237,26 @@ class Encoder:
 
     def _complete(self, batch: list[Specimen], chosen: Sequence[views.View]) -> list[Specimen]:
         missing = [i for i, one in enumerate(batch) if not one.problem and not len(one.features)]
-        if not chosen or not missing:
-            return batch
-        seen = self._see(torch.cat([batch[i].pixels for i in missing]), chosen)
-        for i, own in zip(missing, seen.split([batch[i].leaves for i in missing]), strict=True):
-            photo, cutouts = batch[i].photo, batch[i].cutouts
-            assert cutouts
-            measured = self.describer.measure(cutouts)[:, None].expand(-1, len(chosen), -1)
-            # Rounded as the cache rounds them, so that no answer depends on what was cached.
-            features = torch.cat([own, measured], dim=2).half()
-            variant = LACKING if cutouts.outlines.lacked_segmenter else self.outliner.variant(photo)
-            self.cache.put(self.pipeline.key, photo.digest, variant, features.numpy())
-            batch[i] = replace(
-                batch[i], features=self.describer.at_scale(features.float(), photo.scale)
-            )
-        return batch
+        sampled = [i for i in missing if batch[i].stands_for]
+        others = [i for i in missing if not batch[i].stands_for]
+        for places, own_views in ((sampled, chosen), (others, chosen[:-1])):
+            if not (places and own_views):
+                continue
+            seen = self._see(torch.cat([batch[i].pixels for i in places]), own_views)
+            for i, own in zip(places, seen.split([batch[i].leaves for i in places]), strict=True):
+                batch[i] = self._described(batch[i], own)
+        return list(map(_with_every_view, batch))
+
+    def _described(self, specimen: Specimen, seen: Tensor) -> Specimen:
+        """With what the networks gave and its measures, which are cached."""
+        photo, cutouts = specimen.photo, specimen.cutouts
+        assert cutouts
+        measured = self.describer.measure(cutouts)[:, None].expand(-1, seen.shape[1], -1)
+        # Rounded as the cache rounds them, so that no answer depends on what was cached.
+        features = torch.cat([seen, measured], dim=2).half()
+        variant = LACKING if cutouts.outlines.lacked_segmenter else self.outliner.variant(photo)
+        self.cache.put(self.pipeline.key, photo.digest, variant, features.numpy())
+        return replace(specimen, features=self.describer.at_scale(features.float(), photo.scale))
 
     @torch.no_grad()
     def _see(self, pixels: Tensor, chosen: Sequence[views.View]) -> Tensor:
@@ -251,3 +284,10 @@ class Encoder:
         entry = self.cache.get(*key) if count else None
         fits = entry is not None and entry.shape[1] >= count and entry.shape[2] == self.feature_size
         return entry if fits else None
+
+
+def _with_every_view(specimen: Specimen) -> Specimen:
+    if specimen.stands_for:
+        return specimen
+    clean = specimen.features
+    return replace(specimen, features=torch.cat([clean, clean.mean(dim=1, keepdim=True)], dim=1))

@@ -13,6 +13,7 @@ from unic.errors import UnicError, UnreadableImage
 from unic.leaves.cutouts import Find, searched
 from unic.leaves.decoder import longer_side
 from unic.leaves.finder import search, segmenter
+from unic.leaves.finder.plain import Surface
 from unic.leaves.finder.search import Found
 from unic.leaves.problems import problems
 from unic.outlines import Outlines, Point
@@ -39,14 +40,14 @@ class Outliner:
 
     def outlines(self, photo: Photo, progress: Progress = quiet) -> Outlines:
         find = self.finder(photo, progress)
-        return self.kept(photo) or (find(searched(photo.path)).outlines if find else Outlines())
+        return self._final(photo) or (find(searched(photo.path)).outlines if find else Outlines())
 
     def problems(self, photo: Photo, progress: Progress = quiet) -> list[Problem]:
         if not self.segments or not photo.path.exists():  # Its features may be all that is left.
             return []
         if (key := (photo.digest, self.variant(photo))) not in self._problems:
             image, size = searched(photo.path), self._pipeline.image_size
-            outlines = self.kept(photo) or self._find(photo, progress, image).outlines
+            outlines = self._final(photo) or self._find(photo, progress, image).outlines
             key = photo.digest, self.variant(photo)  # The search may have changed it.
             self._problems[key] = problems(image, outlines, size, longer_side(photo.path))
         return self._problems[key]
@@ -93,16 +94,26 @@ class Outliner:
     def _to_point_at(self, photo: Photo, point: Point) -> Image.Image:
         if not self.segments:
             raise UnicError(
-                "This model cannot be shown a leaf: that takes find_leaves, and preprocessing 2."
+                "This model cannot be shown a leaf: that takes find_leaves, and an upgraded model."
             )
         if len(point) != 2 or not all(0 <= share <= 1 for share in point):
             raise UnicError(f"A point is x and y as fractions of the photo, not {point}.")
         return searched(photo.path)
 
     def _find(self, photo: Photo, progress: Progress, image: Image.Image) -> Found:
-        if kept := self.kept(photo):
-            return search.as_given(image, kept)
-        found = search.anywhere(image, partial(self._supply.get, progress))
-        if found.outlines.source != "plain":
-            self._cache.keep_outlines(photo.digest, found.outlines)
-        return found
+        if final := self._final(photo):
+            return search.as_given(image, final)
+
+        def usual(surface: Surface | None = None) -> Found:
+            if kept := self.kept(photo):
+                return search.as_given(image, kept)
+            found = search.anywhere(image, partial(self._supply.get, progress), surface)
+            if found.outlines.source != "plain":
+                self._cache.keep_outlines(photo.digest, found.outlines)
+            return found
+
+        return search.in_full(image, usual) if self._pipeline.takes_small_leaves else usual()
+
+    def _final(self, photo: Photo) -> Outlines | None:
+        """What needs no search. Older models share the cache's, which lack small leaves."""
+        return self.kept(photo) if photo.outlines or not self._pipeline.takes_small_leaves else None

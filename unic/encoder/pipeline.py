@@ -49,8 +49,18 @@ class Pipeline:
         )
 
     @property
-    def has_experts(self) -> bool:
-        return self.blocks != DEPTHS
+    def samples_degraded(self) -> bool:
+        """Whether only some of a large trial's photos get the last teaching view."""
+        return self.preprocessing >= 3 and self.blocks != DEPTHS
+
+    @property
+    def lays_by_midribs(self) -> bool:
+        """Before, leaves were laid by their symmetry, and a pointed base was not measured."""
+        return self.preprocessing >= 3
+
+    @property
+    def takes_small_leaves(self) -> bool:
+        return self.preprocessing >= 3
 
     @property
     def key(self) -> str:

@@ -12,6 +12,7 @@ from unic.encoder.encoder import Specimen
 from unic.evaluation import splits
 from unic.leaves.views import View
 from unic.progress import Progress, Step, quiet
+from unic.scoring import leaf_sums
 from unic.scoring.leaf_sums import sums_of
 from unic.scoring.scorer import Scorer
 from unic.scoring.scores import Scored, predict, score
@@ -77,7 +78,7 @@ def without_trial(
     """The frozen sums without a trial's learned `photos`, unless they are only some of it."""
 
     def specimens() -> Iterator[Specimen]:
-        for one in learner.encoder.specimens(photos, learner.encoder.teaching):
+        for one in leaf_sums.taught(learner, photos):
             tick()
             yield one
 
@@ -107,7 +108,8 @@ def score_apart(
         yield from ((case, list(score(learner, case.photos))) for case in chunk if not case.without)
         chunk = [case for case in chunk if len(splits.by_cultivar(case.without)) == 1]
         chunk = [case for case in chunk if all(map(free, case.without))]
-        taught = read((p for case in chunk for p in case.without), encoder.teaching, opened)
+        without = {id(p): p for case in chunk for p in case.without}.values()
+        taught = {id(one.photo): one for one in leaf_sums.taught(learner, without, opened)}
         asked = dict(taught) if opened == pixels else {}
         others = [p for case in chunk for p in case.photos if id(p) not in asked]
         asked |= read(others, encoder.identifying, pixels)
@@ -115,7 +117,7 @@ def score_apart(
         for case in chunk:
             label = learner.labels[case.without[0].cultivar]
             own = [taught[id(photo)] for photo in case.without]
-            rows = torch.cat([specimen.features for specimen in own])
+            rows = torch.cat([specimen.rows for specimen in own])
             if rows.shape[:2].numel() < learner.frozen.counts[label]:
                 specimens = [asked[id(photo)] for photo in case.photos]
                 specimens = [replace(one, features=one.features[:, :first]) for one in specimens]
@@ -123,6 +125,7 @@ def score_apart(
                     one.seen_as(view, one.features[:, [place] * first])
                     for one in own
                     for place, view in extra
+                    if one.stands_for
                 ]
                 queries = torch.cat([specimen.features.mean(dim=1) for specimen in specimens])
                 ready.append((case, specimens))

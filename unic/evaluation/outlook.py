@@ -13,6 +13,7 @@ import torch
 from unic.encoder.batches import batched
 from unic.evaluation import holdout, splits
 from unic.progress import Progress, Step, quiet
+from unic.scoring import leaf_sums
 from unic.scoring.leaf_sums import sums_of, trial_of
 from unic.scoring.scorer import Scorer
 from unic.scoring.sums.experts import Experts
@@ -77,7 +78,7 @@ def by_plants(learner: Scorer, photos: Sequence[Photo], progress: Progress = qui
     for before, count in zip([0, *counts], counts, strict=False):
         progress(Step("Learning from fewer plants", len(points), len(counts)))
         added = [photo for plants in spare for plant in plants[before:count] for photo in plant]
-        specimens = learner.encoder.specimens(added, learner.encoder.teaching)
+        specimens = leaf_sums.taught(learner, added)
         sums = sums.merge(sums_of(learner, specimens, partial(trial_of, own="")))
         points.append((count, _right(learner, sums, tests), len(tests)))
     return Curve(points, len(spare), whole)

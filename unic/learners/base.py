@@ -24,6 +24,7 @@ from unic.checkpoint import saving
 from unic.encoder.cache import FeatureCache
 from unic.encoder.encoder import Encoder, Specimen
 from unic.encoder.pipeline import FINAL_CLS, Pipeline
+from unic.encoder.sampling import Sample
 from unic.errors import UnicError, UnlikeConditions
 from unic.evaluation.calibrating import recalibrate
 from unic.learners import networks
@@ -239,26 +240,31 @@ class Learner(ABC):
             features.shape[1]
         )
 
+    def sample(self, photos: Sequence[Photo]) -> dict[str, float]:
+        """Which of a task's photos get the degraded view. Beside gradient steps it costs little."""
+        return self.encoder.sample(photos) if self.traits.only_sums else {}
+
     def _study(self, task: Task, room: Classroom) -> None:
         new = [name for name in task.cultivars if name not in self.labels]
         self.labels = self.labels | {name: i for i, name in enumerate(new, len(self.labels))}
+        sample = self.sample(task.photos)
         if self.traits.keeps_statistics:
-            self._add_frozen(task.photos, room.progress)
+            self._add_frozen(task.photos, sample, room.progress)
         held_out = self.fit(task, room)
         taught = dict.fromkeys((self.labels[p.cultivar], p.stage) for p in task.photos)
         photos = {photo.digest: self.labels[photo.cultivar] for photo in task.photos}
         variants = {photo.digest: self.encoder.variant(photo) for photo in task.photos}
         variants = {digest: variant for digest, variant in variants.items() if variant}
-        lesson = Lesson(list(taught), photos, [photo.digest for photo in held_out], variants)
-        self.lessons = [*self.lessons, lesson]
+        resting = [photo.digest for photo in held_out]
+        self.lessons = [*self.lessons, Lesson(list(taught), photos, resting, variants, sample)]
 
-    def _add_frozen(self, photos: Sequence[Photo], progress: Progress) -> None:
+    def _add_frozen(self, photos: Sequence[Photo], sample: Sample, progress: Progress) -> None:
         rank, processes = devices.place()
         mine, own = photos[rank::processes], own_trial(photo.digest for photo in photos)
 
         def specimens() -> Iterator[Specimen]:
             for done, specimen in enumerate(
-                self.encoder.specimens(mine, self.encoder.teaching, progress)
+                self.encoder.specimens(mine, self.encoder.teaching, progress, sample)
             ):
                 progress(Step("Reading leaves", done, len(mine)))
                 yield specimen

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from unic.encoder.sampling import Sample
 from unic.errors import UnlikeConditions
 from unic.evaluation import holdout
 from unic.evaluation.calibrating import recalibrate
@@ -48,7 +49,7 @@ def teach(
         if key in first_time:
             learn(progress)
             if known := [photo for photo in new if photo.cultivar in learner.labels]:
-                before[key] = _score_first(learner, known, progress)
+                before[key] = _score_first(learner, known, learner.sample(new), progress)
         waiting += new
         if not learner.traits.only_sums or key in first_time:
             learn(progress)
@@ -58,10 +59,12 @@ def teach(
     return Taught(before, recalibrate(learner, once_each, progress_of(None)))
 
 
-def _score_first(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[int, int]:
+def _score_first(
+    learner: Learner, photos: list[Photo], sample: Sample, progress: Progress
+) -> tuple[int, int]:
     if learner.traits.keeps_statistics:
         # Learning needs every view next, and scoring finds them cached.
-        specimens = learner.encoder.specimens(photos, learner.encoder.teaching, progress)
+        specimens = learner.encoder.specimens(photos, learner.encoder.teaching, progress, sample)
         for done, _ in enumerate(specimens):
             progress(Step("Reading leaves", done, len(photos)))
     return sum(holdout.top1(learner, photos, progress)), len(photos)

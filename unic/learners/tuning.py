@@ -63,10 +63,10 @@ class TuningSettings(Settings):
         return SCALES[self.scales]
 
     def resolve(self, gpu: bool) -> Self:
-        """Without a GPU, few epochs keep a task to minutes, and so do small images."""
+        """Small images keep a task to minutes on a CPU, and so do few epochs."""
         full = Settings.resolve(self, gpu)
         assert full.image_size
-        small = not (gpu or self.image_size or full.features == "experts")
+        small = not (self.image_size or full.features == "experts")
         # A collection that stays with its first preprocessing is rebuilt as it was trained.
         usual_scales: Literal["first", "adapted"] = (
             "first" if full.preprocessing == 1 else "adapted"

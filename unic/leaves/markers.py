@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -17,6 +17,15 @@ MARKER = 24
 CORNERS = {40: (12, 21), 41: (174, 21), 42: (174, 252), 43: (12, 252)}  # by id: the top left one
 CHECK_LINE = 100
 MOST_ERROR = 2  # of a marker's corner, on paper that lies flat
+
+
+class Flat(NamedTuple):
+    """A leaf as if seen from above in white light, at about the resolution that it had."""
+
+    photo: np.ndarray
+    mask: np.ndarray
+    per_centimetre: float  # of the mask's pixels
+    to_photo: np.ndarray  # (3, 3): from fractions of this to fractions of the whole photo
 
 
 @dataclass(frozen=True)
@@ -37,22 +46,16 @@ class MarkerPage:
         in_photo = (np.concatenate([seen[id][0] for id in ours]) + 0.5) / image.size
         on_paper = np.concatenate([_square(CORNERS[id]) for id in ours])
         to_paper, _ = cv2.findHomography(in_photo, on_paper)
-        if to_paper is None or abs(_mapped(in_photo, to_paper) - on_paper).max() > MOST_ERROR:
+        if to_paper is None or abs(mapped(in_photo, to_paper) - on_paper).max() > MOST_ERROR:
             return None
         beside = np.concatenate([_square(CORNERS[id], margin=4) for id in ours])
-        x, y = (_mapped(beside, np.linalg.inv(to_paper)).clip(0, 0.999) * image.size).astype(int).T
+        x, y = (mapped(beside, np.linalg.inv(to_paper)).clip(0, 0.999) * image.size).astype(int).T
         white = np.median(pixels[y, x], axis=0) + 1
         return cls(to_paper, white.mean() / white)
 
-    def flattened(
-        self, photo: np.ndarray, mask: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, float]:
-        """A leaf as if seen from above in white light: its photo, its mask, and that mask's scale.
-
-        Both keep about their resolution. The scale is in pixels a centimetre.
-        """
+    def flattened(self, photo: np.ndarray, mask: np.ndarray) -> Flat:
         edge = cv2.findNonZero(mask).reshape(-1, 2)
-        places = _mapped((edge + 0.5) / mask.shape[::-1], self.to_paper)
+        places = mapped((edge + 0.5) / mask.shape[::-1], self.to_paper)
         low, high = places.min(axis=0), places.max(axis=0)
         area = max(cv2.contourArea(cv2.convexHull(places.astype("f4"))), 1)
         per_mm = np.sqrt(max(cv2.contourArea(cv2.convexHull(edge)), 1) / area)
@@ -69,7 +72,8 @@ class MarkerPage:
         flat = _warped(photo, to_fractions, np.round(small * len(photo) / len(mask)))
         flat_mask = _warped(mask.astype("f4"), to_fractions, small) > 0.5
         balanced = cv2.multiply(flat, np.array([*self.gains, 1]))
-        return balanced, flat_mask.view(np.uint8), float(10 * per_mm)
+        to_photo = np.linalg.inv(to_fractions)
+        return Flat(balanced, flat_mask.view(np.uint8), float(10 * per_mm), to_photo)
 
 
 def page(dpi: int = 300) -> Image.Image:
@@ -100,7 +104,7 @@ def _square(corner: tuple[int, int], margin: float = 0) -> np.ndarray:
     return corner + unit * (MARKER + 2 * margin) - margin
 
 
-def _mapped(points: np.ndarray, homography: np.ndarray) -> np.ndarray:
+def mapped(points: np.ndarray, homography: np.ndarray) -> np.ndarray:
     return cv2.perspectiveTransform(points[None].astype(float), homography)[0]
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from unic.leaves.mattes import disc
+from unic.leaves.axis.stalks import opened
 
 SIDE = 320  # the longer side at which a blade is measured
+NARROWEST = 64  # or more, for the shorter side to have this
 STATIONS = (0.05, 0.15, 0.25, 0.375, 0.5, 0.625, 0.75, 0.85, 0.95)  # from the tip to the base
 ANGLE_DEPTH = 0.1  # an end's angle is taken to the margins this share of the length from it
 BLOCKS = {"form": len(STATIONS) + 7, "proportion": 1, "size": 1}  # and their widths
@@ -48,11 +49,16 @@ class Measures:
         }
 
 
-def measure(cutout: np.ndarray, box: tuple[float, float]) -> Measures:
-    """Measure an upright RGBA cut-out, whose square was stretched from `box`: width, height."""
+def measure(cutout: np.ndarray, box: tuple[float, float], *, to_points: bool = True) -> Measures:
+    """Measure an upright RGBA cut-out, whose square was stretched from `box`: width, height.
+
+    Preprocessing 2 does not measure `to_points`, and so takes a pointed base for a stalk.
+    """
     unit = max(box) / SIDE
+    if to_points:
+        unit = float(np.clip(min(box) / NARROWEST, unit / 5, unit))
     columns, rows = (max(1, round(side / unit)) for side in box)
-    blade = _blade(cv2.resize(cutout[..., 3], (columns, rows)) >= 128)
+    blade = _blade(cv2.resize(cutout[..., 3], (columns, rows)) >= 128, to_points)
     left, top, width, length = cv2.boundingRect(blade)
     blade = blade[top : top + length, left : left + width]
 
@@ -85,13 +91,21 @@ def measure(cutout: np.ndarray, box: tuple[float, float]) -> Measures:
     )
 
 
-def _blade(leaf: np.ndarray) -> np.ndarray:
+def _blade(leaf: np.ndarray, to_points: bool) -> np.ndarray:
     """The mask without the stalk: whatever is thin and lies below the lowest broad part."""
     mask = np.pad(leaf.astype(np.uint8), 1)
-    radius = int(0.1 * cv2.distanceTransform(mask, cv2.DIST_L2, 3).max())
-    broad = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(radius))
+    broad = opened(mask)
     if not broad.any():
         return np.ones_like(mask)
     _, top, _, height = cv2.boundingRect(broad)
-    mask[top + height :] = 0
+    end = top + height
+    mask[end + (_point_length(mask[top:end]) if to_points else 0) :] = 0
     return mask
+
+
+def _point_length(broad: np.ndarray) -> int:
+    """How many rows further down a blade's margins would meet, if they went on as they end."""
+    widths = np.count_nonzero(broad, axis=1)
+    rows = max(1, len(widths) // 12)
+    narrowing = (widths[-min(rows + 1, len(widths))] - widths[-1]) / rows
+    return min(round(widths[-1] / max(narrowing, 1e-3)), 2 * rows)

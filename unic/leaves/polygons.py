@@ -33,6 +33,12 @@ def contour_of(mask: np.ndarray) -> np.ndarray:
     return max(contours, key=cv2.contourArea)
 
 
+def margin_of(mask: np.ndarray) -> np.ndarray:
+    """The (points, 2) pixels around all the pieces of a mask that is not empty."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return np.vstack(contours)[:, 0]
+
+
 def filled(contour: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.fillPoly(np.zeros(shape, np.uint8), [contour], (1,))
 

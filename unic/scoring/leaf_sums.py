@@ -1,6 +1,6 @@
 """Adding leaves to a model's sums, trial by trial."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import torch
@@ -31,6 +31,20 @@ def empty_sums(encoder: Encoder, layout: Layout, shrinkage: float) -> Experts:
     return Experts.empty(layout, shrinkage, len(encoder.teaching), len(encoder.identifying))
 
 
+def sample_of(model: Scorer) -> dict[str, float]:
+    """The `Sample` of all the photos that it has learned."""
+    return {
+        digest: weight for lesson in model.lessons for digest, weight in lesson.stands_for.items()
+    }
+
+
+def taught(model: Scorer, photos: Iterable[Photo], pixels: bool = False) -> Iterator[Specimen]:
+    """Learned photos, with the teaching views that they were learned with."""
+    encoder = model.encoder
+    for batch in encoder.read(photos, encoder.teaching, pixels=pixels, sample=sample_of(model)):
+        yield from batch
+
+
 def sums_of(
     model: Scorer,
     specimens: Iterable[Specimen],
@@ -42,6 +56,6 @@ def sums_of(
     for chunk in batched((replace(one, cutouts=None) for one in specimens), 512):
         for name in dict.fromkeys(trial(one.photo) for one in chunk):
             own = [one for one in chunk if trial(one.photo) == name]
-            features = torch.cat([one.features for one in own])
+            features = torch.cat([one.rows for one in own])
             sums = sums.with_leaves(features, labels_of(model, own), name)
     return sums

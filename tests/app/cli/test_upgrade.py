@@ -26,7 +26,7 @@ def test_a_released_way_of_seeing_stays_until_its_upgrade_is_taken(unic, station
     assert unic("status", "--json")["can_upgrade"]
     unic("configure", "--upgrade", "--yes")
     settings = station.learner.settings
-    assert (settings.preprocessing, settings.features) == (2, "experts")
+    assert (settings.preprocessing, settings.features) == (3, "experts")
     assert not unic("status", "--json")["can_upgrade"]
 
 

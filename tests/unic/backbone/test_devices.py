@@ -1,13 +1,19 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 import torch
+from PIL import Image
 
 import unic
-from unic.backbone import devices
+from unic.backbone import devices, weights
+from unic.backbone.convnext import ConvNeXt
+from unic.backbone.loader import load_companion
 from unic.backbone.vit import Backbone
+from unic.leaves.finder.segmenter import Segmenter
+from unic.settings import COMPANION
 
 
 @pytest.fixture(autouse=True)
@@ -42,12 +48,42 @@ def test_a_fault_while_loading_is_the_devices_and_not_the_weights(tiny, monkeypa
         assert unic.create(**tiny, device="cuda").backbone.device.type == "cpu"
 
 
-def test_apples_gpu_gets_the_defaults_of_a_small_computer(monkeypatch):
+def test_every_computer_has_the_same_defaults(monkeypatch):
     from unic.learners.instant import Instant
 
     monkeypatch.setattr(devices, "_try", lambda device: None)
-    qualities = [Instant.configure({}, name).quality for name in ("mps", "cuda")]
-    assert qualities == ["quick", "thorough"]
+    assert len({Instant.configure({}, name) for name in ("cpu", "mps", "cuda")}) == 1
+
+
+@pytest.mark.parametrize(
+    ("megabytes", "side", "images"),
+    [(80_000, 224, 128), (1024, 224, 16), (1024, 448, 4), (9, 224, 1)],
+)
+def test_a_cards_batch_takes_half_its_free_memory(monkeypatch, megabytes, side, images):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (megabytes * 2**20, 2**40))
+    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda _: 0)
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda _: 0)
+    assert devices.batch_size(torch.device("cuda"), side) == images
+
+
+def no_room(*_, **__):
+    raise torch.OutOfMemoryError("CUDA out of memory")
+
+
+def test_a_second_network_that_does_not_fit_stays_on_the_cpu(monkeypatch):
+    monkeypatch.setattr(ConvNeXt, "to", no_room)
+    with pytest.warns(match="out of memory"):
+        network = load_companion.__wrapped__(weights.pinned(COMPANION), torch.device("meta"))
+    assert network.mean.is_cpu
+
+
+def test_a_segmenter_that_runs_out_of_memory_answers_from_the_cpu():
+    image = Image.new("RGB", (64, 64), "green")
+    own = Segmenter(weights.fetch(weights.SEGMENTER), devices.CPU)
+    own._model = SimpleNamespace(device=torch.device("meta"), get_image_embeddings=no_room)
+    with pytest.warns(match="no room for the leaf segmenter"):
+        candidates = own.candidates(own.encode(image), [(0.5, 0.5)])
+    assert len(candidates) == 3
 
 
 @pytest.mark.parametrize("words", ["CUDA error: out of memory", "CUBLAS_STATUS_ALLOC_FAILED"])

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import torch.nn.functional as F
 
 import unic
 from tests.stand_in import NAME, stand_in
@@ -24,7 +25,7 @@ BRIEF |= {"mixed_precision": False, "alignment_epochs": 1, "contexts": 4, "proje
 FORMS = [(name, {}) for name in methods.METHODS]
 FORMS += [(name, {"scales": "first"}) for name in ("unic-paper", "facet-paper")]
 FORMS += [(name, {"quality": "quick", "holdout": 0.5}) for name in ("unic-hybrid", "facet-hybrid")]
-FORMS += [("instant", {"quality": "quick"})]
+FORMS += [("instant", {"quality": "quick", "companion": "convnext-tiny"})]
 GPUS = ["cuda"] * torch.cuda.is_available() + ["mps"] * torch.backends.mps.is_available()
 
 
@@ -60,6 +61,9 @@ def main(device):
             ones + torch.ones(2)
         with pytest.raises(TypeError) if device != "cuda" else nullcontext():
             ones.double()
+        if device == NAME:
+            with pytest.raises(RuntimeError, match="cannot pool"):
+                F.adaptive_avg_pool2d(torch.ones(1, 56, 56, device=device), 12)
         for name, own in FORMS:
             here, there = (course(name, own, one, Path(folder)) for one in ("cpu", device))
             assert np.linalg.norm(here - there) < 0.05 * np.linalg.norm(here), (name, own)

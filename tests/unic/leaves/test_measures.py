@@ -16,7 +16,9 @@ GREEN = (50, 110, 40)
 
 
 def measured(path):
-    cutouts = cut_out(path, 224, lambda image: anywhere(image, lambda: None), flatten=True)
+    cutouts = cut_out(
+        path, 224, lambda image: anywhere(image, lambda: None), by_midribs=True, flatten=True
+    )
     return cutouts, measure(cutouts.pixels[0], cutouts.boxes[0])
 
 
@@ -42,6 +44,12 @@ def test_our_sheet_gives_the_true_size_from_a_slant(tmp_path):
     cutouts, leaf = measured(path)
     assert (cutouts.on_marker_page, len(cutouts.pixels)) == (True, 1)
     assert (leaf.length, leaf.area) == pytest.approx((12, math.pi * 6 * 3), rel=0.02)
+    ends = cv2.perspectiveTransform(np.float32([[[525, 440], [525, 1040]]]), slant)[0] / (
+        1120,
+        1480,
+    )
+    found = sorted([cutouts.ends[0].base, cutouts.ends[0].tip], key=lambda end: end[1])
+    assert np.array(found) == pytest.approx(ends, abs=0.01)
 
 
 @pytest.mark.parametrize("text", ["254dpi", " 254 DPI", "100 px/cm", "10,0 px/mm", 100])

@@ -22,7 +22,7 @@ def doubt(image: Image.Image, leaves: list[Leaf]) -> Doubt | None:
         return "nothing"
     pixels = reduced(image, SIDE)
     masks = [resized(leaf.mask, pixels.shape[:2]) for leaf in leaves]
-    if not (surface_of(pixels, masks).is_plain or _lie_on_paper(pixels, masks)):
+    if not _is_plain(pixels, masks):
         return "surface"
     hues = hues_of(pixels)
     coloured = [
@@ -50,8 +50,16 @@ def is_tight_scan(image: Image.Image) -> bool:
     return share(hues.green | hues.vivid | (pixels.max(axis=2) < 50), ~blank) > 0.8
 
 
-def _lie_on_paper(pixels: np.ndarray, masks: list[np.ndarray]) -> bool:
-    """The table around the paper may be anything."""
+def lie_plainly(image: Image.Image, masks: list[np.ndarray]) -> bool:
+    """Whether nothing but these leaves lies on a plain surface."""
+    pixels = reduced(image, SIDE)
+    return _is_plain(pixels, [resized(mask, pixels.shape[:2]) for mask in masks])
+
+
+def _is_plain(pixels: np.ndarray, masks: list[np.ndarray]) -> bool:
+    """Or lie on paper: the table around it may be anything."""
+    if surface_of(pixels, masks).is_plain:
+        return True
     near = surface_of(pixels, masks, reach=8)
     return near.is_smooth and near.clutter < 0.05 and near.green < 0.05
 

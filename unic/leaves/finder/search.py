@@ -10,12 +10,14 @@ from PIL import Image
 
 from unic.leaves.colours import share
 from unic.leaves.finder.choice import Prompt, choose, choose_at, holds
-from unic.leaves.finder.doubt import doubt, is_tight_scan
+from unic.leaves.finder.doubt import doubt, is_tight_scan, lie_plainly
 from unic.leaves.finder.overlaps import part
-from unic.leaves.finder.plain import plain_leaves
+from unic.leaves.finder.plain import Surface
+from unic.leaves.finder.shapes import looks_double
 from unic.leaves.finder.surface import find_leaves
 from unic.leaves.polygons import mask_of, polygon_of, working_shape
-from unic.outlines import Outlines, Point, Polygon, Source
+from unic.leaves.straps import is_strap
+from unic.outlines import MOST_LEAVES, Outlines, Point, Polygon, Source
 
 if TYPE_CHECKING:
     from unic.leaves.finder.segmenter import Segmenter
@@ -40,11 +42,38 @@ def as_given(image: Image.Image, outlines: Outlines) -> Found:
     return Found(outlines, [mask_of(polygon, shape) for polygon in outlines.polygons])
 
 
-def anywhere(image: Image.Image, segmenting: Segmenting) -> Found:
-    """The leaves of an RGB photo, largest first."""
+def in_full(image: Image.Image, usual: Callable[[Surface], Found]) -> Found:
+    """The third preprocessing's search, which mends two faults of the `usual` one.
+
+    That takes a grass's ragged outline for leaves that touch, and drops leaves that are small
+    beside the largest. Those are found only where the surface is plain enough to tell.
+    """
+    surface = Surface(image)
+    masks = [leaf.mask for leaf in surface.leaves]
+    straps = [is_strap(mask) for mask in masks]
+    single = (strap or not looks_double(mask) for mask, strap in zip(masks, straps, strict=True))
+    if any(straps) and all(single) and doubt(image, surface.leaves) in (None, "touching"):
+        found = _traced(masks, "plain")
+    else:
+        found = usual(surface)
+
+    small = [
+        leaf.mask
+        for leaf in surface.small_leaves()
+        if not any(share(mask, leaf.mask) > 0.1 for mask in found.masks)
+    ]
+    if not (small and found.masks) or not lie_plainly(image, [*found.masks, *small]):
+        return found
+    small = small[: max(0, MOST_LEAVES - len(found.masks))]
+    polygons = [*found.outlines.polygons, *map(polygon_of, small)]
+    return Found(replace(found.outlines, polygons=polygons), [*found.masks, *small])
+
+
+def anywhere(image: Image.Image, segmenting: Segmenting, surface: Surface | None = None) -> Found:
+    """The leaves of an RGB photo, largest first. Give its `surface` if that has been searched."""
     if min(image.size) < NARROWEST:
         return _traced([], "plain")
-    leaves = plain_leaves(image)
+    leaves = (surface or Surface(image)).leaves
     masks = [leaf.mask for leaf in leaves]
     quick, reason = _traced(masks, "plain"), doubt(image, leaves)
     if reason is None:
@@ -67,9 +96,10 @@ def leaf_at(image: Image.Image, point: Point, segmenting: Segmenting) -> Polygon
     """The leaf under a point, or None if only the background lies there."""
     if min(image.size) < NARROWEST:
         return None
-    leaves = plain_leaves(image)
+    surface = Surface(image)
+    leaves = [*surface.leaves, *surface.small_leaves()]
     masks = [leaf.mask for leaf in leaves if holds(leaf.mask, point)]
-    if (not masks or doubt(image, leaves)) and (segmenter := segmenting()):
+    if (not masks or doubt(image, surface.leaves)) and (segmenter := segmenting()):
         masks = choose_at(image, _prompt(segmenter, image), point).masks
     return polygon_of(masks[0]) if masks else None
 

@@ -3,11 +3,12 @@
 import json
 import threading
 import time
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import torch
@@ -28,6 +29,9 @@ MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 RETRY_SECONDS = 60  # after a download that failed, so that each photo does not wait for another
 
+NO_ROOM = "The GPU has no room for the leaf segmenter, so the CPU runs it."
+
+T = TypeVar("T")
 Embedding = tuple[torch.Tensor, ...]  # three maps, 4 MB in all
 
 
@@ -42,9 +46,8 @@ class Candidate:
 
 class Segmenter:
     def __init__(self, folder: Path, device: torch.device) -> None:
-        model = _load(folder).eval()
-        with devices.TURN:
-            self._model, self._device = model.to(device), device
+        self._folder = folder
+        self._model = devices.placed(_load(folder), device)
         self._encode = lru_cache(maxsize=32)(self._embedding)  # A tap on one of these is quick.
 
     def encode(self, image: Image.Image) -> Embedding:
@@ -55,8 +58,8 @@ class Segmenter:
     @devices.exactly()
     def _embedding(self, square: bytes) -> Embedding:
         levels = (np.frombuffer(square, np.uint8).reshape(SIDE, SIDE, 3) / 255 - MEAN) / DEVIATION
-        pixels = torch.tensor(levels, dtype=torch.float32, device=self._device)
-        return tuple(self._model.get_image_embeddings(pixels.permute(2, 0, 1)[None]))
+        pixels = torch.tensor(levels, dtype=torch.float32).permute(2, 0, 1)[None]
+        return self._run(lambda model: tuple(model.get_image_embeddings(pixels.to(model.device))))
 
     @torch.inference_mode()
     @devices.exactly()
@@ -64,14 +67,31 @@ class Segmenter:
         """Three candidates for each point, in the points' order."""
         if not points:
             return []
-        prompts = SIDE * torch.tensor(points, dtype=torch.float32, device=self._device)
-        output = self._model(image_embeddings=list(embedding), input_points=prompts[None, :, None])
+        prompts = SIDE * torch.tensor(points, dtype=torch.float32)[None, :, None]
+        output = self._run(
+            lambda model: model(
+                image_embeddings=[part.to(model.device) for part in embedding],
+                input_points=prompts.to(model.device),
+            )
+        )
         masks = output.pred_masks[0].flatten(0, 1).cpu().numpy()  # (3 * points, side, side)
         overlaps = output.iou_scores.flatten().tolist()
         return [
             Candidate(logits, overlap, _stability(logits))
             for logits, overlap in zip(masks, overlaps, strict=True)
         ]
+
+    def _run(self, step: Callable[["Sam2Model"], T]) -> T:
+        """If the GPU has no room for a step, the segmenter leaves it to the other networks."""
+        try:
+            return step(self._model)
+        except RuntimeError as error:
+            if self._model.device.type == "cpu" or not devices.is_out_of_memory(error):
+                raise
+        warnings.warn(NO_ROOM, stacklevel=2)
+        self._model = _load(self._folder)
+        self._encode.cache_clear()
+        return step(self._model)
 
 
 class Supply:
@@ -127,4 +147,4 @@ def _load(folder: Path) -> "Sam2Model":
         model.load_state_dict({name: tensors[name] for name in model.state_dict()})
     except (KeyError, RuntimeError, SafetensorError) as error:
         raise UnicError(f"The segmenter in {folder} is damaged. Run `unic doctor`.") from error
-    return model
+    return model.eval()

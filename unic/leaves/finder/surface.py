@@ -32,6 +32,15 @@ class Leaf:
 
 
 def find_leaves(image: Image.Image) -> list[Leaf]:
+    """The leaves of an RGB photo that are not small beside the largest."""
+    return main_leaves(candidates(image))
+
+
+def main_leaves(found: list[Leaf]) -> list[Leaf]:
+    return [leaf for leaf in found if leaf.area >= SMALLEST_BESIDE * found[0].area]
+
+
+def candidates(image: Image.Image) -> list[Leaf]:
     """The leaves of an RGB photo, largest first; none when nothing separates cleanly."""
     scale = min(1, WORKING_SIDE / max(image.size))
     width, height = (round(side * scale) for side in image.size)
@@ -42,11 +51,7 @@ def find_leaves(image: Image.Image) -> list[Leaf]:
     found = [*_search(pixels, np.ones((height, width), np.uint8))]
     found.sort(key=lambda leaf: (leaf.likeness, leaf.area), reverse=True)
     # A silhouette or a cut strip of blade is a leaf only when nothing else is more like one.
-    return [
-        leaf
-        for leaf in found
-        if leaf.likeness == found[0].likeness and leaf.area >= SMALLEST_BESIDE * found[0].area
-    ]
+    return [leaf for leaf in found if leaf.likeness == found[0].likeness]
 
 
 def _search(pixels: np.ndarray, field: np.ndarray, nested: bool = False) -> Iterator[Leaf]:

@@ -1,0 +1,1 @@
+"""Where a leaf's midrib runs, from its base to its tip."""
