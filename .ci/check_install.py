@@ -74,12 +74,11 @@ def use(folder):
 
             page.get_by_role("tab", name="Verify").click()
             page.get_by_role("button", name="Connect a phone").click()
-            page.get_by_role("button", name="Withdraw the access").wait_for()
-            given = json.loads((folder / "home" / "phone.json").read_bytes())
-            page.goto("http://127.0.0.1:{port}/{token}/".format_map(given))
+            page.get_by_label("Network").select_option("127.0.0.1")
+            page.goto(page.locator("#link", has_text="127.0.0.1").inner_text())
             page.get_by_role("button", name="Identify a plant").click()
-            page.get_by_label("Take a photo").set_input_files(leaf)
-            expect(page.locator("#finding")).to_contain_text("Generated A", timeout=120_000)
+            page.locator("#plant-camera").set_input_files(leaf)
+            expect(page.locator("#plant .finding")).to_contain_text("Generated A", timeout=120_000)
     finally:
         app.terminate()
         app.wait()

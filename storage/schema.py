@@ -1,5 +1,6 @@
 """The tables. A change here needs a migration in `migrations/versions`."""
 
+import uuid
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
 
@@ -11,8 +12,14 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def new_uid() -> str:
+    return uuid.uuid4().hex
+
+
 Id = Annotated[int, mapped_column(primary_key=True)]
 Created = Annotated[datetime, mapped_column(default=now)]
+Changed = Annotated[datetime, mapped_column(default=now, onupdate=now)]
+Uid = Annotated[str, mapped_column(default=new_uid)]  # Unlike an id, no other home gives it out.
 Flag = Annotated[bool, mapped_column(default=False)]
 Count = Annotated[int, mapped_column(default=0)]
 Owner = Annotated[int, mapped_column(ForeignKey("collections.id", ondelete="CASCADE"), index=True)]
@@ -45,6 +52,7 @@ class Collection(Base):
     __table_args__ = _NEVER_REUSE_IDS
 
     id: Mapped[Id]
+    uid: Mapped[Uid]
     name: Mapped[str]
     key: Mapped[str] = mapped_column(unique=True)
     recipe: Mapped[dict[str, Any]]  # The method, settings and backbone of the next version.
@@ -265,9 +273,11 @@ class TrialSheet(Base):
     __table_args__ = _NEVER_REUSE_IDS
 
     id: Mapped[Id]
+    uid: Mapped[Uid]
     collection_id: Mapped[Owner]
     name: Mapped[str]
-    plots: Mapped[list[dict[str, Any]]] = mapped_column(JSON)  # Labels, in the sheet's order.
+    # In the sheet's order, each plot's name, trial and columns, and its cultivar's and stage's ids.
+    plots: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
     created: Mapped[Created]
 
 
@@ -278,26 +288,49 @@ class Walk(Base):
     __table_args__ = _NEVER_REUSE_IDS
 
     id: Mapped[Id]
+    uid: Mapped[Uid]
+    joined: Mapped[list[str]] = mapped_column(JSON, default=list)  # Uids of walks it has taken in.
     collection_id: Mapped[Owner]
     sheet_id: Mapped[int] = mapped_column(ForeignKey("sheets.id", ondelete="CASCADE"))
     purpose: Mapped[str]  # "verify" or "collect"
-    stage: Mapped[str]
-    closed: Mapped[Flag]  # Then later shots start another.
+    stage_id: Mapped[int | None] = mapped_column(ForeignKey("stages.id"))
+    finished: Mapped[Flag]
     findings: Mapped[dict[int, Any]] = mapped_column(default=dict)  # By the plot's place.
-    filing_id: Mapped[Count]  # Its saved verification, which may have been deleted since.
+    # Its saved results, the latest last. They may have been deleted since.
+    filings: Mapped[list[int]] = mapped_column(JSON, default=list)
+    judged: Mapped[dict[str, Any]] = mapped_column(default=dict)  # The latest one's shots, by key.
     created: Mapped[Created]
+    changed: Mapped[Changed]
 
 
 class Shot(Base):
+    """A photo from a phone. One with no walk and plot is unplaced."""
+
     __tablename__ = "shots"
-    __table_args__ = _NEVER_REUSE_IDS
+    __table_args__ = (UniqueConstraint("collection_id", "key"), _NEVER_REUSE_IDS)
 
     id: Mapped[Id]
     collection_id: Mapped[Owner]
-    walk_id: Mapped[int] = mapped_column(ForeignKey("walks.id", ondelete="CASCADE"), index=True)
-    key: Mapped[str] = mapped_column(index=True)  # The phone's name for it, however often it comes.
-    plot: Mapped[int]  # Its place in the sheet.
+    key: Mapped[str]  # The phone's name for it, however often it comes.
+    claim: Mapped[dict[str, Any] | None]  # Where the phone said that it was taken.
+    walk_id: Mapped[int | None] = mapped_column(
+        ForeignKey("walks.id", ondelete="CASCADE"), index=True
+    )
+    plot: Mapped[int | None]  # Its place in the sheet.
     checksum: Mapped[str]
-    problems: Mapped[list[str]] = mapped_column(JSON, default=list)
+    outlines: Mapped[Chosen]
+    problems: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))  # Once examined.
     reviewed: Mapped[Flag]  # A collected shot waits until it is.
     created: Mapped[Created]
+    changed: Mapped[Changed]
+
+
+class RemovedShot(Base):
+    """The key of a shot that a person removed, which a phone may yet send, or send again."""
+
+    __tablename__ = "removed_shots"
+
+    collection_id: Mapped[int] = mapped_column(
+        ForeignKey("collections.id", ondelete="CASCADE"), primary_key=True
+    )
+    key: Mapped[str] = mapped_column(primary_key=True)

@@ -52,3 +52,10 @@ def naming(answer: Answer) -> str:
 def certainty(answer: Answer) -> float | None:
     """The probability that may stand beside `naming`."""
     return answer.probability if answer.verdict == "identified" else None
+
+
+def more_leaves(key: str, number: int) -> str:
+    """What to do about an answer or a finding that is not settled. `key` is its own in `BADGES`."""
+    if number:
+        return f"Photograph {number} more {'leaf' if number == 1 else 'leaves'}."
+    return "More leaves will not help." if key in ("uncertain", "cannot tell", "suspect") else ""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -11,7 +12,7 @@ from app.home import Home
 from app.records.leftovers import RECORDED, listed
 from app.records.queries import active_version
 from storage.errors import Damaged
-from storage.schema import Collection, Photo, Version
+from storage.schema import Collection, Photo, Shot, Version
 from unic.progress import Progress, Step
 
 RESTORE_OR_SET_ASIDE = (
@@ -59,9 +60,25 @@ def require_records(home: Home) -> None:
         )
 
 
+def needed_photos(session: Session) -> list[tuple[str, str]]:
+    """The checksum and name of each photo outside the trash, and of each shot not yet approved."""
+    photos = session.execute(select(Photo.checksum, Photo.name).filter_by(removal_id=None))
+    shots = session.execute(select(Shot.checksum, Shot.claim).filter_by(reviewed=False))
+    return [
+        *((checksum, name) for checksum, name in photos),
+        *((checksum, _shot_name(claim)) for checksum, claim in shots),
+    ]
+
+
+def _shot_name(claim: dict[str, Any] | None) -> str:
+    if claim and claim["plot"]:
+        return f"a phone's shot of plot {claim['plot']}, {claim['trial']}"
+    return "a phone's shot"
+
+
 def lost_photos(home: Home, session: Session, progress: Progress) -> list[str]:
-    """The names of the photos, outside the trash, whose files are missing or damaged."""
-    photos = session.execute(select(Photo.checksum, Photo.name).filter_by(removal_id=None)).all()
+    """The names of the needed photos whose files are missing or damaged."""
+    photos = needed_photos(session)
     lost = []
     for done, (checksum, name) in enumerate(photos):
         progress(Step("Checking photos", done, len(photos)))

@@ -1,11 +1,20 @@
 """Showing, saving and reopening filed results, which several tabs do alike."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from app.ui.page import Page, Paged, action
 from app.workflows import saved_results
 from storage.schema import Filing
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Why a saved result is out of date."""
+
+    text: str
+    renewable: int | None  # The walk, if a new result of it can be saved.
 
 
 class FilingPage(Page):
@@ -15,6 +24,14 @@ class FilingPage(Page):
     @property
     def filings(self) -> Paged[Filing]:
         return self.paged("filings", saved_results.every(self.home, self.id, self.kinds), 8)
+
+    def remarks(self) -> dict[int, Remark]:
+        """By the result's id."""
+        return {}
+
+    def walk_of_result(self) -> int | None:
+        """The walk whose result is open, if it is a walk's."""
+        return None
 
     def show(self, filed: saved_results.Filed) -> None:
         self.filed = filed

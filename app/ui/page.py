@@ -12,6 +12,7 @@ from pydantic import validate_call
 from app.jobs import descriptions, queue
 from app.records import damage
 from app.records.corrections import correction
+from app.records.plan import Plan
 from app.ui.site import Site
 from app.ui.templates import render
 from app.workflows import browse, collections
@@ -64,6 +65,9 @@ class Stay(Protocol):
     collection: int
     jobs: list[Job]
 
+    @property
+    def page(self) -> "Page": ...
+
     def open(self, tab: str, collection: int | None = None, afresh: bool = False) -> None: ...
 
     def progress(self, step: Step) -> None: ...
@@ -106,13 +110,14 @@ class Page:
         """The template's values, beside `page`, `plan`, `jobs` and the `unfinished` of those."""
         return {}
 
+    def has_what_it_needs(self, plan: Plan | None) -> bool:
+        return bool({None: True, "collection": plan, "model": plan and plan.active}[self.needs])
+
     def html(self) -> str:
         plan = browse.plan(self.home, self.id) if self.id else None
-        has = {None: True, "collection": plan, "model": plan and plan.active}
         tab = type(self).__name__.lower()
-        template = tab if has[self.needs] else "empty"
-        self._is_empty = template == "empty"
-        content = self.content() if has[self.needs] else {}
+        self._is_empty = not self.has_what_it_needs(plan)
+        template, content = ("empty", {}) if self._is_empty else (tab, self.content())
         jobs = self.visit.jobs  # Once, because a poll may replace them while this is drawn.
         content |= {"tab": tab, "plan": plan, "jobs": jobs, "unfinished": queue.in_line(jobs)}
         return render(template, home=self.home, page=self, trouble=self._trouble(), **content)
@@ -180,6 +185,11 @@ class Page:
     @action
     def go(self, tab: str) -> None:
         self.visit.open(tab)
+
+    @action
+    def go_walking(self) -> None:
+        self.visit.open("verify")
+        self.visit.page.act("ask", {"purpose": "walk"})
 
     @action
     def train(self) -> None:

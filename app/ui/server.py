@@ -64,7 +64,7 @@ def serve(
         address = str(blocks.local_url)
         if lock.is_locked:
             note.write_text(address)
-            site.door.reopen()
+            site.door.resume()
         threading.Thread(target=_warm_up, args=[site], daemon=True).start()
         _announce("Unic is running (Ctrl-C stops it)", address, open_browser)
         blocks.block_thread()

@@ -99,9 +99,9 @@ def keep(home: Home, collection: int, result: Kept) -> Kept:
 
 
 def add(session: Session, collection: int, result: Kept) -> Kept:
-    """A result with an id takes the place of the one that was kept under it."""
+    """Always as a new one: a saved result never changes."""
     result = replace(result, collection=collection_row(session, collection).name)
-    row = session.get(Filing, result.id) or Filing(collection_id=collection, kind=result.kind)
+    row = Filing(collection_id=collection, kind=result.kind)
     row.title = result.title
     row.summary = result.summary
     row.created = result.created

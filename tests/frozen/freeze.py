@@ -11,7 +11,7 @@ from app.workflows.answering import identify, outlines
 from app.workflows.correcting import curate, trash, variety_marks
 from app.workflows.inspecting import duplicates, explanations, leaf_measurements, purity
 from app.workflows.keeping import backup, share
-from app.workflows.walking import sheets, shots, walks
+from app.workflows.walking import leaves, results, sheets, shots
 from storage.database import REVISION
 from storage.schema import Cultivar
 from tests.app.station import A, B, C, Station, write_sheet
@@ -58,12 +58,22 @@ def in_the_field(station, folder):
     station.teach(taught, values={"quality": "quick"}, trial="2026", scale="10 px/cm")
     sheet = write_sheet(folder / "North.csv", "plot,cultivar", [(1, A), (2, B), (3, C)])
     sheets.add(*station.at, sheet.name, sheet, Options())
-    [(stored, _)] = sheets.every(*station.at)
-    for purpose, plot, cultivar in (("collect", 2, C), ("verify", 0, A), ("verify", 1, A)):
-        walk, photo = shots.Round(stored.id, purpose, "R1"), seen / cultivar / f"s0-2{plot}.jpg"
-        shot = shots.store(*station.at, walk, plot, str(plot), photo)
-        shots.look_at(station.home, shot)
-    walks.file(*station.at, shot.walk_id)
+    [stored] = sheets.every(*station.at)
+    for purpose, place, cultivar in (("collect", 2, C), ("verify", 0, A), ("verify", 1, A)):
+        plot = stored.plots[place]
+        claim = shots.Claim(
+            walk=purpose,
+            sheet=stored.uid,
+            purpose=purpose,
+            stage="R1",
+            place=place,
+            plot=plot.name,
+            trial=plot.trial,
+            cultivar=plot.cultivar,
+        )
+        shot = shots.store(*station.at, str(place), claim, seen / cultivar / f"s0-2{place}.jpg")
+        leaves.look_at(station.home, shot)
+    results.finish(*station.at, shot.walk_id)
     lot = station.read(seen / A, cultivar=A)
     purity.judge_lots(*station.at, lot, Standard())
     duplicates.find(*station.at)

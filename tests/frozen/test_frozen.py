@@ -8,13 +8,13 @@ import pytest
 
 import unic
 from app.home import Home
-from app.workflows import browse, saved_results
+from app.workflows import browse, collections, saved_results
 from app.workflows.answering import history, identify
 from app.workflows.correcting import trash, undo_stack
 from app.workflows.keeping import restoration, share
 from app.workflows.reporting import report
 from app.workflows.teaching import sample
-from app.workflows.walking import walks
+from app.workflows.walking import results, review, walks
 from tests.app.station import A, B, C, D, Station
 from unic.backbone import weights
 from unic.samples import write_leaves
@@ -71,15 +71,33 @@ def test_walks_saved_results_and_corrections_open(name, tmp_path):
         assert A in (tmp_path / f"{kind}.html").read_text(encoding="utf-8")
     verified, collected = walks.every(*station.at)
     findings = {"cannot tell": 1, "suspect": 1, "not photographed": 1}
-    assert (
-        walks.file(*station.at, verified.walk.id).counts == saved["verification"].counts == findings
-    )
-    [waiting] = walks.to_review(*station.at, collected.walk.id)[0].entries
+    assert saved["verification"].counts == findings
+    standing = results.standing(verified)
+    assert ([one.id for one in standing.saved], standing.news) == ([saved["verification"].id], "")
+    assert (verified.walk.finished, collected.walk.finished) == (True, False)
+    again = results.so_far(*station.at, verified.walk.id)
+    photographed = {(one.name, one.claimed, len(one.files)) for one in again.plants}
+    assert (again.counts, photographed) == (findings, {("1", A, 1), ("2", B, 1), ("3", C, 0)})
+    [waiting] = review.begin(*station.at, collected.walk.id).found.entries
     assert (waiting.cultivar, waiting.stage, waiting.plant) == (C, "R1", "3")
     assert [photo.outlines["source"] for photo in station.photos() if photo.outlines] == ["user"]
     assert browse.variety_groups(*station.at) == [[B, C]]
     undo_stack.undo(*station.at)
     assert browse.variety_groups(*station.at) == []
+
+
+def test_a_home_and_its_backup_agree_on_identities(tmp_path):
+    """So a shot that a phone holds still finds its plot once that backup is restored."""
+    shutil.unpack_archive(HERE / "home-2.zip", tmp_path / "home")
+    opened = Station(Home(tmp_path / "home"), {}, "field")
+    restored = Station(Home(tmp_path / "other"), {}, "field")
+    restoration.restore(restored.home, HERE / "home-2.zip")
+    first, second = (
+        [one.uid for one in collections.every(station.home)]
+        + [uid for one in walks.every(*station.at) for uid in (one.walk.uid, one.sheet.uid)]
+        for station in (opened, restored)
+    )
+    assert (first, len(set(first))) == (second, 4 + 2 + 1)
 
 
 @pytest.mark.parametrize("name", HOMES)

@@ -1,6 +1,5 @@
 """Teach: choose photos, look at the preview, add them, and watch the training."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,26 +8,26 @@ import unic
 from app.display import words
 from app.jobs import queue
 from app.records.recipes import Recipe
-from app.ui.outlining import OutlinePage
 from app.ui.page import action
 from app.ui.recipe_form import settings_of
+from app.ui.shots import ShotsPage
 from app.ui.source import SourcePage
 from app.workflows import browse, collections
 from app.workflows.answering import outlines
 from app.workflows.correcting import curate
 from app.workflows.teaching import preview, teach
-from app.workflows.walking import walks
+from app.workflows.walking import review, walks
 from unic.errors import UnicError
 from unic.intake import Intake
 from unic.leaves import markers
 from unic.outlines import Outlines
 
 
-class Teach(SourcePage, OutlinePage):
+class Teach(SourcePage, ShotsPage):
     needs = None
     new_recipe: Recipe | None = None
     new_name = ""
-    shots: Sequence[int] = ()  # A walk's, if they are what the preview shows.
+    under_review: review.Review | None = None  # A walk's shots, as they were last drawn.
 
     @property
     def shows_progress(self) -> bool:
@@ -49,10 +48,15 @@ class Teach(SourcePage, OutlinePage):
         super().received(preview.with_conditions(self.home, self.id, found, self.progress))
 
     def shown_photo(self, photo: int) -> unic.Photo:
+        if self.under_review:
+            return super().shown_photo(photo)
         return outlines.photo_of(self.samples[photo])
 
     def keep_outlines(self, photo: int, chosen: Outlines | None) -> None:
         """They are stored with the photo when it is added."""
+        if self.under_review:
+            super().keep_outlines(photo, chosen)
+            return
         assert self.found
         self.samples[photo] = new = replace(self.samples[photo], outlines=chosen)
         entries = [new if entry == new else entry for entry in self.found.entries]
@@ -60,8 +64,10 @@ class Teach(SourcePage, OutlinePage):
 
     def content(self) -> dict[str, Any]:
         names = {"names": browse.names(self.home, self.id)}
+        if self.under_review:
+            self._follow_the_phones(self.under_review.walked.walk.uid)
         if not self.found:
-            return names | {"collected": walks.waiting(self.home, self.id)}
+            return names | {"collected": review.waiting(self.home, self.id)}
         shown, recipe = preview.preview(self.home, self.id, self.found), self.recipe
         return names | {
             "preview": shown,
@@ -73,17 +79,26 @@ class Teach(SourcePage, OutlinePage):
             "device": collections.device(),
         }
 
+    def _follow_the_phones(self, walk: str) -> None:
+        assert self.found
+        walked = walks.named(self.home, self.id, walk)
+        if walked and walked.waiting:
+            self.under_review = review.of(walked)
+            self.found = replace(self.under_review.found, notes=self.found.notes)
+        else:
+            self.forget()
+
     @action
-    def review(self, walk: int) -> None:
+    def review_walk(self, walk: int) -> None:
         self.forget()
-        found, shots = walks.to_review(self.home, self.id, walk)
-        self.received(found)
-        self.shots, self.starts = shots, {}
+        shown = review.begin(self.home, self.id, walk, self.progress)
+        self.found = preview.with_conditions(self.home, self.id, shown.found, self.progress)
+        self.under_review, self.samples, self.starts = shown, [], {}
 
     @action
     def forget(self) -> None:
         super().forget()
-        self.shots = ()
+        self.under_review = None
 
     @action
     def cancel(self, job: int) -> None:
@@ -121,9 +136,12 @@ class Teach(SourcePage, OutlinePage):
         return self._add(teach.Target(collections.get(self.home, self.id).name, self.recipe))
 
     def _add(self, target: teach.Target) -> str:
-        assert self.found
-        collection, added = teach.add(self.home, target, self.found, self.progress)
-        walks.mark_reviewed(self.home, self.shots)
+        if not self.found:
+            raise UnicError("These photos are no longer waiting to be added.")
+        if self.under_review:
+            collection, added = self.id, review.approve(self.under_review, self.progress)
+        else:
+            collection, added = teach.add(self.home, target, self.found, self.progress)
         teach.train(self.home, collection)
         self.forget()
         self.visit.open("teach", collection)

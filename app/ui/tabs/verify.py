@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from app.records.plan import Plan
 from app.ui.page import Stay, action
 from app.ui.source import SourcePage
 from app.ui.walking import WalkingPage
@@ -19,8 +20,11 @@ class Verify(SourcePage, WalkingPage):
 
     def __init__(self, visit: Stay) -> None:
         super().__init__(visit)
-        given = self.site.door.open_to
-        self.purpose: Purpose = "walk" if given and given.collection == self.id else "verification"
+        self.purpose: Purpose = "walk" if self.site.door.admitted == self.id else "verification"
+
+    def has_what_it_needs(self, plan: Plan | None) -> bool:
+        """A new station collects its first photos with the phone."""
+        return self.purpose == "walk" or super().has_what_it_needs(plan)
 
     def content(self) -> dict[str, Any]:
         if self.purpose == "walk":
@@ -61,8 +65,8 @@ class Verify(SourcePage, WalkingPage):
         self.purpose = purpose
 
     @action
-    def connect(self) -> None:
-        super().connect()
+    def connect(self, address: str = "") -> None:
+        super().connect(address)
         self.ask("walk")
 
     @action

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from app.display import words
@@ -149,12 +149,9 @@ class _Judged:
         return Placed(self.plant.name, self.plant.trial, self.plant.columns, self.plot)
 
 
-def verify(
-    home: Home, collection: int, found: Intake, progress: Progress = quiet, replacing: int = 0
-) -> Verification:
-    """Judge every plant of a source, and keep the result, if asked in place of an earlier one."""
-    result = judge(home, collection, found, progress)
-    return saved_results.keep(home, collection, replace(result, id=replacing))
+def verify(home: Home, collection: int, found: Intake, progress: Progress = quiet) -> Verification:
+    """Judge every plant of a source, and keep the result."""
+    return saved_results.keep(home, collection, judge(home, collection, found, progress))
 
 
 def judge(home: Home, collection: int, found: Intake, progress: Progress = quiet) -> Verification:

@@ -14,7 +14,7 @@ from app.records.names import Names
 from app.records.plan import make_plan
 from app.records.queries import live, owned, photos_where, plant_of, touch
 from app.records.stored_photos import StoredPhotos
-from storage.schema import Cultivar, Photo, Stage, Task, Version
+from storage.schema import Cultivar, Photo, Stage, Task, TrialSheet, Version
 from unic import intake
 from unic.errors import UnicError
 from unic.intake import Entry, Options, Row
@@ -32,7 +32,7 @@ def rename(desk: Desk, table: Table, old: str, new: str) -> str:
     row = names.rows[names.require(old)]
     holder = names.by_key.get(name_key(new))
     if holder and names.present(holder.id) != row.id:
-        _take_name(desk, table, holder.id)
+        _take_name(desk, table, holder.id, row.id)
     elif holder and holder is not row:
         names.release(holder.id)
     former = row.name
@@ -95,27 +95,47 @@ def _labelled(desk: Desk, table: Table, id: int) -> list[Photo]:
     return photos_where(desk.session, live(desk.collection), column == id)
 
 
-def _take_name(desk: Desk, table: Table, id: int) -> None:
-    """An old name can be given to another, and so can one that no photo or version has."""
+def _take_name(desk: Desk, table: Table, id: int, taker: int) -> None:
+    """An old name can be given to another, and so can one that no photo or version has.
+
+    Plots and walks that have such a name keep it, unless a sheet tells the two cultivars apart.
+    """
     names = _names(desk, table)
     name, present = names[id], names.present(id)
+    sheets = [tags for tags in _tags_by_sheet(desk) if table is Cultivar and id in tags]
     if present != id:
         desk.notes.append(f"“{name}” stops being an old name of “{names[present]}”.")
-    elif table is Stage or _is_needed(desk, id):
+    elif _is_needed(desk, table, id) or any(taker in tags for tags in sheets):
         merge_them = " If they are one cultivar, merge them." if table is Cultivar else ""
         raise UnicError(
             f"The name “{name}” is taken. To free it, rename “{name}” first.{merge_them}"
         )
+    elif sheets or table is Stage:
+        for row in names.rows.values():
+            if id in (row.id, row.alias_of):
+                row.alias_of = taker
+        if sheets:
+            desk.notes.append(f"The plots that are tagged “{name}” become this cultivar's.")
     names.release(id)
 
 
-def _is_needed(desk: Desk, cultivar: int) -> bool:
+def _tags_by_sheet(desk: Desk) -> list[set[int]]:
+    query = select(TrialSheet.plots).filter_by(collection_id=desk.collection)
+    return [
+        {desk.cultivars.present(plot["cultivar"]) for plot in plots}
+        for plots in desk.session.scalars(query)
+    ]
+
+
+def _is_needed(desk: Desk, table: Table, id: int) -> bool:
     kept = select(Version.cultivars).filter_by(collection_id=desk.collection)
-    known = {
-        id for ids in desk.session.scalars(kept.where(Version.folder.is_not(None))) for id in ids
-    }
-    pictured = desk.session.scalar(select(Photo.id).filter_by(cultivar_id=cultivar).limit(1))
-    return bool(pictured) or cultivar in map(desk.cultivars.present, known)
+    known: set[int] = set()
+    for stages_by_cultivar in desk.session.scalars(kept.where(Version.folder.is_not(None))):
+        for cultivar, stages in stages_by_cultivar.items():
+            known.update([cultivar] if table is Cultivar else filter(None, stages))
+    column = Photo.cultivar_id if table is Cultivar else Photo.stage_id
+    pictured = desk.session.scalar(select(Photo.id).where(column == id).limit(1))
+    return bool(pictured) or id in map(_names(desk, table).present, known)
 
 
 def order_stages(home: Home, collection: int, order: Sequence[str]) -> None:

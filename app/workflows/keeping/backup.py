@@ -17,7 +17,7 @@ from app.records.leftovers import RECORDED
 from storage import database
 from storage.database import Database
 from storage.errors import Damaged
-from storage.schema import Collection, Photo, Version
+from storage.schema import Collection, Version
 from unic.errors import UnicError
 from unic.files.staging import flush, rename, scratch
 from unic.names import some
@@ -129,7 +129,7 @@ def _lacks(home: Home, snapshot: Database, held: dict[str, str], progress: Progr
         return path.relative_to(home.root).as_posix()
 
     with snapshot.read() as session:
-        photos = session.execute(select(Photo.checksum, Photo.name).filter_by(removal_id=None))
+        photos = damage.needed_photos(session)
         lost = [name for key, name in photos if held.get(name_of(home.photos.path(key))) != key]
         lacks = list(damage.broken_versions(home, session, progress).values())
     if lost:

@@ -12,7 +12,7 @@ from app.home import Home
 from app.records import damage, leftovers
 from app.workflows import collections
 from app.workflows.keeping import backup, networks
-from storage.schema import Photo, Version
+from storage.schema import Version
 from unic.files.photos import checksum
 from unic.files.staging import rename
 from unic.names import some
@@ -82,12 +82,12 @@ def _database(home: Home) -> Check:
 def _photos(home: Home, progress: Progress) -> Check:
     with home.db.read() as session:
         lost = damage.lost_photos(home, session, progress)
-        total = session.scalar(select(func.count()).where(Photo.removal_id.is_(None)))
+        total = len(damage.needed_photos(session))
     if not lost:
         return Check("Photos", f"all {total:,} are whole")
     remedy = (
         f"Put them back in {home.photos.folder}, add the original files again with `unic add`, "
-        "or restore a backup."
+        "or restore a backup. A shot that is gone for good can be removed from its walk."
     )
     return Check("Photos", f"{len(lost):,} missing or damaged: {some(lost, 10)}", remedy)
 

@@ -10,7 +10,7 @@ from app.jobs import queue
 from app.records import boundary, leftovers, lineage
 from app.records.names import Names
 from app.records.plan import Plan, make_plan
-from app.records.queries import active_version, find_version
+from app.records.queries import active_version, cultivars_in_use, find_version
 from app.records.serving import brought, whole
 from models import bundles
 from storage.schema import Cultivar, Version
@@ -43,6 +43,7 @@ def prepare(home: Home, collection: int, source: str | Path, progress: Progress 
     with home.db.read() as session:
         version, plan = find_version(session, collection), make_plan(session, collection)
         names = Names(session, Cultivar, collection)
+        in_use = set(map(names.present, cultivars_in_use(session, collection)))
     if plan.out_of_date:
         raise UnicError("This collection's model is out of date. Rebuild it before merging.")
     with checkpoint.opened(source, progress) as folder:
@@ -59,7 +60,7 @@ def prepare(home: Home, collection: int, source: str | Path, progress: Progress 
     ours.check_mergeable(theirs)
     remarks = Remarks()
     spelled = settle("cultivar", theirs.cultivars, names.spellings, remarks)
-    matching = {name: own for name, own in spelled.items() if names.find(own) is not None}
+    matching = {name: own for name, own in spelled.items() if names.find(own) in in_use}
     new = [name for name in spelled if name not in matching]
     return Merge(
         name=Path(source).name,

@@ -1,7 +1,7 @@
 """Adding photos as tasks, and training on them."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -59,8 +59,17 @@ def target(home: Home, name: str | None, method: str | None, values: Mapping[str
     return Target(found.name, recipe, found.id)
 
 
-def add(home: Home, to: Target, found: Intake, progress: Progress = quiet) -> tuple[int, Preview]:
-    """Store the photos and record their tasks, all or nothing. Returns the collection's id too."""
+def add(
+    home: Home,
+    to: Target,
+    found: Intake,
+    progress: Progress = quiet,
+    along: Callable[[Session], None] | None = None,
+) -> tuple[int, Preview]:
+    """Store the photos and record their tasks, all or nothing. Returns the collection's id too.
+
+    `along` is done in the same transaction, and may refuse it by raising.
+    """
     # With a connection open, SQLite can still be read should the photos fill the disk.
     with home.files_lock(), home.db.engine.connect():
         require_records(home)
@@ -69,6 +78,8 @@ def add(home: Home, to: Target, found: Intake, progress: Progress = quiet) -> tu
             leftovers.expect_photos(home, checksums)
             _store(home, found.entries, progress)
             with home.db.write() as session:
+                if along:
+                    along(session)
                 leftovers.claim(session, "photo", checksums)
                 return _register(session, to, found)
         except Exception:

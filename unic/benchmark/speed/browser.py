@@ -1,6 +1,5 @@
 """The running app, in a real browser."""
 
-import json
 import math
 import os
 import shutil
@@ -90,9 +89,8 @@ def on_a_slow_link(bench: Bench) -> Iterator[Figure]:
     with _visiting(home) as (page, _):
         _open(page, page.get_by_role("tab", name="Verify"))
         page.get_by_role("button", name="Connect a phone").click()
-        page.get_by_role("button", name="Withdraw the access").wait_for()
-        given = json.loads((home / "phone.json").read_bytes())
-        page.goto("http://127.0.0.1:{port}/{token}/".format_map(given))
+        page.get_by_label("Network").select_option("127.0.0.1")
+        page.goto(page.locator("#link", has_text="127.0.0.1").inner_text())
         network = page.context.new_cdp_session(page)
         network.send("Network.enable")
         network.send("Network.emulateNetworkConditions", SLOW_LINK)
@@ -141,7 +139,7 @@ def _shoot(page: Any, photo: Path) -> float:
     """The seconds until the phone has its answer, less those that the laptop worked."""
     with page.expect_response("**/identify?*") as answer:
         began = time.perf_counter()
-        page.get_by_label("Take a photo").set_input_files(photo)
+        page.locator("#plant-camera").set_input_files(photo)
     whole, worked = time.perf_counter() - began, answer.value.headers["server-timing"]
     page.get_by_role("button", name="Next plant").click()
     return whole - float(worked.partition("=")[2]) / 1000

@@ -1,0 +1,89 @@
+"""Approving collected shots, and correcting their outlines."""
+
+import pytest
+from PIL import ImageFilter
+
+from app.workflows.correcting import curate, trash
+from app.workflows.walking import review, shots
+from storage.schema import Cultivar
+from tests.app.station import A, B
+from tests.scenery import LEFT, RIGHT, side_of, two_leaves
+from unic.errors import UnicError
+from unic.samples import draw_leaf
+
+
+def shown(field):
+    return review.begin(*field.at, field.walked.walk.id)
+
+
+def collected(station):
+    return [(photo.plant, photo) for photo in station.photos() if photo.trial == "North"]
+
+
+def test_a_shot_that_was_moved_during_the_review_is_taught_where_it_lies(field, taught, leaf):
+    phone = field.phone("collect")
+    wrong = phone.shoot(0, leaf(B))
+    stale = shown(field)
+    phone.remove(wrong)
+    phone.shoot(1, leaf(B))
+    with pytest.raises(UnicError, match="have changed"):
+        review.approve(stale)
+    assert not collected(taught)
+    review.approve(shown(field))
+    assert ([plot for plot, _ in collected(taught)], taught.counts[B]) == (["2"], 9)
+
+
+def test_a_rename_during_the_review_teaches_no_old_name(field, taught, leaf):
+    field.phone("collect").shoot(0, leaf(A))
+    stale = shown(field)
+    curate.rename(*field.at, Cultivar, A, "Williams")
+    curate.rename(*field.at, Cultivar, B, A)
+    with pytest.raises(UnicError, match="have changed"):
+        review.approve(stale)
+
+
+def test_a_shot_that_was_not_shown_goes_on_waiting(field, taught, leaf):
+    (phone := field.phone("collect")).shoot(0, leaf(A))
+    earlier = shown(field)
+    phone.shoot(1, leaf(B))
+    review.approve(earlier)
+    assert [plot for plot, _ in collected(taught)] == ["1"]
+    assert [entry.plant for entry in shown(field).found.entries] == ["2"]
+
+
+def test_one_photo_at_two_plots_is_taught_at_neither(field, leaf):
+    phone = field.phone("collect")
+    wrong = phone.shoot(0, leaf(B))
+    phone.shoot(1, leaf(B))
+    assert not review.approve(shown(field)).entries
+    phone.remove(wrong)
+    assert [entry.cultivar for entry in shown(field).found.entries] == [B]
+
+
+def test_an_approved_shot_stays_and_the_phone_says_so(field, taught, leaf):
+    phone = field.phone("collect")
+    shot = phone.shoot(0, leaf(A))
+    review.approve(shown(field))
+    phone.remove(shot)
+    assert "has been approved, so it stays" in phone.notices[-1]
+    assert ([one.fate["state"] for one in phone.shots], field.placed) == (["approved"], [("1", A)])
+    trash.remove_photos(*field.at, [photo.id for _, photo in collected(taught)])
+    shots.remove(*field.at, shot.key)
+    assert not field.placed
+
+
+def test_a_poor_shot_is_not_taught_and_a_tap_is(field_of, station, leaves, tmp_path):
+    station.add(leaves([0]))
+    field = field_of(station)
+    draw_leaf(5, size=512).filter(ImageFilter.GaussianBlur(5.5)).save(soft := tmp_path / "soft.jpg")
+    phone = field.phone("collect")
+    poor = phone.shoot(0, soft)
+    assert phone.said(0)["words"] == "No good shot yet"
+    good = phone.shoot(0, two_leaves(tmp_path / "sharp.jpg"))
+    tap = {"key": good.key, "how": "tap", "x": RIGHT[0], "y": RIGHT[1]}
+    assert side_of(phone.ask("outline", tap).json()["outlines"]) == [LEFT]
+
+    added = review.approve(shown(field))
+    assert [one.reason for one in added.left_out] == poor.fate["advice"] != []
+    [(_, photo)] = collected(station)
+    assert (side_of(photo.outlines["polygons"]), review.waiting(*field.at)) == ([LEFT], [])

@@ -1,0 +1,189 @@
+"""What the phone's page does by itself: its storage, its tabs, its camera and its Back."""
+
+import socket
+
+import pytest
+from playwright.sync_api import expect
+
+from app.phone import passes
+from app.phone.door import Door
+from app.phone.networks import THIS_COMPUTER
+from app.workflows.answering import history
+from app.workflows.walking import review, shot_files, shots, walks
+from tests.app.phone.handset import add_sheet
+from tests.app.station import A, B, C, Station
+from tests.app.ui.phoning import link_to, phone_at
+
+AS_RELEASED = """async (bytes) => {
+  const photo = new Uint8Array(bytes).buffer;
+  const query = { sheet: 1, purpose: "collect", stage: "R1", plot: 1 };
+  const plots = [["1", "Generated A", "Essex x Lee"], ["2", "Generated B", "Clark x Kent"]];
+  await store.put({
+    known: { collection: "My collection", trials: [{ id: 1, name: "Hill", plots }] },
+    "item a": { key: "a", made: 1, route: "shot", query, photo },
+    "item b": { key: "b", made: 1, route: "shot", query, photo: "sent", result: { advice: [] } },
+    "item c": { key: "c", made: 1, route: "identify", query: { plot: "p" }, photo },
+  });
+}"""
+
+
+@pytest.fixture
+def shot(leaves):
+    return lambda name, n=20: leaves(range(4), range(20, 24)) / name / f"s0-{n}.jpg"
+
+
+@pytest.fixture
+def door(taught, tmp_path):
+    rows = [(1, A, "Hill"), (2, B, "Hill"), (1, C, "Vale")]
+    add_sheet(taught, tmp_path, rows, header="plot,cultivar,trial")
+    (door := Door(taught.home)).open(taught.id, THIS_COMPUTER.address)
+    yield door
+    door.close()
+
+
+@pytest.fixture
+def phone(browser, taught, door):
+    with phone_at(browser, taught.home) as phone:
+        yield phone
+
+
+def tags_of_shots(station):
+    return [one.entry(shot).cultivar for one in walks.every(*station.at) for shot in one.shots]
+
+
+def test_shots_of_one_plant_add_up(phone, shot):
+    phone.press("Identify a plant")
+    for number in (20, 21):
+        phone.shoot(shot(B, number))
+    phone.has_shots("Sent", "Sent")
+    phone.is_told(B)
+    phone.press("Next plant")
+    phone.is_told("No photo yet")
+    phone.shoot(shot(C))
+    phone.is_told(C)
+
+
+def test_a_second_phone_joins_and_sees_what_is_left(browser, phone, taught, shot):
+    phone.page.get_by_label("Today’s growth stage").fill("R3")
+    phone.press("Collect")
+    phone.shoot(shot(A))
+    with phone_at(browser, taught.home) as second:
+        second.press("Collecting R3 1 of 3 plots", exact=False)
+        second.sees("from another phone")
+        second.press("Plots")
+        expect(second.page.locator("#left button")).to_have_text(["2 (Hill)", "1 (Vale)"])
+        second.press("1 (Vale)")
+        second.sees("Vale", "#trial")
+        second.shoot(shot(C))
+        second.has_shots("Sent")
+    phone.press("Plots")
+    phone.sees("1 plot left")
+    for screen in ("#walk", "#start", "#start"):
+        phone.page.evaluate("history.back()")
+        expect(phone.page.locator(screen)).to_be_visible()
+    assert phone.page.url == phone.link
+    assert (len(walks.every(*taught.at)), tags_of_shots(taught)) == (1, [A, C])
+
+
+def test_a_removal_holds_in_every_tab_and_one_that_is_refused_is_told(phone, taught, shot):
+    phone.press("Collect")
+    phone.shoot(shot(A))
+    phone.has_shots("Sent")
+    phone.page.context.set_offline(True)
+    phone.sees("No connection", "#status")
+    review.approve(review.begin(*taught.at, walks.every(*taught.at)[0].walk.id))
+    phone.press("Remove")
+    phone.has_shots("Being removed")
+    phone.page.context.set_offline(False)
+    phone.sees("has been approved, so it stays", "#notice")
+    phone.has_shots("Approved")
+
+    second = phone.another_tab()
+    second.has_shots("Approved")
+    phone.page.context.set_offline(True)
+    phone.shoot(shot(B))
+    second.has_shots("Waiting", "Approved")
+    second.press("Remove")
+    phone.has_shots("Approved")
+    with phone.page.context.expect_event("response", lambda one: "/remove?" in one.url):
+        phone.page.context.set_offline(False)
+    assert len(tags_of_shots(taught)) == 1
+
+
+def test_closed_storage_is_reopened_and_broken_storage_sends_from_memory(phone, taught, shot):
+    phone.press("Collect")
+    phone.page.context.set_offline(True)
+    phone.page.evaluate("store.opening.then((database) => database.close())")
+    phone.shoot(shot(A))
+    phone.sees("Kept on this phone: 1 shot", "#status")
+    phone.page.context.set_offline(False)
+    phone.has_shots("Sent")
+
+    phone.page.context.set_offline(True)
+    phone.page.evaluate("() => { IDBDatabase.prototype.transaction = () => { throw Error(); }; }")
+    phone.shoot(shot(A, 21))
+    phone.sees("keep this page open", "#status")
+    phone.page.context.set_offline(False)
+    phone.has_shots("Sent", "Sent")
+    assert tags_of_shots(taught) == [A, A]
+
+
+def test_a_page_that_was_discarded_behind_the_camera_says_so(phone):
+    phone.press("Collect")
+    with phone.page.expect_file_chooser():
+        phone.screen.get_by_label("Take a photo").click()
+    phone.page.reload()
+    phone.sees("that shot was not kept", "#notice")
+    phone.sees(A, "#tag")
+
+
+def test_shots_under_an_old_address_come_over_as_a_file(phone, door, taught, shot, tmp_path):
+    phone.press("Collect")
+    phone.page.context.set_offline(True)
+    phone.shoot(shot(A))
+    door.close()
+    phone.page.context.set_offline(False)
+    with socket.create_server((THIS_COMPUTER.address, passes.latest(taught.home).port)):
+        door.open(taught.id, THIS_COMPUTER.address)  # Another port, and so another origin.
+    phone.page.goto("about:blank")
+    phone.page.goto(phone.link)  # From the browser's cache.
+    with phone.page.expect_download() as coming:
+        phone.press("Save as a file")
+    coming.value.save_as(file := tmp_path / coming.value.suggested_filename)
+
+    phone.page.goto(link_to(taught.home))
+    phone.sees("North")
+    phone.page.get_by_label("Send a saved file of shots").set_input_files(file)
+    phone.sees("1 of 3 plots")
+    assert "1 shot placed" in shot_files.take_in(*taught.at, file.name, file)
+    assert tags_of_shots(taught) == [A]
+
+
+def test_a_shot_waits_through_another_collections_code(phone, door, taught, leaves, shot):
+    (second := Station(taught.home, taught.settings, "Second")).add(leaves([3], [0]))
+    phone.press("Identify a plant")
+    phone.page.context.set_offline(True)
+    phone.shoot(shot(A))
+    phone.page.goto("about:blank")
+    phone.page.context.set_offline(False)
+    door.open(second.id, THIS_COMPUTER.address)
+    phone.page.goto(link_to(taught.home))
+    phone.press("See")
+    phone.sees("For “My collection”")
+    assert not history.recent(*taught.at, 9)
+    door.open(taught.id, THIS_COMPUTER.address)
+    with phone.page.expect_response("**/identify?*"):
+        phone.page.goto(link_to(taught.home))
+    assert len(history.recent(*taught.at, 9)) == 1
+
+
+def test_what_waits_from_the_last_releases_page_arrives(phone, taught, shot):
+    phone.page.evaluate(AS_RELEASED, list(shot(B).read_bytes()))
+    with phone.page.expect_response("**/identify?*"):
+        phone.page.reload()
+    phone.sees("1 shot without a plot", "#strays")
+    assert "Essex" not in phone.kept and len(history.recent(*taught.at, 9)) == 1
+    walk = walks.begin(
+        *taught.at, walks.Outset(sheet=phone.page.evaluate("laptop.known.sheets[0].uid"))
+    )
+    assert (shots.move_agreeing(*taught.at, walk), tags_of_shots(taught)) == (1, [B])
