@@ -12,7 +12,7 @@ from unic.encoder.pipeline import Pipeline
 from unic.errors import UnreadableImage
 from unic.leaves import measures
 from unic.leaves.cutouts import cut_out
-from unic.outlines import Polygon
+from unic.outlines import Ends, Polygon
 from unic.progress import Progress, Step, quiet
 from unic.settings import PREPROCESSING
 from unic.task import Photo
@@ -40,6 +40,8 @@ class Measured:
     traits: dict[str, float]
     unit: Unit
     outline: Polygon  # Of length 1, with the tip at 0, 0.
+    found: Polygon  # Where it lies in its photo.
+    ends: Ends
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Range:
 def measure(
     photos: Sequence[Photo], progress: Progress = quiet, cache: FeatureCache | None = None
 ) -> Iterator[list[Measured]]:
-    """Each photo's leaves; none if it is unreadable, or if no leaf is found."""
+    """Each photo's leaves, by the newest method; none if it is unreadable or has none."""
     outliner = Outliner(_FINDING, cache or FeatureCache(), choose())
     for done, photo in enumerate(photos):
         progress(Step("Measuring leaves", done, len(photos)))
@@ -65,8 +67,9 @@ def measure(
             yield []
             continue
         scale = 1 if cutouts.on_marker_page else photo.scale
-        leaves = zip(cutouts.pixels, cutouts.boxes, strict=False)  # A whole photo has no box.
-        yield [_described(measures.measure(*leaf), scale) for leaf in leaves]
+        blades = map(measures.measure, cutouts.pixels, cutouts.boxes)  # A whole photo has no box.
+        leaves = zip(blades, cutouts.outlines.polygons, cutouts.ends, strict=True)
+        yield [_described(blade, found, ends, scale) for blade, found, ends in leaves]
 
 
 def unit_of(leaves: Iterable[Measured]) -> Unit:
@@ -83,7 +86,9 @@ def ranges(leaves: Sequence[Measured]) -> dict[str, Range]:
     return found
 
 
-def _described(blade: measures.Measures, per_centimetre: float | None) -> Measured:
+def _described(
+    blade: measures.Measures, found: Polygon, ends: Ends, per_centimetre: float | None
+) -> Measured:
     factor = 10 / per_centimetre if per_centimetre else 1
     values = (
         *(blade.length * factor, blade.width * factor),
@@ -93,4 +98,5 @@ def _described(blade: measures.Measures, per_centimetre: float | None) -> Measur
         *blade.colour,
     )
     traits = {trait: round(value, 3) for trait, value in zip(TRAITS, values, strict=True)}
-    return Measured(traits, "mm" if per_centimetre else "px", blade.outline.round(3).tolist())
+    unit: Unit = "mm" if per_centimetre else "px"
+    return Measured(traits, unit, blade.outline.round(3).tolist(), found, ends)

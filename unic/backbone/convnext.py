@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import cast
 
@@ -15,7 +14,6 @@ from unic.backbone.layers import Mlp
 
 STAGES = ((96, 3), (192, 3), (384, 9))  # ConvNeXt-T's widths and depths.
 THIRD_STAGE_TAPS = 3
-TAPS = 1 + THIRD_STAGE_TAPS
 EPS = 1e-6
 
 
@@ -70,10 +68,10 @@ class ConvNeXt(nn.Module):
         self.eval().requires_grad_(False)
         self.widths: tuple[int, ...] = (second, *[third] * THIRD_STAGE_TAPS)
 
-    def forward(self, images: Tensor, count: int = TAPS) -> list[Tensor]:
-        """The first `count` taps' tokens (n, positions, width), of images (n, 3, size, size)."""
+    def forward(self, images: Tensor) -> list[Tensor]:
+        """Each tap's tokens (n, positions, width), of images (n, 3, size, size) in 0..1."""
         taps = self._taps(images.to(self.mean.device))  # The GPU may have had no room for it.
-        return [tokens.to(images.device) for tokens in islice(taps, count)]
+        return [tokens.to(images.device) for tokens in taps]
 
     def _taps(self, images: Tensor) -> Iterator[Tensor]:
         first, second, third = cast(Iterable[Stage], self.stages)

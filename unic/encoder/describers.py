@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from unic.backbone.loader import load_companion
@@ -15,6 +16,7 @@ from unic.leaves import conditions, measures
 from unic.leaves.cutouts import Cutouts
 
 UNMEASURED = -1e4  # In the cache, where a NaN would be damage.
+SMALLEST = 16  # pixels: one position of a ConvNeXt's last tap
 
 
 class Depths:
@@ -49,6 +51,9 @@ class Regions(Depths):
             quarter for quarter in (1, 2, 3, 4) if f"vit {quarter}" in pipeline.blocks
         ]
         widths = [width for network in self._companions for width in network.widths]
+        self._two_sizes = pipeline.sees_two_sizes
+        if self._two_sizes:
+            widths += widths
         widths += [backbone.width] * len(self._quarters)
         self.layout = Layout(
             {name: PARTS * width for name, width in zip(pipeline.blocks, widths, strict=False)},
@@ -58,8 +63,12 @@ class Regions(Depths):
         self.backbone_layout = Layout(own, self.layout.measured)
 
     def see(self, images: Tensor, masks: Tensor) -> Tensor:
-        maps = [tokens for network in self._companions for tokens in network(images)]
-        return pooled([*maps, *self._maps(self._backbone(images))], masks)
+        sizes = [images]
+        if self._two_sizes:
+            half = max(SMALLEST, images.shape[-1] // 2)
+            sizes.append(F.interpolate(images, half, mode="bilinear", antialias=True))
+        maps = [tap for one in sizes for network in self._companions for tap in network(one)]
+        return pooled([*maps, *self._maps(self._backbone(sizes[-1]))], masks)
 
     def summarise(self, output: Output, masks: Tensor) -> Tensor:
         return pooled(self._maps(output), masks)

@@ -16,6 +16,8 @@ MEASURED = ("form", "proportion", "size", "on sheet", "conditions")
 EXPERTS_ALONE = ("vit 2", "vit 3", "vit 4", *MEASURED)
 EXPERTS_BESIDE = (*(f"convnext {tap}" for tap in (1, 2, 3, 4)), "vit 3", "vit 4", *MEASURED)
 SIZE_BESIDE = 0.75
+# From preprocessing 3, `thorough` adds the ConvNeXt at the whole size to those at half of it.
+FINE = tuple(f"fine {tap}" for tap in (1, 2, 3, 4))
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,26 @@ class Pipeline:
         finder: Finder = "surface" if settings.preprocessing == 1 else "segmenter"
         framing: Framing = "leaves" if settings.preprocessing == 1 else "flattened"
         companions = [] if settings.companion == "none" else [pinned(str(settings.companion))]
-        experts = settings.features == "experts"
+        views: str = settings.quality
+        blocks = DEPTHS
+        if settings.features == "experts":
+            views = "fine-degraded" if _is_fine(settings) else f"{settings.quality}-degraded"
+            blocks = EXPERTS_BESIDE if companions else EXPERTS_ALONE
+            if companions and _is_fine(settings):
+                blocks = FINE + blocks
         return cls(
             preprocessing=settings.preprocessing,
             finder=finder if settings.find_leaves else "none",
             framing=framing if settings.find_leaves else "whole",
-            views=f"{settings.quality}-degraded" if experts else settings.quality,
+            views=views,
             image_size=settings.image_size,
             backbones=(backbone, *companions),
-            blocks=DEPTHS if not experts else EXPERTS_BESIDE if companions else EXPERTS_ALONE,
+            blocks=blocks,
         )
+
+    @property
+    def sees_two_sizes(self) -> bool:
+        return FINE[0] in self.blocks
 
     @property
     def samples_degraded(self) -> bool:
@@ -84,4 +96,12 @@ class Pipeline:
 
 def vit_size(settings: Settings) -> int:
     assert settings.image_size
-    return round(settings.image_size * (1 if settings.companion == "none" else SIZE_BESIDE))
+    if settings.companion == "none":
+        return settings.image_size
+    return round(SIZE_BESIDE * settings.image_size / (2 if _is_fine(settings) else 1))
+
+
+def _is_fine(settings: Settings) -> bool:
+    """Whether `thorough` means fine detail. Before, it meant more views too."""
+    assert settings.preprocessing
+    return settings.quality == "thorough" and settings.preprocessing >= 3

@@ -7,6 +7,7 @@ import torch
 
 from unic.backbone import devices
 from unic.backbone.weights import BACKBONES, Origin
+from unic.encoder import sampling
 from unic.encoder.pipeline import Pipeline, vit_size
 from unic.learners.base import Learner
 from unic.leaves import views
@@ -29,13 +30,17 @@ def learning_seconds(
     projections = 24 * shape.width**2  # for one token in one block, as is the attention
     attention = 4 * tokens * shape.width
     operations = BLOCKS * tokens * (projections + attention)
+    pipeline = Pipeline.of(settings, Origin(settings.backbone))
     if settings.companion != "none":
-        operations += COMPANION_OPERATIONS * settings.image_size**2
-    teaching = views.SETS[Pipeline.of(settings, Origin(settings.backbone)).views].teaching
-    passes: float = (photos - cached) * len(teaching)
+        areas = 1.25 if pipeline.sees_two_sizes else 1
+        operations += round(COMPANION_OPERATIONS * areas * settings.image_size**2)
+    new = photos - cached
+    passes: float = new * len(views.SETS[pipeline.views].teaching)
+    if pipeline.samples_degraded and method.traits.only_sums:
+        passes -= max(0, new - sampling.MOST)  # if they are one trial
     passes += photos * method.extra_passes(settings)
     computing = passes * operations / (EFFICIENCY * _operations_a_second())
-    return START_SECONDS + computing + (photos - cached) * PHOTO_SECONDS
+    return START_SECONDS + computing + new * PHOTO_SECONDS
 
 
 @cache

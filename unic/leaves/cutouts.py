@@ -11,15 +11,15 @@ from PIL import Image
 
 from unic.answers import Problem
 from unic.leaves import straps
-from unic.leaves.axis.midribs import midrib_of
+from unic.leaves.axis.midribs import Midrib, midrib_of
 from unic.leaves.decoder import decode, jpeg, longer_side
 from unic.leaves.finder.search import Found
 from unic.leaves.frames import MARGIN, Frame, MidribFrame, SymmetryFrame
 from unic.leaves.markers import MarkerPage, mapped
 from unic.leaves.mattes import matte
-from unic.leaves.polygons import DECIMALS, WORKING_SIDE, margin_of
+from unic.leaves.polygons import DECIMALS, WORKING_SIDE, margin_of, mask_of, working_shape
 from unic.leaves.problems import problems
-from unic.outlines import Ends, Outlines
+from unic.outlines import Ends, Outlines, Polygon
 
 SEARCH_COVER = WORKING_SIDE * 3 // 4  # the shorter side of a 4:3 photo that is searched
 OVERSIZE = 440 / 384  # the Unic paper's training crops 384 pixels at random from 440
@@ -126,9 +126,20 @@ def _cut_by_midribs(
             pixels, mask, per_unit, to_photo = page.flattened(pixels, mask)
         frame = MidribFrame(midrib_of(pixels, mask))
         width, height = frame.sides / per_unit
-        ends = mapped((frame.midrib.ends + 0.5) / mask.shape[::-1], to_photo)
-        base, tip = ends.clip(0, 1).round(DECIMALS).tolist()
-        yield _Leaf(_cut(pixels, mask, frame), (float(width), float(height)), Ends(base, tip))
+        ends = _ends(frame.midrib, mask, to_photo)
+        yield _Leaf(_cut(pixels, mask, frame), (float(width), float(height)), ends)
+
+
+def ends_in(photo: Image.Image, outline: Polygon) -> Ends:
+    """Of the leaf within an outline."""
+    mask = mask_of(outline, working_shape(photo))
+    return _ends(midrib_of(np.asarray(photo), mask), mask, to_photo=np.eye(3))
+
+
+def _ends(midrib: Midrib, mask: np.ndarray, to_photo: np.ndarray) -> Ends:
+    ends = mapped((midrib.ends + 0.5) / mask.shape[::-1], to_photo)
+    base, tip = ends.clip(0, 1).round(DECIMALS).tolist()
+    return Ends(base, tip)
 
 
 def _detailed(path: Path, photo: Image.Image, cover: int) -> np.ndarray:

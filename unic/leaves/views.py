@@ -45,11 +45,13 @@ _TURNS = tuple(View(turn, mirrored) for turn in (0, 2) for mirrored in (False, T
 # A view costs a pass of every network, so each degraded one also teaches that the sides may be
 # exchanged, or the base mistaken for the tip.
 _DEGRADED = View(mirrored=True, degrade=softened), View(turn=2, degrade=harshened)
+_ONE_DEGRADED = Views((View(), View(one_of=_DEGRADED)), (View(),))
 SETS = {
     "plain": Views((View(),), (View(),)),
     "quick": Views((*_TURNS[:2], replace(_WARM, turn=2), replace(_COOL, turn=2)), _TURNS[:2]),
     "thorough": Views((*_TURNS, _WARM, _COOL), _TURNS),
-    "quick-degraded": Views((View(), View(one_of=_DEGRADED)), (View(),)),
+    "quick-degraded": _ONE_DEGRADED,
+    "fine-degraded": _ONE_DEGRADED,  # Its name gives `thorough` a shelf of its own in the cache.
     "thorough-degraded": Views((*_TURNS, *_DEGRADED), _TURNS),
 }
 

@@ -21,7 +21,7 @@ from app.workflows.teaching import preview
 from storage.schema import Cultivar, Stage
 from unic import measurements
 from unic.errors import UnicError
-from unic.intake import Intake, LeftOut, Options, Unlabelled
+from unic.intake import Intake, LeftOut, Options, Question, Unlabelled
 from unic.measurements import SIZED, TRAITS, Measured
 from unic.names import natural_key
 from unic.progress import Progress, quiet
@@ -59,10 +59,34 @@ class Leaf:
     trial: str | None
     unit: str  # Of its lengths: "mm" or "px".
     values: dict[str, float]  # By trait.
+    base: list[float] | None = None  # x, y as fractions of the upright photo.
+    tip: list[float] | None = None  # Earlier releases' results have neither.
 
     def as_json(self) -> dict[str, Any]:
         labels = {key: value for key, value in vars(self).items() if key != "values"}
         return labels | self.values
+
+
+@dataclass(frozen=True, kw_only=True)
+class Total:
+    """Of one photo."""
+
+    file: str
+    cultivar: str
+    leaves: int
+    unit: str
+    total_area: float
+
+    @classmethod
+    def of(cls, leaves: Sequence[Leaf]) -> "Total":
+        first, area = leaves[0], sum(leaf.values["area"] for leaf in leaves)
+        return cls(
+            file=first.file,
+            cultivar=first.cultivar,
+            leaves=len(leaves),
+            unit=first.unit,
+            total_area=round(area, 3),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,9 +115,19 @@ class Measurements(Filed):
         leaves = "1 leaf" if len(self.leaves) == 1 else f"{len(self.leaves):,} leaves"
         return f"{leaves} of {words.count(len(self.cultivars), 'cultivar')}"
 
+    @property
+    def photos(self) -> list[Total]:
+        each: list[list[Leaf]] = []
+        for leaf in self.leaves:
+            if leaf.number == 1:  # Two photos may have one name.
+                each.append([])
+            each[-1].append(leaf)
+        return list(map(Total.of, each))
+
     def as_json(self) -> dict[str, Any]:
         return {
             "leaves": [leaf.as_json() for leaf in self.leaves],
+            "photos": [vars(photo) for photo in self.photos],
             "cultivars": [summary.as_json() for summary in self.cultivars],
             "notes": self.notes,
         }
@@ -103,6 +137,7 @@ class Measurements(Filed):
         return [
             Table.of("Leaves", [self._leaf_row(leaf) for leaf in self.leaves]),
             Table.of("Cultivars", ranges),
+            Table.of("Photos", [self._photo_row(photo) for photo in self.photos]),
             Table("Notes", ["Note"], [[note] for note in self.notes]),
         ]
 
@@ -116,6 +151,16 @@ class Measurements(Filed):
             "Trial": leaf.trial,
             "Unit": leaf.unit,
             **{trait.title: leaf.values.get(key) for key, trait in self.traits.items()},
+            **self.stamp,
+        }
+
+    def _photo_row(self, photo: Total) -> dict[str, Cell]:
+        return {
+            "File": photo.file,
+            "Cultivar": photo.cultivar,
+            "Leaves": photo.leaves,
+            "Unit": self.traits["area"].unit(photo.unit),
+            "Total area": photo.total_area,
             **self.stamp,
         }
 
@@ -145,9 +190,14 @@ def read(
     """As an import is read, but a leaf need have no cultivar."""
     try:
         return preview.read(home, collection, source, scratch, options, progress)
-    except Unlabelled:
-        options = replace(options, cultivar=UNNAMED)
-        return preview.read(home, collection, source, scratch, options, progress)
+    except Question as question:  # One that is not about the cultivar is asked again.
+        options = replace(options, cultivar=options.cultivar or UNNAMED)
+        found = preview.read(home, collection, source, scratch, options, progress)
+        if isinstance(question, Unlabelled):
+            return found
+        return replace(
+            found, notes=[f"The leaves are measured without their cultivars. {question}"]
+        )
 
 
 def of_source(
@@ -168,7 +218,7 @@ def of_source(
             scale=entry.scale,
         )
         photos.append((entry.name, photo))
-    return _measure(home, collection, found.name, photos, found.left_out, progress)
+    return _measure(home, collection, found.name, photos, found.left_out, found.notes, progress)
 
 
 def of_collection(home: Home, collection: int, progress: Progress = quiet) -> Measurements:
@@ -179,7 +229,9 @@ def of_collection(home: Home, collection: int, progress: Progress = quiet) -> Me
     for row in rows:
         cultivar, stage = cultivars[row.cultivar_id], stages.get(row.stage_id)
         photos.append((row.name, replace(for_learning(home, row), cultivar=cultivar, stage=stage)))
-    return _measure(home, collection, collections.get(home, collection).name, photos, [], progress)
+    return _measure(
+        home, collection, collections.get(home, collection).name, photos, [], [], progress
+    )
 
 
 def _measure(
@@ -188,6 +240,7 @@ def _measure(
     title: str,
     photos: Sequence[tuple[str, unic.Photo]],
     left_out: Sequence[LeftOut],
+    notes: Sequence[str],
     progress: Progress,
 ) -> Measurements:
     """The result is kept, if there is a collection to keep it in."""
@@ -199,16 +252,18 @@ def _measure(
     for (name, photo), own in zip(photos, measured, strict=True):
         for number, leaf in enumerate(own, 1):
             leaves.append(_leaf(name, number, photo, leaf))
-            by_cultivar[photo.cultivar].append(replace(leaf, outline=[]))
+            by_cultivar[photo.cultivar].append(replace(leaf, outline=[], found=[]))
         if not own:
             left_out.append(LeftOut(name, "no leaf was found in it"))
         elif photo.cultivar not in examples:
-            examples[photo.cultivar] = album.keys_of([picture(photo.path, PICTURE_SIDE)])
+            outlines, ends = [leaf.found for leaf in own], [leaf.ends for leaf in own]
+            shown = picture(photo.path, PICTURE_SIDE, outlines, ends)
+            examples[photo.cultivar] = album.keys_of([shown])
     if not leaves:
         raise UnicError(f"No leaf was found in “{title}”, so there is nothing to measure.")
     with home.db.read() as session:
         active = active_version(session, collection)
-    notes = [NO_DUS]
+    notes = [NO_DUS, *notes]
     if any(leaf.unit == "px" for leaf in leaves):
         notes.append(NO_SCALE)
     names = sorted(by_cultivar, key=natural_key)
@@ -236,6 +291,8 @@ def _leaf(file: str, number: int, photo: unic.Photo, measured: Measured) -> Leaf
         trial=photo.trial,
         unit=measured.unit,
         values=measured.traits,
+        base=measured.ends.base,
+        tip=measured.ends.tip,
     )
 
 

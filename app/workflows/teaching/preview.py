@@ -13,7 +13,7 @@ from app.display import words
 from app.home import Home
 from app.records.corrections import known_names
 from app.records.names import Names, stage_order
-from app.records.queries import active_version, live
+from app.records.queries import active_version, collection_row, live
 from app.records.serving import active_model
 from app.records.timeline import Pairs, TaskSummary, summarise, timeline
 from app.workflows.correcting import trash
@@ -25,6 +25,8 @@ from unic.names import name_key, natural_key, some
 from unic.progress import Progress, quiet
 
 FEW_PHOTOS = 3
+MANY_CULTIVARS = 20
+TOLD_APART = 0.8  # A model that names fewer photos rightly has look-alikes.
 NO_COLLECTION = 0  # The id under which a collection that is yet to be made is previewed.
 
 
@@ -169,6 +171,12 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
             f"Very few photos (under {FEW_PHOTOS}) of {some(few, 10)}. Five or more leaves, from "
             "several plants, give better answers and a measured accuracy."
         )
+    if taught.keys() - known_before and _wants_detail(session, collection, len(taught)):
+        warnings.append(
+            f"With {len(taught):,} cultivars, some may differ only in fine detail. The thorough "
+            "quality sees more of it, and takes about three times as long: set quality=thorough "
+            "under Advanced, or with `unic configure`."
+        )
     waiting = len(trash.waiting(session, collection)) if collection != NO_COLLECTION else 0
     return Preview(
         intake=found,
@@ -180,6 +188,23 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
         updates=updates,
         waiting=waiting,
     )
+
+
+def _wants_detail(session: Session, collection: int, cultivars: int) -> bool:
+    """Whether the cultivars are many, and no model has shown that they are easily told apart."""
+    if cultivars < MANY_CULTIVARS:
+        return False
+    if collection == NO_COLLECTION:
+        return True
+    settings = collection_row(session, collection).recipe["settings"]
+    if (settings["quality"], settings["features"]) != ("quick", "experts"):
+        return False
+    if not (active := active_version(session, collection)):
+        return True
+    right = sum(own for own, _ in active.accuracy.values())
+    tested = sum(own for _, own in active.accuracy.values())
+    told_apart = tested and right >= TOLD_APART * tested and len(active.cultivars) >= cultivars / 2
+    return not (told_apart or active.base_id)  # An imported model fixes the settings.
 
 
 def _lacking(

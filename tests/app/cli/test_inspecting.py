@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 from openpyxl import load_workbook
+from PIL import Image
 
 from tests.app.station import A, B, C
-from unic.samples import write_leaves
+from unic.samples import draw_leaf, write_leaves
 
 
 def saved_again(unic, number, folder):
@@ -51,6 +52,25 @@ def test_measure_needs_neither_a_collection_nor_a_cultivar(unic, tmp_path):
     )
     assert (plain["unit"], scaled["unit"]) == ("px", "mm")
     assert scaled["length"] == pytest.approx(plain["length"] / 2, abs=0.01)
+
+
+def test_measure_gives_each_leafs_ends_and_each_photos_area_whatever_the_labels(unic, tmp_path):
+    sheet = Image.new("RGB", (640, 320))
+    sheet.paste(draw_leaf(0), (0, 0))
+    sheet.paste(draw_leaf(5).rotate(180), (320, 0))
+    for year in ("2024", "2025"):  # An import would ask what these folders are.
+        (tmp_path / "scans" / year).mkdir(parents=True)
+        sheet.save(tmp_path / "scans" / year / "sheet.jpg", quality=int(year) - 1934)
+    found = unic("measure", tmp_path / "scans", "--json")
+
+    left, right = sorted(found["leaves"][:2], key=lambda leaf: leaf["tip"])
+    assert left["tip"][1] < 0.2 < 0.5 < left["base"][1]
+    assert right["base"][1] < 0.5 < 0.8 < right["tip"][1]
+    assert [(photo["cultivar"], photo["leaves"]) for photo in found["photos"]] == [
+        ("Unnamed", 2)
+    ] * 2
+    assert found["photos"][0]["total_area"] == pytest.approx(left["area"] + right["area"])
+    assert any("seem to be years" in note for note in found["notes"])
 
 
 def test_measure_and_why(unic, taught, leaves, tmp_path):

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from app.records.recipes import Recipe
 from app.workflows import collections
 from app.workflows.answering import identify
 from app.workflows.correcting import curate, trash
@@ -51,6 +54,16 @@ def test_another_method_makes_the_model_out_of_date_until_it_is_rebuilt(taught, 
     taught.train()
     assert (taught.learner.name, taught.learner.settings.image_size) == ("facet", 32)
     assert not taught.plan.needed
+
+
+def test_what_another_computer_resolved_is_carried_forward():
+    here = Recipe.make("unic", {"head": "linear"})
+    card = {"quality": "thorough", "image_size": 448, "epochs": 20, "preprocessing": 2}
+    released = replace(here, settings=here.settings | card)
+    assert released.changed(None, {}) == released
+    assert released.changed(None, {"shrinkage": 1}).settings == released.settings | {"shrinkage": 1}
+    assert released.changed("instant", {}).settings["quality"] == "thorough"
+    assert released.changed(None, {"quality": "quick"}).settings["image_size"] == 112
 
 
 def test_every_method_is_offered_and_the_default_is_the_quickest(taught):

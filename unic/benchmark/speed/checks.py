@@ -13,9 +13,13 @@ import numpy as np
 import torch
 from timm import create_model
 
+from unic.backbone import weights
+from unic.backbone.devices import CPU, choose
 from unic.benchmark.speed.bench import Bench, Figure
 from unic.errors import Cancelled
 from unic.learners.base import Learner
+from unic.leaves.cutouts import searched
+from unic.leaves.finder.segmenter import Segmenter
 from unic.progress import Progress, Step, quiet
 from unic.task import Task
 
@@ -28,6 +32,8 @@ def checks(bench: Bench) -> Iterator[Figure]:
     torch.manual_seed(0)
     recipe = SHORT | {"backbone": create_model("vit_tiny_patch16_224", num_classes=0)}
     yield _Course(bench, "instant", recipe).on_the_cpu()
+    yield _Course(bench, "instant", {}, "`instant` at its defaults").on_the_cpu()
+    yield _segmenter_on_the_cpu(bench)
     for name in ("unic-paper", "facet-paper"):
         course = _Course(bench, name, recipe)
         yield course.on_the_cpu()
@@ -38,12 +44,29 @@ def checks(bench: Bench) -> Iterator[Figure]:
             yield from course.short_of_memory()
 
 
+def _segmenter_on_the_cpu(bench: Bench) -> Figure:
+    [photo] = bench.photos("segmenter", 1)
+    image, folder = searched(photo.path), weights.fetch(weights.SEGMENTER)
+
+    def logits(device: torch.device) -> np.ndarray:
+        segmenter = Segmenter(folder, device)
+        candidates = segmenter.candidates(segmenter.encode(image), [(0.5, 0.5)])
+        return np.stack([one.logits for one in candidates])
+
+    return _apart("The segmenter on the CPU: masks apart", logits(CPU), logits(choose()))
+
+
+def _apart(work: str, found: np.ndarray, expected: np.ndarray) -> Figure:
+    share = np.linalg.norm(found - expected) / np.linalg.norm(expected)
+    return Figure(work, 100 * float(share), "%", most=TOLERANCE)
+
+
 class _Course:
     """Two short tasks for one method. Each check takes them again, and compares the scores."""
 
-    def __init__(self, bench: Bench, name: str, recipe: dict[str, Any]) -> None:
+    def __init__(self, bench: Bench, name: str, recipe: dict[str, Any], title: str = "") -> None:
         each = bench.count(16, least=2)
-        self.name, self.folder = name, bench.folder / f"epochs-{name}"
+        self.title, self.folder = title or f"`{name}`", bench.folder / f"epochs-{name}"
         self.learner = partial(bench.learner, name, **recipe, batch_size=-(-2 * each // STEPS))
         self.photos = bench.photos("checks", 4 * each, each, megapixels=0.05)
         self.tasks = Task(self.photos[: 2 * each]), Task(self.photos[2 * each :])
@@ -115,8 +138,7 @@ class _Course:
         return np.concatenate([scored.scores for scored in learner.score(self.photos)])
 
     def _apart(self, how: str, scores: np.ndarray) -> Figure:
-        share = np.linalg.norm(scores - self.expected) / np.linalg.norm(self.expected)
-        return Figure(f"`{self.name}` {how}: scores apart", 100 * float(share), "%", most=TOLERANCE)
+        return _apart(f"{self.title} {how}: scores apart", scores, self.expected)
 
     def _count(self, what: str, count: int, **bound: Any) -> Figure:
-        return Figure(f"`{self.name}`: {what}", count, "", **bound)
+        return Figure(f"{self.title}: {what}", count, "", **bound)

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from app.records.queries import active_version
 from app.workflows import collections
 from app.workflows.reporting import report
 from app.workflows.teaching import preview, teach
@@ -40,6 +41,25 @@ def test_one_import_makes_a_task_for_each_stage_and_kind_in_the_order_of_growth(
         ("HC", ["R10"], [A, D]),
     ]
     assert [task.heading for task in taught.overview.tasks[1:]] == [t.heading for t in tasks]
+
+
+def test_the_preview_suggests_thorough_for_many_cultivars_until_they_are_told_apart(
+    taught, leaves, monkeypatch
+):
+    def suggests():
+        shown = preview.preview(*taught.at, taught.read(leaves([3])))
+        return any("quality=thorough" in warning for warning in shown.warnings)
+
+    def measured(right):
+        with taught.home.db.write() as session:
+            active_version(session, taught.id).accuracy = {"1": [right, 100]}
+
+    measured(right=50)
+    assert not suggests()
+    monkeypatch.setattr(preview, "MANY_CULTIVARS", 4)
+    assert suggests()
+    measured(right=95)
+    assert not suggests()
 
 
 def test_the_preview_says_what_would_happen_and_stores_nothing(taught, leaves, tmp_path):

@@ -17,6 +17,8 @@ def test_the_gpu_command_can_be_rehearsed_on_a_cpu(toy, capsys):
     bench("gpu", "--on-cpu", *toy, "--set=compile=off")
     table = capsys.readouterr().out
     assert "`facet-paper`: steps repeated on resuming | 0 |" in table
+    assert "`instant` at its defaults on the CPU in fp32: scores apart | 0 %" in table
+    assert "The segmenter on the CPU: masks apart | 0 %" in table
     assert "Training `unic-paper` at the paper's recipe" in table
 
 
@@ -64,6 +66,9 @@ def test_a_figure_is_set_beside_its_target(value, shown, met):
 
 def test_a_check_that_fails_fails_the_command(toy, monkeypatch):
     monkeypatch.setattr("unic.training.loop._resume", lambda *_: 0)
+    monkeypatch.setattr(
+        "unic.benchmark.speed.checks._segmenter_on_the_cpu", lambda _: Figure("", 0, "")
+    )
     monkeypatch.setattr("unic.benchmark.speed.table.at_the_papers_recipe", lambda _: [])
     with pytest.raises(unic.UnicError, match="failed: `unic-paper`: steps repeated on resuming"):
         bench("gpu", "--on-cpu", *toy, "--set=compile=off")
