@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from unic.errors import UnicError, UnreadableImage
-from unic.files.photos import checksum, find_photos
+from unic.files.photos import checksum
 from unic.names import name_key
 from unic.outlines import Outlines
 
@@ -82,22 +82,27 @@ class Task:
     def from_folder(
         cls, folder: str | Path, stage: str | None = None, scale: str | float | None = None
     ) -> Self:
-        """Read `<cultivar>/<photo>`. An unreadable file is named in a warning and skipped."""
+        """Read `<cultivar>/<photo>`, or another layout that an import reads, less its test photos.
+
+        An unreadable file is named in a warning and skipped.
+        """
+        from unic import intake
         from unic.leaves.decoder import decode
         from unic.leaves.scales import Scale
 
         photos, stated = [], Scale.parse(scale)
-        for path in find_photos(Path(folder)):
-            cultivar, *below = path.relative_to(folder).parts
+        try:
+            lessons = intake.lessons(Path(folder))
+        except intake.Question as question:
+            raise UnicError(f"{question.why} Lay {folder} out as <cultivar>/<photo>.") from question
+        for path, row in lessons:
             try:
                 decode(path, cover=32)
             except UnreadableImage as error:
                 warnings.warn(f"Skipped {str(path)!r}: {error}", stacklevel=2)
                 continue
-            if not below:
-                warnings.warn(f"Skipped {str(path)!r}: it is in no cultivar's folder", stacklevel=2)
-                continue
-            photos.append(Photo(path, cultivar, stage, scale=stated.of(path)))
+            photo = Photo(path, str(row.cultivar), stage or row.stage, row.plant, row.trial)
+            photos.append(replace(photo, scale=stated.of(path) or row.scale))
         if not photos:
             raise UnicError(f"Found no photos in {folder}. Lay it out as <cultivar>/<photo>.")
         return cls(photos)

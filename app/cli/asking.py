@@ -2,18 +2,18 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from app.cli.common import legible, say, table_lines
+from app.cli.common import say, table_lines
 from unic.errors import UnicError
-from unic.names import some
+from unic.names import name_key, some
 
 if TYPE_CHECKING:
-    from unic.intake import Fact, Options
+    from unic.intake import Choice, Entry, Fact, Options, Question
 
+EXAMPLES = 4
 Found = TypeVar("Found")
 Roles = Annotated[
     list[str] | None,
@@ -34,6 +34,14 @@ def fact_lines(facts: "Sequence[Fact]") -> list[str]:
     return table_lines(["Fact", "Role", "Values"], rows) if rows else []
 
 
+def example_lines(entries: "Sequence[Entry]") -> list[str]:
+    """A few photos with the labels that they get."""
+    rows = [(one.name, one.cultivar, one.stage, one.plant, one.trial) for one in entries[:EXAMPLES]]
+    return (
+        [*table_lines(["Photo", "Cultivar", "Stage", "Plant", "Trial"], rows), ""] if rows else []
+    )
+
+
 def settled(read: "Callable[[Options], Found]", options: "Options") -> Found:
     """What `read` finds, once whoever is at the terminal has answered its questions."""
     from unic.intake import Question
@@ -42,9 +50,28 @@ def settled(read: "Callable[[Options], Found]", options: "Options") -> Found:
         try:
             return read(options)
         except Question as question:
-            say(*fact_lines(question.facts))
-            if not (question.facts and sys.stdin.isatty()):
+            if not (question.choices and sys.stdin.isatty()):
+                say(*fact_lines(question.facts), *_choice_lines(question.choices))
                 raise
-            answer = typer.prompt(legible(f"{question.text}\nType a fact, or FACT=ROLE"), err=True)
-            chosen = roles([answer if "=" in answer else f"{answer}=cultivar"])
-            options = replace(options, roles={**options.roles, **chosen})
+            say(question.text, *_choice_lines(question.choices))
+            options = _answered(question, options)
+
+
+def _choice_lines(choices: "Sequence[Choice]") -> list[str]:
+    rows = [
+        (number, one.title, some(value[:40] for value in one.values), one.flag)
+        for number, one in enumerate(choices, 1)
+    ]
+    return ["", *table_lines(["", "Answer", "Gives", "Flag"], rows)] if rows else []
+
+
+def _answered(question: "Question", options: "Options") -> "Options":
+    offered = {name_key(one.fact or one.encoding or ""): one for one in question.choices}
+    offered |= {str(number): one for number, one in enumerate(question.choices, 1)}
+    while True:
+        answer = typer.prompt("Type its number, or FACT=ROLE", err=True)
+        if "=" in answer:
+            [(fact, role)] = roles([answer]).items()
+            return options.with_role(fact, role)
+        if choice := offered.get(name_key(answer)):
+            return choice.applied(options)

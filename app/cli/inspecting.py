@@ -146,7 +146,9 @@ def why(
     home, id = _opened(collection, out)
     with terminal() as progress:
         files = identify.search([photo])
-        [asked] = identify.identify(home, id, files, progress=progress, scale=scale).each
+        asked, *more = identify.identify(home, id, files, progress=progress, scale=scale).each
+        if more:
+            say(f"“{photo}” holds {len(more) + 1:,} photos. This is about {asked.name}.")
         result = explanations.explain(home, id, asked, progress)
     _give(home, result, as_json, out)
 

@@ -174,7 +174,7 @@ def _train(home: "Home", collection: int, rebuild: bool = False) -> None:
 
 def _show(shown: "Preview") -> None:
     show(f"Layout: {shown.intake.layout}")
-    show(*asking.fact_lines(shown.intake.facts), "")
+    show(*asking.fact_lines(shown.intake.facts), "", *asking.example_lines(shown.samples))
     if shown.entries:
         header = ["Cultivar", *(stage or "Photos" for stage in shown.stages)]
         print_table(header, ([name, *counts] for name, counts in shown.counts.items()))

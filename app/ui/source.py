@@ -1,33 +1,26 @@
 """Choosing labelled photos, which Teach and Verify do alike."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from app.display.pictures import picture
 from app.ui.page import Page, action
 from app.ui.site import Uploads
 from app.workflows.teaching import preview
 from unic.errors import UnicError
 from unic.intake import Fact, Intake, Options, Question
+from unic.intake.questions import Example
+from unic.intake.sheets.text import LANGUAGES
 
 ENCODINGS = {
-    "": "Guess",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
-    "gbk": "Chinese, simplified",
-    "cp950": "Chinese, traditional",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-    "cp852": "Central European, in a ZIP",
-    "cp866": "Cyrillic, in a ZIP",
+    "": "Not chosen",
+    **{zipped: f"{language}, in a ZIP" for language, (_, zipped) in LANGUAGES.items()},
+    **{own: language for language, (own, _) in LANGUAGES.items()},
 }
+FOLLOWING = ("stage", "plot")  # The roles that are asked for once the cultivar is chosen.
 
 
 class ReadingPage(Page):
@@ -37,7 +30,9 @@ class ReadingPage(Page):
     options = Options()
     facts: Sequence[Fact] = ()
     notes: Sequence[str] = ()
-    unsettled: str | None = None  # The question that the source has raised.
+    unsettled: Question | None = None  # What the source has raised.
+    picked: int | None = None  # The answer to it that is being considered.
+    following: Mapping[str, str] = {}  # The facts that are considered with it, by role.
     encodings = ENCODINGS
 
     def take_in(self) -> None:
@@ -45,16 +40,49 @@ class ReadingPage(Page):
         raise NotImplementedError
 
     def read_with(self, options: Options) -> None:
-        self.options, self.unsettled = options, None
+        self.options, self.unsettled, self.picked = options, None, None
         try:
             self.take_in()
         except Question as question:
-            self.facts, self.unsettled = question.facts, question.text
+            self.facts, self.unsettled = question.facts, question
+            guessed = {one.role: one.name for one in question.of_photos}
+            self.following = {role: guessed.get(role, "") for role in FOLLOWING}
+
+    def examples(self) -> list[tuple[Example, bytes | None]]:
+        """A few photos with the labels that they would get, once a cultivar is picked."""
+        if not self.unsettled or self.picked is None:
+            return []
+        choice = self.unsettled.choices[self.picked]
+        found = self.unsettled.examples({choice.role: choice.fact or "", **self.following})
+        return [(one, picture(one.path)) for one in found]
+
+    @action
+    def consider(self, choice: int, stage: str | None = None, plot: str | None = None) -> None:
+        if not self.unsettled or not 0 <= choice < len(self.unsettled.choices):
+            raise UnicError("This page is out of date. Reload it.")
+        self.picked = choice
+        facts = self.following if stage is None else {"stage": stage, "plot": plot or ""}
+        taken, self.following = {self.unsettled.choices[choice].fact}, {}
+        for role, fact in facts.items():  # A fact has one role.
+            self.following = {**self.following, role: "" if fact in taken else fact}
+            taken.add(fact)
+
+    @action
+    def answer(self, choice: int, stage: str | None = None, plot: str | None = None) -> None:
+        self.consider(choice, stage, plot)
+        assert self.unsettled
+        options = self.options
+        guessed = {one.role: one.name for one in self.unsettled.of_photos}
+        changed = {r: fact for r, fact in self.following.items() if fact != guessed.get(r, "")}
+        for role in changed.keys() & guessed.keys():
+            options = options.with_role(guessed[role], "none")
+        for role, fact in changed.items():
+            options = options.with_role(fact, role) if fact else options
+        self.read_with(self.unsettled.choices[choice].applied(options))
 
     @action
     def give_role(self, fact: str, role: str) -> None:
-        earlier = {name: one for name, one in self.options.roles.items() if name != fact}
-        self.read_with(replace(self.options, roles=earlier | {fact: role}))
+        self.read_with(self.options.with_role(fact, role))
 
     @action
     def choose_encoding(self, encoding: str) -> None:
@@ -99,8 +127,8 @@ class SourcePage(ReadingPage):
             self.forget()
             # Windows' "Copy as path" adds the quotes.
             self.source = Path(path.strip().strip('"')).expanduser() if files is None else files
-        kept = self.options.roles, self.options.encoding
-        self.read_with(Options(cultivar, stage, trial, False, scale, *kept))
+        given = replace(self.options, cultivar=cultivar, stage=stage, trial=trial, scale=scale)
+        self.read_with(given)
 
     @action
     def forget(self) -> None:

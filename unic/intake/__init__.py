@@ -2,6 +2,7 @@
 
 from unic.intake.corrected import read_labels
 from unic.intake.plots import read_plots
+from unic.intake.questions import Choice, Question, Unlabelled
 from unic.intake.records import (
     Entry,
     Fact,
@@ -9,13 +10,13 @@ from unic.intake.records import (
     Known,
     LeftOut,
     Options,
-    Question,
     Row,
-    Unlabelled,
 )
-from unic.intake.steps import claims, read
+from unic.intake.steps import read
+from unic.intake.unopened import claims, lessons
 
 __all__ = [
+    "Choice",
     "Entry",
     "Fact",
     "Intake",
@@ -26,6 +27,7 @@ __all__ = [
     "Row",
     "Unlabelled",
     "claims",
+    "lessons",
     "read",
     "read_labels",
     "read_plots",

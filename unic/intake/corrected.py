@@ -4,13 +4,15 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from unic.intake.labels import roles
+from unic.intake.labels import cells, encodings, roles
 from unic.intake.labels.columns import Sheet, read_sheets
 from unic.intake.labels.joins import FileIndex
-from unic.intake.labels.reading import check_names, choice_for, shape_of, with_roles
+from unic.intake.labels.reading import check_names, shape_of
 from unic.intake.paths import portable
-from unic.intake.records import NO_OPTIONS, NOTHING_KNOWN, Known, Options, Question, Remarks, Row
-from unic.intake.sheets.tables import NotLabels
+from unic.intake.questions import WHICH_CULTIVAR, Choice, Question, choices_of
+from unic.intake.records import NO_OPTIONS, NOTHING_KNOWN, Known, Options, Remarks, Row
+from unic.intake.sheets.text import Decoder
+from unic.intake.sheets.workbooks import NotLabels
 from unic.names import name_key
 
 _KEYS = {"file", "checksum", "plant", "plot"}  # what a row can point at photos with
@@ -25,25 +27,25 @@ def read_labels(
     remarks: Remarks | None = None,
 ) -> list[Row]:
     """The rows as they are written. The stored `photos` and `plants` show which column joins."""
-    sheets = read_sheets(file, file.name, options.encoding, remarks or Remarks())
+    remarks = remarks or Remarks()
+    decoder = Decoder(options.encoding, known.readings, remarks)
+    sheets = read_sheets(file, file.name, decoder, remarks)
     chosen = {**known.readings.get(shape_of(sheets), {}), **options.roles}
     check_names(sheets, [], options.roles)
     rows: list[Row] = []
-    for sheet in (one for one in sheets if choice_for(one.name, chosen) != "none"):
-        sheet = _with_key(with_roles(sheet, chosen, known), photos, plants)
-        sheet = replace(
-            sheet, columns=roles.as_chosen(roles.with_likely_cultivar(sheet.columns, known), chosen)
-        )
+    for sheet in (one for one in sheets if roles.choice_for(one.name, chosen) != "none"):
+        sheet = _with_key(cells.with_roles(sheet, chosen, known), photos, plants)
+        likely = roles.with_likely_cultivar(sheet.columns, known)
+        sheet = replace(sheet, columns=roles.as_chosen(likely, chosen))
+        encodings.confirm_sheet(sheet, known, {}, FileIndex(list(photos)) if sheet.guess else None)
         if not (found := {one.role for one in sheet.columns}) & _KEYS:
             continue
         if sheet.fault:
             raise NotLabels(sheet.fault)
         if len(found - {"none"}) < 2:
-            raise Question(
-                f"Which column of “{sheet.name}” is the cultivar?",
-                sheet.columns,
-                "--as COLUMN=ROLE",
-            )
+            idle = choices_of([one for one in sheet.columns if one.role == "none"], "cultivar")
+            why = f"No heading of “{sheet.name}” is a label's."
+            raise Question(why, WHICH_CULTIVAR, sheet.columns, idle, flags="--as COLUMN=ROLE")
         places = {row: f"Row {row} of “{sheet.name}”" for row in sheet.rows}
         labels = zip(sheet.rows, roles.labelled(sheet.rows, sheet.columns, places), strict=True)
         rows += [replace(row, number=int(number)) for number, row in labels]
@@ -66,7 +68,14 @@ def _with_key(sheet: Sheet, photos: Collection[str], plants: Collection[str]) ->
     }
     best = dict(pair for pair, count in counts.items() if count == max(1, *counts.values()))
     if len(best) > 1:
+        choices = [
+            Choice(c.title, c.distinct, c.name, best[c.name]) for c in idle if c.name in best
+        ]
         raise Question(
-            f"Which column of “{sheet.name}” names the photos?", sheet.columns, "--as COLUMN=file"
+            f"Several columns of “{sheet.name}” fit the collection's photos.",
+            "Which of these names the photos?",
+            sheet.columns,
+            choices,
+            flags="--as COLUMN=file",
         )
     return replace(sheet, columns=roles.as_chosen(sheet.columns, best))

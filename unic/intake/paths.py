@@ -8,9 +8,9 @@ from unic.files.photos import may_be_photo
 
 OUTLINES = "unic-outlines.json"  # A photo export has them there, by checksum.
 OUTSIDE = "its path leads outside the folder it came with"
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-OTHER_WORKBOOK_SUFFIXES = (".xls", ".ods", ".numbers")
-SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", *WORKBOOK_SUFFIXES, *OTHER_WORKBOOK_SUFFIXES)
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+ANNOTATION_SUFFIXES = (".json", ".xml", ".yaml", ".yml")  # Labelling tools write these.
+SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", *WORKBOOK_SUFFIXES)
 
 
 def portable(text: str) -> PurePosixPath:

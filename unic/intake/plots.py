@@ -4,11 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from unic.errors import UnicError
-from unic.intake.labels import roles
+from unic.intake.labels import cells, encodings, roles
 from unic.intake.labels.columns import Sheet, read_sheets
-from unic.intake.labels.reading import check_names, with_roles
+from unic.intake.labels.reading import check_names
 from unic.intake.labels.spelling import settle
-from unic.intake.records import NO_OPTIONS, NOTHING_KNOWN, Known, Options, Question, Remarks, Row
+from unic.intake.questions import Question, choices_of
+from unic.intake.records import NO_OPTIONS, NOTHING_KNOWN, Known, Options, Remarks, Row
+from unic.intake.sheets.text import Decoder
 from unic.names import clean_name
 
 MOST_PLOTS = 20_000
@@ -23,14 +25,16 @@ def read_plots(
 ) -> list[Row]:
     """Each plot once, in the sheet's order. `name` is the file's, as the user knows it."""
     remarks = remarks or Remarks()
-    sheets = read_sheets(file, name, options.encoding, remarks)
+    sheets = read_sheets(file, name, Decoder(options.encoding, known.readings, remarks), remarks)
     check_names(sheets, [], options.roles)
-    sheets = [with_roles(sheet, options.roles, known) for sheet in sheets]
+    sheets = [cells.with_roles(sheet, options.roles, known) for sheet in sheets]
     sheets = [replace(s, columns=roles.with_likely_cultivar(s.columns, known)) for s in sheets]
+    sheets = [replace(cells.with_synonyms(s, known, remarks), rows=s.plot_rows) for s in sheets]
     if not (usable := [sheet for sheet in sheets if not _lacking(sheet)]):
-        role = _lacking(sheet := max(sheets, key=lambda one: len(one.rows)))
-        text = f"Which column of “{sheet.name}” is the {role}?"
-        raise Question(text, sheet.columns, f"--as COLUMN={role}")
+        with encodings.asked_first(sheets, known):
+            raise _about_lacking(max(sheets, key=lambda one: len(one.rows)))
+    for sheet in usable:
+        encodings.confirm_sheet(sheet, known, {})
     if sum(len(sheet.rows) for sheet in usable) > MOST_PLOTS:
         raise UnicError(f"“{name}” has more than the limit of {MOST_PLOTS:,} plots. Split it.")
     rows = [row for sheet in usable for row in _rows(sheet, remarks)]
@@ -45,6 +49,17 @@ def _lacking(sheet: Sheet) -> str | None:
     if not (sheet.column("plot") or sheet.column("plant")):
         return "plot"
     return None if sheet.column("cultivar") else "cultivar"
+
+
+def _about_lacking(sheet: Sheet) -> Question:
+    role = str(_lacking(sheet))
+    return Question(
+        f"No heading of “{sheet.name}” says which column is the {role}.",
+        f"Which of these names the {role}?",
+        sheet.columns,
+        choices_of([one for one in sheet.columns if one.role == "none"], role),
+        flags=f"--as COLUMN={role}",
+    )
 
 
 def _rows(sheet: Sheet, remarks: Remarks) -> list[Row]:

@@ -1,11 +1,10 @@
 """What goes into an import, what passes between its steps, and what comes out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from unic.errors import UnicError
 from unic.outlines import Outlines
 
 Split = Literal["train", "test"]
@@ -13,9 +12,16 @@ SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training", "val", "valid", "validation"), "train"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
-LABELS = ("cultivar", "stage", "plot", "plant", "trial", "split")
+LABELS = ("cultivar", "stage", "plot", "plant", "trial", "site", "split")
 ROLES = (*LABELS, "file", "scale", "checksum", "none")  # A column that is the file joins the rows.
-WHICH = "--as FACT=cultivar, or --cultivar NAME"
+LABEL = "label in the photo"
+_TITLES = {
+    "folder 0": "The folder that you chose",
+    "folder 1": "The folders inside it",
+    "split folder": "The training and test folders",
+    "name": "The file’s name",
+    LABEL: "The barcode in the photo",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,10 @@ class Options:
     scale: str | None = None  # as `Scale.parse` takes it
     roles: Mapping[str, str] = field(default_factory=dict)  # by the fact's name
     encoding: str | None = None  # of text that is not Unicode
+
+    def with_role(self, fact: str, role: str) -> "Options":
+        earlier = {name: one for name, one in self.roles.items() if name != fact}
+        return replace(self, roles=earlier | {fact: role})
 
 
 @dataclass(frozen=True)
@@ -70,12 +80,12 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Fact:
-    """A folder level, a part of the file names, a column, or a whole sheet."""
+    """A folder level, a part of the file names, a column, a pair of columns, or a whole sheet."""
 
     name: str
     values: Mapping[str, str]  # by photo; a photo may lack one
     role: str = "none"
-    kind: Literal["folder", "name", "column", "sheet"] = "column"
+    kind: Literal["folder", "name", "column", "pair", "sheet"] = "column"
 
     @property
     def distinct(self) -> list[str]:
@@ -83,19 +93,22 @@ class Fact:
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return {"sheet": ("sheet", "none"), "column": ROLES}.get(self.kind, (*LABELS, "none"))
+        if self.kind == "sheet":
+            return ("sheet", "none")
+        return ROLES if self.kind in ("column", "pair") else (*LABELS, "none")
 
-
-class Question(UnicError):
-    """The import would have to guess. `text` says why; the message adds the terminal's flags."""
-
-    def __init__(self, text: str, facts: Sequence[Fact] = (), flags: str = WHICH) -> None:
-        super().__init__(f"{text} Settle it with {flags}.")
-        self.text, self.facts = text, facts
-
-
-class Unlabelled(Question):
-    """Nothing at all in the source could be the cultivar."""
+    @property
+    def title(self) -> str:
+        """What the user would call it."""
+        if self.kind in ("column", "pair", "sheet"):
+            noun = "columns" if self.kind == "pair" else self.kind
+            return f"The {noun} “{self.name}”"
+        if self.name in _TITLES:
+            return _TITLES[self.name]
+        number = self.name.split()[-1]
+        if self.kind == "folder":
+            return f"The folders {number} levels down"
+        return f"Part {number} of the file’s name"
 
 
 @dataclass(frozen=True)
@@ -127,14 +140,16 @@ class Row:
     scale: float | None = None
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
     number: int = field(default=0, compare=False)  # the row's place in its sheet, from 1
+    original: str | None = field(default=None, compare=False)  # the name before a photo export
 
 
 @dataclass
 class Remarks:
-    """What the steps of an import have to tell the user."""
+    """What the steps of an import have to tell the user, and the collection is to remember."""
 
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    readings: dict[str, dict[str, str]] = field(default_factory=dict)  # for `Known.readings`
 
     def leave_out(self, name: str, reason: str) -> None:
         self.left_out.append(LeftOut(name, reason))

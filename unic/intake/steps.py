@@ -1,23 +1,24 @@
 """The steps of reading a source, in order."""
 
 import json
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from unic.errors import UnicError
-from unic.intake.labels import absent, roles
+from unic.intake.labels import absent, cells, encodings, roles
 from unic.intake.labels.barcodes import read_barcodes, with_barcodes
-from unic.intake.labels.columns import Sheet, read_sheets
+from unic.intake.labels.columns import NoRows, Sheet, read_sheets
+from unic.intake.labels.doubts import annotation_among
 from unic.intake.labels.entries import make_entries
 from unic.intake.labels.folders import OWN, folder_facts, name_facts
+from unic.intake.labels.joins import FileIndex
 from unic.intake.labels.reading import Reading, check_names, shape_of
 from unic.intake.labels.ufg import is_list, ufg_sheets
-from unic.intake.paths import OUTLINES, portable, suffix
+from unic.intake.paths import OUTLINES, WORKBOOK_SUFFIXES, portable, suffix
+from unic.intake.questions import Question
 from unic.intake.records import (
     LABELS,
     NO_OPTIONS,
@@ -30,21 +31,21 @@ from unic.intake.records import (
     Remarks,
     Row,
 )
-from unic.intake.sheets.tables import NotLabels
+from unic.intake.sheets.text import Decoder
+from unic.intake.sheets.workbooks import NotLabels
 from unic.intake.sources.listing import Listing
 from unic.intake.sources.probe import probe
-from unic.intake.sources.source import list_folder, list_source
+from unic.intake.sources.source import list_source
 from unic.leaves.pages import is_scan
 from unic.leaves.scales import Scale
-from unic.names import clean_name, some, trim
+from unic.names import clean_name, trim
 from unic.outlines import Outlines
 from unic.progress import Progress, quiet
 
 
-class _Labels(NamedTuple):
+class Labels(NamedTuple):
     facts: list[Fact]
     rows: list[Row]  # one a photo
-    remembered: dict[str, Mapping[str, str]]  # roles, by shape
     unjoined: list[Row]  # those of the sheets that have no photo
 
 
@@ -63,22 +64,26 @@ def read(
     options = _cleaned(options)
     Scale.parse(options.scale)  # A mistake in it is reported before the long check.
     remarks = Remarks()
-    listing = list_source(source, scratch, options.encoding, remarks, progress)
+    decoder = Decoder(options.encoding, known.readings, remarks)
+    listing = list_source(source, scratch, decoder, remarks, progress)
     listing.drop_documents(remarks, keep=is_scan)
     if not listing.photos():
         raise UnicError(f"There are no photos in “{listing.name}”.{_causes(remarks)}")
-    sheets, unread = _sheets(listing, options, known, remarks)
+    encodings.confirm_archive(listing, known)
+    labeller = Labeller.of(listing, decoder, options, known, remarks)
     # Photos are checked before they are labelled, so that a broken file cannot sway the reading.
     usable = probe(
         {name: listing.files[name] for name in listing.photos()}, scratch, remarks, progress
     )
     if not usable:
         raise UnicError(f"There is no usable photo in “{listing.name}”.{_causes(remarks)}")
-    codes = read_barcodes({name: pages[0].path for name, pages in usable.items()}, progress)
-    label = partial(
-        _label, listing, sheets=sheets, unread=unread, options=options, known=known, codes=codes
-    )
-    labels = label(list(usable), remarks=remarks)
+    files = {name: pages[0].path for name, pages in usable.items()}
+    codes = read_barcodes(files, progress)
+    try:
+        labels = labeller.label(list(usable), codes, remarks)
+    except Question as question:
+        question.photos = files
+        raise
     entries = _with_outlines(make_entries(labels.rows, usable, options, known, remarks), listing)
     if not entries:
         raise UnicError(f"There is no usable photo in “{listing.name}”.{_causes(remarks)}")
@@ -87,88 +92,87 @@ def read(
     lacking = [*(row for row in lacking if row.plant), *labels.unjoined]
     if len(usable) < len(listing.photos()):  # Their paths may name plots that no sheet has.
         with suppress(UnicError):
-            whole = label(listing.photos(), remarks=Remarks()).rows
+            whole = labeller.label(listing.photos(), codes, Remarks()).rows
             if set(labels.rows) <= set(whole):
                 lacking += [row for row in whole if row.plant and row.file not in usable]
+    originals = {row.file: row.original for row in labels.rows if row.original}
     layout = ", ".join(f"{f.role} from {f.name}" for f in labels.facts if f.role in LABELS)
     return Intake(
-        *(listing.name, layout or "photos only", entries, remarks.left_out, remarks.notes),
-        *(labels.facts, listing.named, labels.remembered),
-        absent.as_entries_are(lacking, entries, options, known),
+        name=listing.name,
+        layout=layout or "photos only",
+        entries=[replace(one, name=originals.get(one.name, one.name)) for one in entries],
+        left_out=remarks.left_out,
+        notes=remarks.notes,
+        facts=labels.facts,
+        named=listing.named,
+        reading=remarks.readings,
+        absent=absent.as_entries_are(lacking, entries, options, known),
     )
 
 
-def claims(folder: Path) -> list[tuple[Path, Row]]:
-    """A folder's photos with the labels that `read` finds, but with no photo opened.
+@dataclass(frozen=True)
+class Labeller:
+    """A source with its sheets read, which labels its photos without opening them."""
 
-    What is left out is told in one warning.
-    """
-    listing = list_folder(folder, remarks := Remarks())
-    listing.drop_documents(remarks, keep=lambda _: False)
-    if not (photos := listing.photos()):
-        raise UnicError(f"There are no photos in “{listing.name}”.")
-    given = NO_OPTIONS, NOTHING_KNOWN, remarks
-    sheets, unread = _sheets(listing, *given)
-    rows = _label(listing, photos, sheets, unread, *given, codes={}).rows
-    left_out = [f"{item.name}: {item.reason}" for item in remarks.left_out]
-    if left_out := left_out + [
-        f"{row.file}: it has no cultivar" for row in rows if not row.cultivar
-    ]:
-        warnings.warn(f"Left out {some(left_out)}.", stacklevel=2)
-    return [(listing.files[row.file], row) for row in rows if row.file and row.cultivar]
+    listing: Listing
+    sheets: list[Sheet]
+    unread: dict[str, str]  # Why some files that may be label sheets cannot be read.
+    options: Options
+    known: Known
 
+    @classmethod
+    def of(
+        cls, listing: Listing, decoder: Decoder, options: Options, known: Known, remarks: Remarks
+    ) -> "Labeller":
+        sheets, unread = ufg_sheets(listing, decoder, known), dict[str, str]()
+        is_ufg = bool(sheets)
+        for name in [listing.sheet] if listing.sheet else listing.sheets():
+            if is_ufg:
+                if not is_list(portable(name)):
+                    remarks.leave_out(name, "no list in anno/ names it")
+                continue
+            try:
+                sheets += read_sheets(listing.files[name], name, decoder, remarks)
+            except NotLabels as error:
+                if listing.sheet:
+                    raise
+                remarks.leave_out(name, f"not a label sheet: {error}")
+                if isinstance(error, NoRows) or suffix(name) in WORKBOOK_SUFFIXES:
+                    unread[name] = str(error)
+        return cls(listing, sheets, unread, options, known)
 
-def _sheets(
-    listing: Listing, options: Options, known: Known, remarks: Remarks
-) -> tuple[list[Sheet], dict[str, str]]:
-    """The sheets, and why some workbooks cannot be opened."""
-    sheets, unread = ufg_sheets(listing, options.encoding, known, remarks), dict[str, str]()
-    is_ufg = bool(sheets)
-    for name in [listing.sheet] if listing.sheet else listing.sheets():
-        if is_ufg:
-            if not is_list(portable(name)):
-                remarks.leave_out(name, "no list in anno/ names it")
-            continue
-        try:
-            sheets += read_sheets(listing.files[name], name, options.encoding, remarks)
-        except NotLabels as error:
-            if listing.sheet:
-                raise
-            remarks.leave_out(name, f"not a label sheet: {error}")
-            unread |= (
-                {} if suffix(name) in (".txt", ".csv", ".tsv", ".jsonl") else {name: str(error)}
-            )
-    return sheets, unread
+    def label(self, photos: list[str], codes: Mapping[str, str], remarks: Remarks) -> Labels:
+        """`codes` are the barcodes in the photos."""
+        options, known, listing = self.options, self.known, self.listing
+        paths = [*folder_facts(photos, listing.folder, options, known), *name_facts(photos)]
+        paths = with_barcodes(paths, codes, self.sheets, known)
+        options = self._with_habits(paths, remarks)
+        sheets = [cells.with_roles(sheet, options.roles, known) for sheet in self.sheets]
+        sheets = [cells.with_synonyms(sheet, known, remarks) for sheet in sheets]
+        check_names(sheets, paths, self.options.roles)
+        reading = Reading(photos, paths, options, known, remarks, annotation_among(listing, photos))
+        index = FileIndex(photos) if any(sheet.guess for sheet in sheets) else None
+        with encodings.asked_first(sheets, known, index):
+            for name, reason in self.unread.items():
+                reading.miss(name, reason)
+            for sheet in sheets:
+                reading.take(sheet, pointed_at=bool(listing.sheet) and len(sheets) == 1)
+            facts, rows = reading.rows()
+        for sheet in reading.unjoined:
+            encodings.confirm_sheet(sheet, known, {one.name: one.role for one in facts}, index)
+        return Labels(facts, rows, list(absent.unjoined(reading.unjoined, facts)))
 
-
-def _label(
-    listing: Listing,
-    photos: list[str],
-    sheets: list[Sheet],
-    unread: dict[str, str],
-    options: Options,
-    known: Known,
-    remarks: Remarks,
-    codes: Mapping[str, str],
-) -> _Labels:
-    paths = [*folder_facts(photos, listing.folder, options, known), *name_facts(photos)]
-    paths = with_barcodes(paths, codes, sheets, known)
-    check_names(sheets, paths, options.roles)
-    shape = shape_of(sheets, paths)
-    before = {} if options.swap or options.cultivar else known.readings.get(shape, {})
-    if before and not _contradicted(before, paths, known):
-        earlier = {name: role for name, role in before.items() if name not in options.roles}
-        options = replace(options, roles={**earlier, **options.roles})
-        remarks.notes.append("It is read as the last import of this shape was.")
-    reading = Reading(photos, paths, options, known, remarks)
-    for name, reason in unread.items():
-        reading.miss(name, reason)
-    for sheet in sheets:
-        reading.take(sheet, pointed_at=bool(listing.sheet) and len(sheets) == 1)
-    lasting = {name: role for name, role in options.roles.items() if name != OWN}
-    facts, rows = reading.rows()
-    unjoined = list(absent.unjoined(reading.unjoined, facts))
-    return _Labels(facts, rows, {shape: lasting} if lasting else {}, unjoined)
+    def _with_habits(self, paths: list[Fact], remarks: Remarks) -> Options:
+        """With the roles of the last import of this shape. Those of this one are remembered."""
+        options, shape = self.options, shape_of(self.sheets, paths)
+        before = {} if options.swap or options.cultivar else self.known.readings.get(shape, {})
+        if before and not _contradicted(before, paths, self.known):
+            earlier = {name: role for name, role in before.items() if name not in options.roles}
+            options = replace(options, roles={**earlier, **options.roles})
+            remarks.notes.append("It is read as the last import of this shape was.")
+        if lasting := {name: role for name, role in options.roles.items() if name != OWN}:
+            remarks.readings[shape] = lasting
+        return options
 
 
 def _contradicted(chosen: Mapping[str, str], paths: list[Fact], known: Known) -> bool:

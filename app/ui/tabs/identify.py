@@ -99,7 +99,7 @@ class Identify(OutlinePage, FilingPage):
         self.found = identify.identify(self.home, self.id, every, *given)
         self.files, self.one_plant, self.scale = every, one_plant, scale
         self.among, self.starts = tuple(self.found.among), {}
-        self.choose(len(every) - 1 if earlier and new else 0)
+        self.choose(len(self.found.each) - 1 if earlier and new else 0)
 
     @action
     def next_plant(self) -> None:

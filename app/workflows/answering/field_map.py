@@ -1,16 +1,16 @@
 """A verification laid out as the field is, where the user's sheet has rows and columns."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from unic.intake.labels.roles import plain
+from unic.intake.labels.headings import plain
 from unic.names import natural_key, some
 from unic.planting import Place, PlantingError, Plot, planting_errors
 
-# A sheet's headings for the two axes. Beside a range, a row is the other axis.
-_ROWS = "range row zeile reihe fila linha ligne rang riga rij wiersz ряд 行"
+# A sheet's headings for the two axes. Where it has no columns, a row lies across a range.
+_ROWS = "row range zeile reihe fila linha ligne rang riga rij wiersz ряд 行"
 _COLUMNS = "column col pass row spalte columna coluna colonne colonna kolom kolumna столбец 列"
 MOST_CELLS = 20_000
 
@@ -89,12 +89,18 @@ def _told(error: PlantingError, plots: str, axes: tuple[str, str]) -> str:
     return f"The plots {plots} seem to be shifted: each looks like the tag in the {way} {axis}."
 
 
-def _axes(plants: Iterable[Placed]) -> tuple[str, str] | None:
+def _axes(plants: Collection[Placed]) -> tuple[str, str] | None:
     headings = {_stem(heading): heading for plant in plants for heading in plant.columns}
-    for down, across in product(_ROWS.split(), _COLUMNS.split()):
-        if down != across and down in headings and across in headings:
-            return headings[down], headings[across]
-    return None
+    pairs = [
+        (headings[down], headings[across])
+        for down, across in product(_ROWS.split(), _COLUMNS.split())
+        if down != across and down in headings and across in headings
+    ]
+
+    def places(pair: tuple[str, str]) -> int:
+        return len({tuple(map(plant.columns.get, pair)) for plant in plants})
+
+    return max(pairs, key=places, default=None)  # The first of those that tell most plots apart.
 
 
 def _stem(heading: str) -> str:

@@ -21,7 +21,9 @@ from storage.schema import Cultivar, Identification
 from storage.schema import Photo as StoredPhoto
 from unic.answers import Answer, Candidate
 from unic.errors import UnicError
-from unic.files.photos import MAX_BYTES, checksum, find_photos
+from unic.files.photos import MAX_BYTES, checksum
+from unic.files.staging import scratch
+from unic.intake import loose
 from unic.leaves.scales import Scale
 from unic.outlines import Outlines
 from unic.progress import Progress, quiet
@@ -104,7 +106,7 @@ def search(paths: Iterable[Path]) -> list[tuple[str, Path]]:
     for path in paths:
         if not path.exists():
             raise UnicError(f"There is no file or folder “{path}”.")
-        if not (found := find_photos(path) if path.is_dir() else [path]):
+        if not (found := loose.files_in(path) if path.is_dir() else [path]):
             raise UnicError(f"There are no photos in “{path}”.")
         files += found
     return [(_printable(str(path)), path) for path in dict.fromkeys(files)]
@@ -123,6 +125,7 @@ def identify(
 ) -> Identifications:
     """Answer, and add to the history. With `keep`, the files are uploads that must be stored.
 
+    Each page of a scan and each photo in a ZIP is answered, and stored since it has no file.
     A photo that is answered `again` changes its entry, which that gives by checksum.
     """
     from unic.scoring.photo_answers import answers
@@ -132,16 +135,22 @@ def identify(
     stated, model = Scale.parse(scale), active_model(home, collection)
     with home.db.read() as session:
         among, chosen = _candidates(session, model, among), chosen_outlines(session, collection)
-    checksums = [_checksum(path) for _, path in files]
-    photos = [
-        Photo(path, checksum=checksum, outlines=chosen.get(checksum or ""), scale=stated.of(path))
-        for (_, path), checksum in zip(files, checksums, strict=True)
-    ]
-    each, together = answers(model.learner, photos, among, progress)
-    results = [
-        Identified(name, photo, answer, _remember(model, name, photo, answer, keep, again or {}))
-        for (name, _), photo, answer in zip(files, photos, each, strict=True)
-    ]
+    with scratch() as folder:
+        found = list(loose.unpacked(files, folder, progress))
+        checksums = [_checksum(one.path) for one in found]
+        photos = [
+            Photo(one.path, checksum=key, outlines=chosen.get(key or ""), scale=stated.of(one.path))
+            for one, key in zip(found, checksums, strict=True)
+        ]
+        each, together = answers(model.learner, photos, among, progress)
+        results = []
+        for one, photo, answer in zip(found, photos, each, strict=True):
+            if one.problem and answer.reason:
+                answer = replace(answer, reason=one.problem)
+            id = _remember(model, one.name, photo, answer, keep or one.unpacked, again or {})
+            if id and one.unpacked:
+                photo = replace(photo, path=home.photos.path(str(photo.checksum)))
+            results.append(Identified(one.name, photo, answer, id))
     listed = {model.ids[name]: name for name in among}
     return Identifications(model.version.name, results, together if one_plant else None, listed)
 

@@ -1,7 +1,10 @@
 import io
+import shutil
 
 import pytest
+from PIL import Image
 
+from app.workflows.answering import history
 from app.workflows.keeping import photo_export
 from tests.app.station import A, B, write_sheet
 from tests.unic.intake.builders import folder
@@ -35,9 +38,9 @@ def test_each_form_is_read_rightly_or_after_one_answer(unic, station, tmp_path, 
 def test_someone_at_the_terminal_is_asked_and_the_answer_is_remembered(
     unic, station, tmp_path, monkeypatch
 ):
-    first, second = (Form(f"{day}{FILE}", "Foto;Sorte", f"{{file}};{day}{{c}}") for day in "ab")
+    first, second = (Form(f"{day}{FILE}", "Foto;Odmiana", f"{{file}};{day}{{c}}") for day in "ab")
     with monkeypatch.context() as patch:
-        patch.setattr("sys.stdin", keyboard := io.StringIO("sorte\n"))
+        patch.setattr("sys.stdin", keyboard := io.StringIO("what?\n1\n"))
         keyboard.isatty = lambda: True
         unic("add", written(first, tmp_path / "a"), "--no-train")
     assert "as the last import" in unic("add", written(second, tmp_path / "b"), "--no-train").out
@@ -87,9 +90,9 @@ def test_a_corrected_sheet_moves_photos_between_the_splits(unic, taught, tmp_pat
 
 
 def test_relabel_and_verify_read_a_sheet_in_any_language(unic, taught, leaves, tmp_path):
-    sheet = write_sheet(tmp_path / "a.csv", "Parcela,Variedad", [("100", "Nueva")])
+    sheet = write_sheet(tmp_path / "a.csv", "Parsel,Odmiana", [("100", "Nueva")])
     assert "--as COLUMN=ROLE" in unic("relabel", sheet, fails=True).error
-    unic("relabel", sheet, "--as", "Variedad=cultivar")
+    unic("relabel", sheet, "--as", "Odmiana=cultivar")
     assert taught.counts["Nueva"] == 2
     rows = [(f"{B}/s0-{n}.jpg", "Nadie") for n in (20, 21)]
     source = folder(
@@ -98,3 +101,38 @@ def test_relabel_and_verify_read_a_sheet_in_any_language(unic, taught, leaves, t
     write_sheet(source / "a.csv", "Foto,Etiqueta", rows)
     claims = unic("verify", source, "--as", "Etiqueta=cultivar", "--json")
     assert [one["claimed"] for one in claims] == ["Nadie"] * 2
+
+
+def test_an_export_gives_its_photos_their_names_back(unic, station, tmp_path):
+    unic("add", folder(tmp_path / "in", "Ak/first.jpg", "NA/second.jpg"), "--no-train")
+    unic("export-photos", tmp_path / "out")
+    shown = unic("add", tmp_path / "out", "--dry-run", "--collection", "Copy").out
+    assert "Ak/first.jpg" in shown and "photos/" not in shown.partition("Photo ")[2]
+
+
+def test_the_collection_remembers_an_encoding(unic, station, tmp_path):
+    first, second = (
+        Form(f"{day}{FILE}", "file,cultivar", "{file},{c}", names=(name,), encoding="cp1251")
+        for day, name in (("a", "Саратовская"), ("b", "Безостая"))
+    )
+    asked = unic("add", written(first, tmp_path / "a"), "--no-train", fails=True)
+    assert "“Саратовская”" in next(line for line in asked.err.splitlines() if "cp1251" in line)
+    unic("add", tmp_path / "a", "--no-train", "--encoding", "cp1251")
+    unic("add", written(second, tmp_path / "b"), "--no-train")
+    assert set(station.counts) == {"Саратовская", "Безостая"}
+
+
+def test_identify_answers_each_page_and_each_photo_of_a_zip(unic, taught, leaves, tmp_path):
+    first, *more = (Image.open(leaves([n], [20]) / c / "s0-20.jpg") for n, c in enumerate((A, B)))
+    (scans := tmp_path / "scans").mkdir()
+    for name in ("scan.pdf", "scan.tif"):
+        first.copy().save(scans / name, save_all=True, append_images=[one.copy() for one in more])
+    zipped = shutil.make_archive(tmp_path / "scans", "zip", scans)
+    for source in (scans, zipped):
+        answers = unic("identify", source, "--json")
+        assert [(one["file"][-10:-4], one["cultivar"]) for one in answers] == [
+            ("page 1", A),
+            ("page 2", B),
+        ] * 2
+    past = history.recent(*taught.at, 8)
+    assert all(history.thumbnail(taught.home, one.entry) for one in past)

@@ -91,8 +91,11 @@ def test_a_changed_role_outlasts_a_reload_and_is_remembered(visitor, three, leav
     visitor.choose("Choose a folder", tmp_path / "One")
     visitor.sees("North", "#counts tbody")
     give_role(visitor, "folder 1", "trial")
-    visitor.sees("Which fact is the cultivar?", "#unsettled")
-    give_role(visitor, "folder 2", "cultivar")
+    visitor.sees("Which of these names the cultivar?", "#unsettled")
+    with visitor.acting():
+        visitor.tick("The folders 2 levels down")
+    visitor.sees("Generated D", "#examples")
+    visitor.press("Go on")
     visitor.page.reload()
     visitor.sees("Generated D", "#counts tbody")
     with three.working():

@@ -4,9 +4,10 @@ import hashlib
 import io
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
-from unic.intake import Intake, Known
+from unic.intake import Intake, Known, Options, Question, read
 from unic.names import name_key
 
 
@@ -33,6 +34,18 @@ def upload(root: Path, *photos: str, files: dict[str, bytes] | None = None) -> d
 
 def known(cultivars: str = "", stages: str = "") -> Known:
     return Known(*({name_key(name): name for name in text.split()} for text in (cultivars, stages)))
+
+
+def asked(source: Path, *given) -> Question:
+    with pytest.raises(Question) as raised:
+        read(source, source, *given)
+    return raised.value
+
+
+def answered(source: Path, flag: str) -> Intake:
+    """What is read after one of the answers that the source's question offers."""
+    [choice] = (one for one in asked(source).choices if flag in one.flag)
+    return read(source, source, choice.applied(Options()))
 
 
 def labels(intake: Intake) -> list[tuple[str, str | None]]:

@@ -104,10 +104,12 @@ FORMS = {
         FILE, "file,cultivar,Phenological stage", "{file},{c},veraison", "{c}|veraison"
     ),
     "cultivars in the names": Form("{c} ({n}).jpg", answer={"name": "cultivar"}),
-    "Spanish": Form(FILE, "Archivo;Variedad", "{file};{c}", answer={"Variedad": "cultivar"}),
-    "Chinese": Form(FILE, "文件名,品种", "{file},{c}", answer={"品种": "cultivar"}),
-    "plots in Spanish": Form(
-        "{p}/" + FILE, "Parcela;Variedad", "{p};{c}", PLANT, {"Variedad": "cultivar"}
+    "Spanish": Form(FILE, "Archivo;Variedad", "{file};{c}"),
+    "Turkish": Form(FILE, "Dosya;Çeşit", "{file};{c}", answer={"Çeşit": "cultivar"}),
+    "Chinese": Form(FILE, "文件名,品种", "{file},{c}"),
+    "plots in Spanish": Form("{p}/" + FILE, "Parcela;Variedad", "{p};{c}", PLANT),
+    "plots in Turkish": Form(
+        "{p}/" + FILE, "Parsel;Çeşit", "{p};{c}", PLANT, {"Çeşit": "cultivar"}
     ),
     "a data set": Form(FILE, "image_id,label", "IMG_{k:04},{c}"),
     "entries and lines": Form(
@@ -134,9 +136,9 @@ FORMS = {
     "plots that start again each year": Form(
         "{y}/{p}_{n}.jpg", "Year,Plot,Variety", "{y},{p},{c} {y}", "{c} {y}||{p}|{y}"
     ),
-    "plots as decimals": Form("{p}_{n}.jpg", "Plot,Variety", "{p}.0,{c}", "{c}||{p}.0"),
+    "plots as decimals": Form("{p}_{n}.jpg", "Plot,Variety", "{p}.0,{c}", PLANT),
     "padded plots": Form("Plot 0{p}/" + FILE, *PLOTS, PLANT),
-    "a plot inside the name": Form("IMG_{p}_{n}.jpg", *PLOTS, PLANT, {"name 2": "plot"}),
+    "a plot inside the name": Form("IMG_{p}_{n}.jpg", *PLOTS, PLANT),
     "a title block": Form(FILE, "Trial:,T25,Stage:,R1\nFile,Variety", "{file},{c}"),
     "an index with no heading": Form("{p}_{n}.jpg", ",Parcela,Variety", "{i},{p},{c}", PLANT),
     "a sheet in a wrapper": Form(

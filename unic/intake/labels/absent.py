@@ -8,7 +8,7 @@ from unic.intake.labels.columns import Sheet
 from unic.intake.records import Entry, Fact, Known, Options, Row
 from unic.names import name_key, trim
 
-_KEPT = ("cultivar", "stage", "plot", "plant", "trial", "file")
+_KEPT = ("cultivar", "stage", "plot", "plant", "trial", "site", "file")
 
 
 def unjoined(sheets: Iterable[Sheet], facts: Sequence[Fact]) -> Iterator[Row]:
@@ -19,7 +19,9 @@ def unjoined(sheets: Iterable[Sheet], facts: Sequence[Fact]) -> Iterator[Row]:
         for one in sheet.columns:
             role = settled.get(one.name, one.role)
             if role == "none" or (role in _KEPT and all(role != c.role for c in columns)):
-                columns.append(Fact(one.name, {k: str(v) for k, v in one.values.items()}, role))
+                cells = one.values.items()
+                values = {k: str(v) for k, v in cells if not isinstance(v, roles.EmptyOrName)}
+                columns.append(Fact(one.name, values, role))
         rows = roles.labelled(sheet.rows, columns, {})
         yield from (row for row in rows if row.plant or row.file)
 

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from unic.intake.labels import roles
 from unic.intake.labels.columns import Sheet
-from unic.intake.records import Fact, Known
+from unic.intake.records import LABEL, Fact, Known
 from unic.leaves.barcodes import labels_in
 from unic.names import name_key
 from unic.progress import Progress, Step
 
-LABEL = "label in the photo"
 SAMPLE = 12  # Searching takes longer than all the rest of an import, so these must have one.
 
 

@@ -1,5 +1,6 @@
 """From claimed labels to entries: cleaned, spelled as the collection does, each photo once."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -37,8 +38,19 @@ def _entry(page: Page, row: Row, options: Options) -> Entry:
         clean_name(text) if text else None
         for text in (options.stage or row.stage, row.plant, options.trial or row.trial)
     )
-    cultivar, split = clean_name(cultivar), row.split or "train"
-    return Entry(*page, cultivar, stage, plant, trial, split, None, row.scale, row.columns)
+    return Entry(
+        name=page.name,
+        path=page.path,
+        checksum=page.checksum,
+        size=page.size,
+        cultivar=clean_name(cultivar),
+        stage=stage,
+        plant=plant,
+        trial=trial,
+        split=row.split or "train",
+        scale=row.scale,
+        columns=row.columns,
+    )
 
 
 def _scaled(entries: list[Entry], scale: Scale, remarks: Remarks) -> list[Entry]:
@@ -76,25 +88,35 @@ def _respelled(entries: list[Entry], known: Known, remarks: Remarks) -> list[Ent
 
 
 def _without_repeats(entries: list[Entry], remarks: Remarks) -> list[Entry]:
-    """Keep the first copy of each photo. A photo that is learned cannot also serve as a test."""
-    kept: dict[str, Entry] = {}
-    for entry in sorted(entries, key=lambda entry: entry.split == "test"):
-        kept.setdefault(entry.checksum, entry)
+    """Keep one copy of each photo, or none if they have different cultivars.
 
-    conflicts = []
+    A photo that is learned cannot also serve as a test.
+    """
+    copies: dict[str, list[Entry]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: entry.split == "test"):
+        copies[entry.checksum].append(entry)
+    named = {key: {one.cultivar: one for one in own[::-1]} for key, own in copies.items()}
+
+    kept = []
     for entry in entries:
-        first = kept[entry.checksum]
-        if entry is first:
+        first = copies[entry.checksum][0]
+        others = (one for name, one in named[entry.checksum].items() if name != entry.cultivar)
+        if other := next(others, None):
+            reason = f"conflict: the same photo as {other.name}, which is “{other.cultivar}”"
+        elif entry is first:
+            kept.append(entry)
             continue
-        reason = f"the same photo as {first.name}"
-        if entry.cultivar != first.cultivar:
-            reason = f"conflict: {reason}, which is labelled “{first.cultivar}”"
-            conflicts.append(
-                f"Conflict: one photo is both “{first.cultivar}” ({first.name}) and "
-                f"“{entry.cultivar}” ({entry.name}). It is kept as “{first.cultivar}”."
-            )
-        elif entry.split != first.split:
-            reason += ", which is learned and so cannot be a test photo"
+        else:
+            reason = f"the same photo as {first.name}"
+            if entry.split != first.split:
+                reason += ", which is learned and so cannot be a test photo"
         remarks.leave_out(entry.name, reason)
-    remarks.note_each(conflicts)
-    return [entry for entry in entries if kept[entry.checksum] is entry]
+    remarks.note_each(
+        [
+            f"Conflict: {copies[key][0].name} is there as {some(sorted(names))}. It is left out "
+            "until you take the wrong copy away, or correct its label."
+            for key, names in named.items()
+            if len(names) > 1
+        ]
+    )
+    return kept

@@ -15,6 +15,7 @@ from unic.names import looks_like_stage, name_key
 
 Chain = tuple[str, ...]
 OWN = "folder 0"
+_MOST_PARTS = 6
 _UNIT = re.compile(r"(plot|plant|rep|tree|vine)[ _.#-]*(no\.? ?)?\d+", re.IGNORECASE)
 _COUNTER = re.compile(r"[\s_.-]*\(\d+\)$|[\s_.-]+\d+$|(?<=[^\W\d_])\d+$")
 _UNTELLING = re.compile(  # what cameras, scanners and copying write, and dates
@@ -61,13 +62,18 @@ def folder_facts(
 
 
 def name_facts(photos: list[str]) -> list[Fact]:
-    """The name without its last number, and its parts between underscores."""
+    """The name without its last number, and its parts between underscores, or else hyphens."""
     stems = {photo: PurePosixPath(photo).stem for photo in photos}
     names = {photo: name for photo, stem in stems.items() if (name := _COUNTER.sub("", stem))}
-    facts, parts = [Fact("name", names, kind="name")], {p: s.split("_") for p, s in stems.items()}
-    for place in range(min(6, *map(len, parts.values())) * all("_" in s for s in stems.values())):
-        if (values := {p: own[place] for p, own in parts.items() if own[place]}) != names:
-            facts.append(Fact(f"name {place + 1}", values, kind="name"))
+    facts = [Fact("name", names, kind="name")]
+    for separator in "_-":
+        parts = {photo: stem.split(separator) for photo, stem in stems.items()}
+        if (fewest := min(map(len, parts.values()))) < 2:
+            continue
+        for place in range(min(_MOST_PARTS, fewest)):
+            if (values := {p: own[place] for p, own in parts.items() if own[place]}) != names:
+                facts.append(Fact(f"name {place + 1}", values, kind="name"))
+        break
     return facts
 
 

@@ -1,100 +1,86 @@
-"""Finding the photos that the rows of a sheet speak of."""
+"""A join, which gives photos their rows of a sheet; and the one by a column of file names."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Literal
+from urllib.parse import unquote
 
 from unic.intake.labels.columns import Sheet
-from unic.intake.labels.roles import are_years, headed, plain
-from unic.intake.paths import OUTSIDE, is_photo, leads_outside, portable, suffix
+from unic.intake.labels.headings import headed, plain
+from unic.intake.paths import OUTSIDE, leads_outside, portable
 from unic.intake.records import LABELS, Fact, Remarks
 from unic.names import name_key, some
 
-Starts = dict[str, list[str]]  # by photo
-_HERE = PurePosixPath()
-_UNSAFE = re.compile(r'[\\/:*?"<>|]')  # In a file's name, Field Book writes these as `_`.
-_UNIQUE = re.compile("dbid$|^unique|^plotid$")  # By such a column it names its photos.
+# Where a column's values were found. A counter is a number that may only count the photos.
+By = Literal["file", "folder", "start", "inside", "counter"]
+HERE = PurePosixPath()
+_UNIQUE = re.compile("dbid$|^unique|^plotid$")  # By such a column Field Book names its photos.
+_UPLOADED = re.compile(r"^[0-9a-f]{8}-")  # Label Studio puts this before a file's name.
 
 
 @dataclass(frozen=True)
 class Join:
     column: Fact = field(default_factory=lambda: Fact("", {}))
     rows: Mapping[str, list[str]] = field(default_factory=dict)  # by photo
-    by_file: bool = False  # Otherwise the values start the photos' names, or are their folders.
+    by: By = "start"
+    is_sure: bool = False  # By file, or as Field Book names photos. Any other may be chance.
     remarks: Remarks = field(default_factory=Remarks)
-    among: int = 0  # the photos that were searched
-    rivals: Sequence[str] = ()  # Columns that fit as well, and give other rows.
-
-    @cached_property
-    def is_sure(self) -> bool:
-        """By file, or as Field Book's `<plot>_<trait>_<timestamp>`. Else it may be chance."""
-        starts = self.by_photo(self.column).items() if self.rank else ()
-        named = (re.match(f"{re.escape(_key(v))}_.*_", _key(portable(p).stem)) for p, v in starts)
-        return self.by_file or any(named)
 
     @property
     def rank(self) -> int:
-        unique = bool(_UNIQUE.search(plain(self.column.name)))
-        return 4 * self.by_file + (2 * unique or headed(self.column.name) in ("plot", "plant"))
+        """How strongly the heading says that this is the column to join by."""
+        if self.by == "file":
+            return 3
+        if _UNIQUE.search(plain(self.column.name)):
+            return 2
+        return int(self.column.kind == "pair" or headed(self.column.name) in ("plot", "plant"))
 
     def by_photo(self, column: Fact) -> dict[str, str]:
-        return {p: column.values[r[0]] for p, r in self.rows.items() if r[0] in column.values}
+        """A label counts only if a photo's rows agree on it. Of anything else, the first does."""
+        return {
+            photo: column.values[rows[0]]
+            for photo, rows in self.rows.items()
+            if rows[0] in column.values and not (column.role in LABELS and _other(column, rows))
+        }
 
     def without_conflicts(self, sheet: Sheet, remarks: Remarks) -> "Join":
-        """In the order of the rows. Of those that name one file, the first counts."""
-        labels, kept = [c.values for c in sheet.columns if c.role in LABELS], {}
-        for photo, (first, *more) in sorted(self.rows.items(), key=lambda pair: int(pair[1][0])):
-            other = next((r for r in more for c in labels if c.get(r) != c.get(first)), None)
-            if other and not self.by_file:
-                remarks.leave_out(photo, f"rows {first} and {other} label its plot differently")
+        """In the order of the rows, and without the photos that they give several labels."""
+        labels = [one for one in sheet.columns if one.role in LABELS]
+        labels.sort(key=lambda one: one.role != "cultivar")
+        kept = {}
+        for photo, rows in sorted(self.rows.items(), key=lambda pair: int(pair[1][0])):
+            differing = [one for one in labels if one.role != "site" and _other(one, rows)]
+            if not differing or self.column.role == "cultivar":  # A cultivar has many plots.
+                kept[photo] = rows
                 continue
-            if other:
-                remarks.notes.append(f"Conflict: rows {first} and {other} differ on {photo}.")
-            kept[photo] = [first]
+            both = f"rows {rows[0]} and {_other(differing[0], rows)}"
+            if self.by != "file":
+                site = sheet.column("site")
+                mend = "; put it in a folder named after its site" if site else ""
+                remarks.leave_out(photo, f"{both} label its plot differently{mend}")
+            elif differing[0].role == "cultivar":
+                remarks.leave_out(photo, f"conflict: {both} give it different cultivars")
+            else:
+                remarks.notes.append(f"Conflict: {both} differ on {photo}.")
+                kept[photo] = rows[:1]
         return replace(self, rows=kept)
 
 
-def best_join(sheet: Sheet, photos: list[str], chosen: bool, plots: Mapping[str, str]) -> Join:
-    """By the column that matches most photos. If one is `chosen`, that has the role of file.
-
-    `plots` are those that the photos' paths are known to give.
-    """
-    folder = PurePosixPath(sheet.file).parent
-    below = [photo for photo in photos if PurePosixPath(photo).is_relative_to(folder)]
-    index, starts = FileIndex(photos, folder if below else _HERE), _starts(below or photos, plots)
-    joins = []
-    for column in sheet.columns:
-        named = any(suffix(one) and is_photo(one) for one in column.distinct[:20])
-        if column.role == "file" or (named and not chosen and column.role == "none"):
-            joins.append(_by_file(column, sheet.rows, index))
-        tells_apart = Join(column).rank or 2 * len(column.distinct) > len(sheet.rows)
-        if (
-            column.role == "file"
-            if chosen
-            else column.role in ("none", "plot", "plant") and tells_apart
-        ):
-            joins.append(_in_own_trial(_by_start(column, *starts), sheet))
-    if any(one.by_file and one.rows for one in joins) and not chosen:  # Rows may omit on purpose.
-        joins = [one for one in joins if one.is_sure]
-
-    def merit(join: Join) -> tuple[int, int, int]:
-        return len(join.without_conflicts(sheet, Remarks()).rows), join.rank, len(join.rows)
-
-    best = max(joins, key=merit, default=Join())
-    rivals = [
-        *best.rivals,
-        *(j.column.name for j in joins if j.rank >= best.rank and _differ(j, best)),
-    ]
-    return replace(best, among=len(below or photos), rivals=rivals)
+def _other(column: Fact, rows: list[str]) -> str | None:
+    """The first row whose value differs from that of the first of all."""
+    if len(rows) == 1:
+        return None
+    first = name_key(column.values.get(rows[0], ""))
+    return next((row for row in rows[1:] if name_key(column.values.get(row, "")) != first), None)
 
 
 class FileIndex:
     """Photos by each way that a row may write them."""
 
-    def __init__(self, photos: list[str], folder: PurePosixPath = _HERE) -> None:
+    def __init__(self, photos: list[str], folder: PurePosixPath = HERE) -> None:
         self.exact: dict[str, str] = {}
         self.whole: dict[str, list[str]] = defaultdict(list)
         self.ending: dict[str, list[str]] = defaultdict(list)
@@ -120,11 +106,14 @@ def _tails(path: PurePosixPath) -> Iterator[str]:
     return ("/".join(parts[start:]) for start in range(len(parts)))
 
 
-def _by_file(column: Fact, rows: list[str], index: FileIndex) -> Join:
+def by_file(column: Fact, rows: list[str], index: FileIndex, left_out: FileIndex) -> Join:
+    """A row that names one of the files that are `left_out` already needs no reason of its own."""
     found, remarks = [], Remarks()
     for row in rows:
         path = portable(written := column.values.get(row, ""))
-        photos = [] if ".." in path.parts else index.find(path)
+        photos = [] if ".." in path.parts else index.find(path) or index.find(_as_uploaded(path))
+        if not photos and left_out.find(path):
+            continue
         if not written:
             remarks.leave_out(f"row {row}", "it names no file")
         elif len(photos) == 1:
@@ -145,58 +134,9 @@ def _by_file(column: Fact, rows: list[str], index: FileIndex) -> Join:
             matched[photo].append(row)
         else:
             remarks.leave_out(str(path), f"row {row} is not the only one that fits {photo}")
-    return Join(column, dict(matched), True, remarks)
+    return Join(column, dict(matched), "file", is_sure=True, remarks=remarks)
 
 
-def _key(text: str) -> str:
-    """Plot 7 may be padded to 007 in a name, and written 7.0 by a script."""
-    return re.sub(r"^0+(?=\d)|(?<=\d)\.0$", "", _UNSAFE.sub("_", name_key(text)))
-
-
-def _starts(photos: list[str], plots: Mapping[str, str]) -> tuple[Starts, Starts]:
-    """Each photo's folders, the innermost first; and the starts of its name, longest first."""
-    folders, names = {}, {}
-    for photo in photos:
-        *above, stem = PurePosixPath(photo).with_suffix("").parts
-        ends = [cut.start() for cut in re.finditer(r"[_ (.-]|(?<=\d)[a-z]?$|$", stem)]
-        known = [plots[photo]] if photo in plots else []
-        folders[photo] = _keys(known or above[::-1])
-        names[photo] = _keys(known or [stem[:end] for end in reversed(ends) if end])
-    return folders, names
-
-
-def _keys(texts: list[str]) -> list[str]:
-    return [_key(one) for text in texts for one in (text, re.sub(r"(?i)^plot[ _-]*", "", text))]
-
-
-def _by_start(column: Fact, *starts: Starts) -> Join:
-    """Folders come first, since the files within a plot's folder may be numbered too."""
-    rows = defaultdict(list)
-    for row, value in column.values.items():
-        rows[_key(value)].append(row)
-    firsts = ({p: next(filter(rows.get, keys), "") for p, keys in one.items()} for one in starts)
-    in_folders, by_name = (Join(column, {p: rows[k] for p, k in f.items() if k}) for f in firsts)
-    named = by_name.is_sure or len(by_name.rows) > 2 * len(in_folders.rows)
-    if named or not _differ(by_name, in_folders):
-        return by_name if named else in_folders
-    places = {(rows[0], portable(photo).parent) for photo, rows in by_name.rows.items()}
-    restarts = len(dict(places)) < len(places)  # Then the names only count a folder's photos.
-    return in_folders if restarts else replace(in_folders, rivals=["the files' names"])
-
-
-def _differ(one: Join, best: Join) -> bool:
-    """Whether it fits nearly as many photos, and gives some of them other rows."""
-    others = (rows[0] not in best.rows.get(photo, rows) for photo, rows in one.rows.items())
-    return len(one.rows) > 0.7 * len(best.rows) and any(others)
-
-
-def _in_own_trial(join: Join, sheet: Sheet) -> Join:
-    """Plots are numbered again in each trial, so a trial's folder takes only its own rows."""
-    trials = sheet.column("trial") or Fact("", {})
-    keys, kept = {row: _key(trial) for row, trial in trials.values.items()}, {}
-    listed, yearly = set(keys.values()), are_years(trials.distinct)
-    for photo, rows in join.rows.items():
-        above = map(_key, photo.split("/")[:-1])
-        own = {name for name in above if name in listed or (yearly and are_years([name]))}
-        kept[photo] = [row for row in rows if not own or keys.get(row) in own]
-    return replace(join, rows={photo: rows for photo, rows in kept.items() if rows})
+def _as_uploaded(path: PurePosixPath) -> PurePosixPath:
+    """A labelling tool lists a photo by its address there."""
+    return path.parent / _UPLOADED.sub("", unquote(path.name))

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from unic.errors import UnicError
-from unic.intake.labels import roles
+from unic.intake.labels import doubts, roles
 from unic.intake.labels.columns import Sheet
 from unic.intake.labels.folders import OWN, telling_names
-from unic.intake.labels.joins import Join, best_join
-from unic.intake.records import LABELS, Fact, Known, Options, Question, Remarks, Row, Unlabelled
+from unic.intake.labels.headings import headed, heading_of
+from unic.intake.labels.ids import id_key
+from unic.intake.labels.joins import Join
+from unic.intake.labels.matching import Match, match
+from unic.intake.labels.roles import choice_for
+from unic.intake.questions import WHICH_CULTIVAR, Choice, Question, Unlabelled, choices_of
+from unic.intake.records import LABELS, Fact, Known, LeftOut, Options, Remarks, Row
 from unic.names import looks_like_stage, name_key, some
-
-_NO_CULTIVAR = "These photos have no cultivar."
-_GENERIC = re.compile(r"(photo|foto|image|img|picture|scan|data|dcim|file|leave|leaf)s?", re.I)
 
 
 def shape_of(sheets: Sequence[Sheet], paths: Sequence[Fact] = ()) -> str:
@@ -25,22 +27,14 @@ def shape_of(sheets: Sequence[Sheet], paths: Sequence[Fact] = ()) -> str:
     return f"{levels} {any(telling_names(list(one.values), '', Known()) for one in paths[:1])}"
 
 
-def with_roles(sheet: Sheet, chosen: Mapping[str, str], known: Known) -> Sheet:
-    guessed = roles.guess_columns(sheet.columns, known)
-    return replace(sheet, columns=roles.as_chosen(guessed, chosen))
-
-
 def check_names(sheets: Sequence[Sheet], paths: Sequence[Fact], chosen: Iterable[str]) -> None:
     names = [one.name for one in paths]
     names += [name for sheet in sheets for one in sheet.columns for name in (one.name, sheet.name)]
-    keys = set(map(name_key, names))
+    pairs = (one.name for sheet in sheets for one in sheet.pairs)
+    keys = set(map(name_key, [*names, *pairs, roles.NA]))
     if unknown := [name for name in chosen if name_key(name) not in keys]:
         there = some(dict.fromkeys(names), most=30)
         raise UnicError(f"There is no fact {some(unknown)}. There are: {there}.")
-
-
-def choice_for(name: str, chosen: Mapping[str, str]) -> str | None:
-    return next((role for key, role in chosen.items() if name_key(key) == name_key(name)), None)
 
 
 @dataclass
@@ -50,68 +44,66 @@ class Reading:
     options: Options
     known: Known
     remarks: Remarks
+    annotation: str | None = None  # A labelling tool's file, which we cannot read.
     sheets: list[Fact] = field(default_factory=list)
     columns: dict[str, Fact] = field(default_factory=dict)  # Sheets share those of one heading.
     idle: dict[str, Fact] = field(default_factory=dict)  # Those of sheets that are not used.
     places: dict[str, str] = field(default_factory=dict)  # Each photo's row, in the sheets' order.
     doubts: list[str] = field(default_factory=list)  # Why the folders may not be the cultivars.
+    offers: list[Choice] = field(default_factory=list)  # Joins that the user could vouch for.
     unjoined: list[Sheet] = field(default_factory=list)  # The used ones, with the rows left over.
+    unmatched: list[LeftOut] = field(default_factory=list)  # Rows that name no photo.
     only_named: bool = False  # Whether a photo needs a row, even if the user gives its cultivar.
 
     def take(self, sheet: Sheet, pointed_at: bool) -> None:
         """Add a sheet's columns to the facts, if it is about these photos."""
         chosen, choice = self.options.roles, choice_for(sheet.name, self.options.roles)
-        sheet = with_roles(sheet, chosen, self.known)
-        told = {choice_for(one.name, chosen) for one in sheet.columns} - {None, "none"}
-        asked_for = pointed_at or choice == "sheet" or bool(told)
-        paths = roles.as_chosen(self.paths, chosen)
-        plots = next((one.values for one in paths if one.role == "plot"), {})
-        join = Join() if choice == "none" else best_join(sheet, self.photos, "file" in told, plots)
-        used = join.rows and (asked_for or self._is_about_them(sheet, join))
+        told = {choice_for(one.name, chosen) for one in (*sheet.columns, *sheet.pairs)}
+        asked_for = pointed_at or choice == "sheet" or bool(told - {None, "none"})
+        found = Match()
+        if choice != "none":
+            paths = roles.as_chosen(self.paths, chosen)
+            left_out = [one.name for one in self.remarks.left_out]
+            found = match(sheet, self.photos, paths, left_out, chosen="file" in told)
+        by_paths = any(choice_for(one.name, chosen) == "cultivar" for one in self.paths)
+        if found.rivals and (by_paths or (not asked_for and self._lists_the_folders(sheet))):
+            found = Match()  # The paths give the cultivar, so the sheet can be done without.
+        by_chosen_plots = "plot" in chosen.values() and 2 * len(found.best.rows) > found.among
+        used = bool(found.best.rows) and (
+            asked_for or by_chosen_plots or self._is_about_them(sheet, found)
+        )
         headings = {one.name: one.name for one in sheet.columns}
         self.sheets.append(Fact(sheet.name, headings, "sheet" if used else "none", "sheet"))
         if used:
-            self._add(sheet, join)
+            self._add(sheet, found)
             return
         self.idle |= {one.name: replace(one, role="none") for one in sheet.columns}
         self.remarks.leave_out(sheet.name, "not used as a label sheet")
-        names, missing = sheet.column("cultivar"), join.remarks.left_out[: not join.rows]
-        lone = self._says_little(sheet.file) and not self._lists_the_folders(sheet)
-        if choice != "none" and (
-            asked_for or (names and missing) or (lone and (names or join.rows))
-        ):
-            cause = "".join(f" ({one.name}: {one.reason})" for one in missing)
-            self.doubts.append(
-                sheet.fault or f"“{sheet.name}” cannot be joined to the photos{cause}."
-            )
+        if choice != "none":
+            self._doubt_unused(sheet, found, asked_for)
 
     def miss(self, file: str, reason: str) -> None:
-        """Hear of a workbook that cannot be opened."""
-        numbered = all(map(str.isdigit, self._by_folders.distinct))
-        self.doubts += [reason] if numbered or self._says_little(file) else []
+        """Hear of a workbook that cannot be opened, or a label sheet with no rows."""
+        if all(map(str.isdigit, self._by_folders.distinct)) or self._says_little(file):
+            self.doubts.append(reason)
 
     def rows(self) -> tuple[list[Fact], list[Row]]:
         """The facts, and the labels that they give. Raises `Question` in place of a guess."""
-        facts = roles.as_chosen(self._guessed(), self.options.roles)
+        chosen = {  # A column of plots that was chosen to join by still gives the plots.
+            name: role
+            for name, role in self.options.roles.items()
+            if (role, headed(name)) != ("file", "plot")
+        }
+        facts = roles.as_chosen(self._guessed(), chosen)
         naming = [one for one in facts if one.role == "cultivar"]
         by_rows = any(one.name in self.columns for one in naming)
-        if not (by_rows or self.options.cultivar):
-            self._vouch_for(naming, facts)
-        staged = self.options.stage or any(one.role == "stage" for one in facts)
-        for one in (f for f in facts if f.kind == "folder" and f.role == "none" and not staged):
-            numbers = {
-                photo: value.rpartition(" ")[2].lstrip("0") for photo, value in one.values.items()
-            }
-            fits = one, replace(one, values=numbers)
-            repeated = any(_same(c.values, fit) for c in self.columns.values() for fit in fits)
-            if (
-                len(one.distinct) > 1
-                and not repeated
-                and not choice_for(one.name, self.options.roles)
-            ):
-                self.remarks.notes.append(
-                    f"The folders {some(one.distinct)} have no role. Are they stages?"
-                )
+        if by_rows or self.options.cultivar:
+            self.remarks.left_out += self.unmatched
+        if by_rows and not self.options.cultivar:
+            self._vouch_for_column(naming[-1], facts)
+        elif not self.options.cultivar:
+            self._vouch_for_paths(naming, facts)
+        self._note_idle_folders(facts)
         by_rows |= self.only_named and bool(self.options.cultivar)
         photos = list(self.places) if by_rows else self.photos
         accounted = {*photos, *(item.name for item in self.remarks.left_out)}
@@ -125,79 +117,132 @@ class Reading:
     def _by_folders(self) -> Fact:
         return next((one for one in self.paths if one.role == "cultivar"), Fact(OWN, {}))
 
+    @property
+    def _folders_are_known(self) -> bool:
+        return bool(roles.share_known(self._by_folders.distinct, self.known.cultivars))
+
     def _says_little(self, sheet: str) -> bool:
         """Whether the one folder may be no cultivar's: it holds the sheet, or is generic."""
         names = self._by_folders.distinct
         wraps = self._by_folders.name == OWN or set(names) <= set(sheet.split("/")[:-1])
-        return len(names) < 2 and (wraps or bool(_GENERIC.fullmatch("".join(names))))
+        return len(names) < 2 and (wraps or bool(doubts.GENERIC.fullmatch("".join(names))))
 
-    def _is_about_them(self, sheet: Sheet, join: Join) -> bool:
+    def _is_about_them(self, sheet: Sheet, found: Match) -> bool:
         """An unrelated sheet may match photos that are numbered, or a folder for each cultivar."""
-        folders, names = self._by_folders, sheet.column("cultivar")
+        folders, names, join = self._by_folders, sheet.column("cultivar"), found.best
+        if join.column.role == "cultivar":
+            return not self._lists_the_folders(sheet) and 2 * len(join.rows) >= found.among
         agreeing = [one for one in sheet.columns if _same(join.by_photo(one), folders)]
         words = any(roles.could_name_cultivars(c) for c in sheet.columns if c not in agreeing)
-        if join.among < len(self.photos) and (names in agreeing or not (names or words)):
+        if found.among < len(self.photos) and (names in agreeing or not (names or words)):
             return False  # It is one cultivar's own, and the other photos have none.
         if join.is_sure:
             return True
         if self._lists_the_folders(sheet):
             return names in agreeing
         if join.column in agreeing:  # The folders are its plots, or cultivars that it tells of.
-            return bool(names) or (words and all(re.search(r"\d", v) for v in folders.distinct))
-        if 2 * len(join.rows) < join.among:
+            are_plots = join.rank or all(re.search(r"\d", name) for name in folders.distinct)
+            return bool(names or (words and are_plots))
+        if 2 * len(join.rows) < found.among:
             return False
         numbered = any(PurePosixPath(photo).stem.lstrip("0") in ("", "1") for photo in self.photos)
-        if (by_chance := numbered and not self._says_little(sheet.file)) and len(join.rows) > 1:
-            self.doubts += [f"“{sheet.name}” may label the photos by their numbers."] * bool(names)
+        by_chance = numbered and join.by != "folder" and not self._says_little(sheet.file)
+        if by_chance and len(join.rows) > 1 and names:
+            self.doubts.append(f"“{sheet.name}” may label the photos by their numbers.")
         return not by_chance
 
     def _lists_the_folders(self, sheet: Sheet) -> bool:
         """Whether the folders' names are cultivars, to the collection or to the sheet."""
-        listed = {name_key(v): v for c in sheet.columns if c.role == "cultivar" for v in c.distinct}
-        return (
-            roles.share_known(self._by_folders.distinct, {**listed, **self.known.cultivars}) >= 0.5
-        )
+        named = (c for c in sheet.columns if "cultivar" in (c.role, headed(c.name)))
+        listed = {name_key(value): value for column in named for value in column.distinct}
+        names = {**listed, **self.known.cultivars}
+        return roles.share_known(self._by_folders.distinct, names) >= 0.5
 
-    def _add(self, sheet: Sheet, join: Join) -> None:
+    def _doubt_unused(self, sheet: Sheet, found: Match, asked_for: bool) -> None:
+        names, join = sheet.column("cultivar"), found.best
+        missing = [] if join.rows else join.remarks.left_out[:1]
+        is_lone = self._says_little(sheet.file) and not self._lists_the_folders(sheet)
+        may_join = bool(join.rows or (found.possible and sheet.column("plot")))
+        doubt = None if self._folders_are_known else doubts.about_unused(sheet, self._by_folders)
+        if asked_for or (names and missing) or (is_lone and (names or may_join)):
+            cause = "".join(f" ({one.name}: {one.reason})" for one in missing)
+            doubt = f"“{sheet.name}” cannot be joined to the photos{cause}."
+        if not doubt:
+            return
+        self.doubts.append(sheet.fault or doubt)
+        for one in (one for one in (join, *found.possible) if one.rows and one.column is not names):
+            title = f"“{sheet.name}”: the number in a photo’s name is its “{one.column.name}”"
+            self.offers.append(Choice(title, _examples(one, sheet), one.column.name, "file"))
+
+    def _add(self, sheet: Sheet, found: Match) -> None:
         if sheet.fault:
             raise UnicError(sheet.fault)
-        if join.rivals and not self.options.cultivar:
-            ways = some([join.column.name, *join.rivals])
-            text = f"Rows can be joined to these photos in several ways: by {ways}."
-            raise Question(text, [*self.paths, *sheet.columns], "--as COLUMN=file, or FACT=plot")
+        if found.rivals and not self.options.cultivar:
+            raise self._about_joins(sheet, [found.best, *found.rivals])
+        join = found.best
         self.only_named |= join.is_sure and sum(one.role != "none" for one in sheet.columns) > 1
-        join = join.without_conflicts(sheet, self.remarks)
-        self.doubts += [] if join.rows else [f"“{sheet.name}” has several labels for each plot."]
-        joined = {rows[0] for rows in join.rows.values()}
-        self.unjoined.append(replace(sheet, rows=[r for r in sheet.rows if r not in joined]))
+        overruled = [c for c in sheet.columns if c.role == "cultivar" and self.options.cultivar]
+        compared = replace(sheet, columns=[one for one in sheet.columns if one not in overruled])
+        join = join.without_conflicts(compared, self.remarks)
+        if not join.rows:
+            self.doubts.append(f"“{sheet.name}” has several labels for each plot.")
+        joined = {row for rows in join.rows.values() for row in rows}
+        self.unjoined.append(replace(sheet, rows=[r for r in sheet.plot_rows if r not in joined]))
         self.places |= {p: f"Row {rows[0]} of “{sheet.name}”" for p, rows in join.rows.items()}
-        if sheet.column("cultivar") or self.options.cultivar:
-            self.remarks.left_out += join.remarks.left_out
-        for one in sheet.columns:
+        self.unmatched += join.remarks.left_out
+        for one in (*sheet.columns, *(pair for pair in sheet.pairs if pair is join.column)):
             earlier, values = self.columns.get(one.name, Fact("", {})), join.by_photo(one)
             role = earlier.role if one.role == "none" else one.role
             if one is join.column and role in ("none", "file"):
-                groups = len({*values.values()}) < len(values) and not sheet.column("plot")
-                role = "plot" if groups else "file"
+                groups = len({*values.values()}) < len(values) or headed(one.name) == "plot"
+                role = "plot" if groups and not sheet.column("plot") else "file"
             shared = {photo: value for photo, value in values.items() if photo in earlier.values}
             if role in LABELS and shared and not _same(shared, earlier):
-                text = f"Several sheets label these photos, and differ in “{one.name}”."
-                raise Question(text, self.sheets, "--as SHEET=none")
-            self.columns[one.name] = Fact(one.name, {**values, **earlier.values}, role)
+                raise Question(
+                    f"Several sheets label these photos, and differ in “{one.name}”.",
+                    "Which of them should be left out?",
+                    self.sheets,
+                    choices_of([used for used in self.sheets if used.role == "sheet"], "none"),
+                    flags="--as SHEET=none",
+                )
+            self.columns[one.name] = Fact(one.name, {**values, **earlier.values}, role, one.kind)
+
+    def _about_joins(self, sheet: Sheet, joins: list[Join]) -> Question:
+        """A join is chosen by its column or, where one fits twice, by the part of the path."""
+        choices: dict[str | None, Choice] = {}
+        for join in joins:
+            title = f"The column “{join.column.name}”"
+            choice = Choice(title, _examples(join, sheet), join.column.name, "file")
+            is_cultivar = join.column.role == "cultivar"
+            if is_cultivar or sum(one.column is join.column for one in joins) > 1:
+                ids = {photo: id_key(id) for photo, id in join.by_photo(join.column).items()}
+                for part in self.paths:
+                    if all(id_key(part.values.get(photo, "")) == id for photo, id in ids.items()):
+                        title = f"{part.title}, as the “{join.column.name}”"
+                        role = "cultivar" if is_cultivar else "plot"
+                        choice = replace(choice, title=title, fact=part.name, role=role)
+                        break
+            choices.setdefault(choice.fact, choice)
+        return Question(
+            f"The rows of “{sheet.name}” can be joined to these photos in several ways.",
+            "Which of these gives each photo its row?",
+            [*self.paths, *sheet.columns],
+            list(choices.values()),
+            flags="--as COLUMN=file, or FACT=plot",
+        )
 
     def _guessed(self) -> list[Fact]:
         """Folders give what the sheets do not, if their names show what they are."""
         columns = self._with_a_cultivar([one for one in self.columns.values() if one.values])
-        given, facts = {one.role for one in columns}, list[Fact]()
+        has_cultivar, facts = any(one.role == "cultivar" for one in columns), list[Fact]()
         for one in self.paths:
-            if (
-                "cultivar" in given
-                and one.kind == "folder"
-                and one.role in ("cultivar", "stage", "none")
-            ):
-                staged = one.name != OWN and roles.are_stages(one.distinct, self.known)
-                repeated = any(_same(column.values, one) for column in columns)
-                one = replace(one, role="stage" if staged and not repeated else "none")
+            if one.kind == "folder" and one.role in ("cultivar", "stage", "none"):
+                repeated = [column for column in columns if doubts.repeats(one, column)]
+                if has_cultivar:
+                    staged = one.name != OWN and roles.are_stages(one.distinct, self.known)
+                    one = replace(one, role="stage" if staged and not repeated else "none")
+                elif one.role == "stage" and any(map(doubts.is_no_cultivar, repeated)):
+                    one = replace(one, role="none")
             said = {p for c in (*columns, *facts) if c.role == one.role != "none" for p in c.values}
             rest = {photo: value for photo, value in one.values.items() if photo not in said}
             facts.append(replace(one, values=rest) if rest else replace(one, role="none"))
@@ -206,45 +251,112 @@ class Reading:
 
     def _with_a_cultivar(self, columns: list[Fact]) -> list[Fact]:
         """A column of words is a doubt, unless the folders are more like cultivars than it is."""
-        folders, rivals = self._by_folders, list(filter(roles.could_name_cultivars, columns))
-        if self.options.cultivar or roles.share_known(folders.distinct, self.known.cultivars):
+        folders = self._by_folders
+        repeated = [one for one in columns if doubts.repeats(folders, one)]
+        if names := [one for one in repeated if headed(one.name) == "cultivar"]:
+            is_usual = (heading_of(c.name).rank == 0 for c in columns if c.role == "cultivar")
+            if not any(is_usual):  # Of an accession's name and number, the folders choose.
+                return roles.as_chosen(columns, {names[0].name: "cultivar"})
+        if self.options.cultivar or self._folders_are_known:
             return columns
-        series = len({re.sub(r"\d", "", name) for name in folders.distinct}) < 2
-        foreign = not any(roles.headed(one.name) for one in columns)
-        rivals = [c for c in rivals if series or foreign or roles.hints_at_cultivars(c, self.known)]
-        if rivals and not any(_same(one.values, folders) for one in columns if one.role == "none"):
+        rivals = [c for c in filter(roles.could_name_cultivars, columns) if c not in repeated]
+        if other := next(filter(doubts.is_no_cultivar, repeated), None):
+            self.doubts.append(f"The folders {some(folders.distinct)} are the “{other.name}”.")
+        elif repeated:
+            if any(roles.hints_at_cultivars(one, self.known) for one in repeated):
+                rivals = []
+            has_plots = any(one.role == "plot" for one in columns)
+            rivals = [
+                c for c in rivals if has_plots and doubts.varies_within(c.values, folders.values)
+            ]
+        elif not doubts.is_series(folders.distinct) and any(map(_has_usual_heading, columns)):
+            rivals = [one for one in rivals if roles.hints_at_cultivars(one, self.known)]
+        if rivals:
             self.doubts.append(f"A sheet gives these photos {some(one.name for one in rivals)}.")
-        return (
-            roles.with_likely_cultivar(columns, self.known)
-            if len(folders.distinct) < 2
-            else columns
-        )
+        if len(folders.distinct) < 2 or other:
+            return roles.with_likely_cultivar(columns, self.known)
+        return columns
 
-    def _vouch_for(self, naming: list[Fact], facts: list[Fact]) -> None:
+    def _vouch_for_column(self, column: Fact, facts: list[Fact]) -> None:
+        """Ask if its values speak against its heading."""
+        folders = self._by_folders
+        if choice_for(column.name, self.options.roles) or not folders.values:
+            return
+        repeated = any(doubts.repeats(folders, one) for one in self.columns.values())
+        if not repeated and doubts.may_be_counts(column, folders, self.known):
+            why = f"“{column.name}” holds numbers, and the folders have names."
+            raise Question(why, WHICH_CULTIVAR, facts, choices_of([folders, column], "cultivar"))
+
+    def _vouch_for_paths(self, naming: list[Fact], facts: list[Fact]) -> None:
         """Ask unless the user has chosen, or nothing speaks against the folders."""
         names = naming[0].distinct if naming and naming[0].kind != "column" else []
         if names and choice_for(naming[0].name, self.options.roles):
             return
+        known = roles.share_known(names, self.known.cultivars)
         if len(names) < 2 and (words := telling_names(self.photos, "".join(names), self.known)):
             self.doubts.append(f"The files' names group by {some(words)}, which may be cultivars.")
-        if not names:
-            self.doubts.append(_NO_CULTIVAR)
-        known = roles.share_known(names, self.known.cultivars)
-        in_plots = any(one.role == "plot" for one in self.paths) and self._by_folders.name == OWN
-        if not known and (in_plots or (self.columns and _GENERIC.fullmatch("".join(names)))):
-            self.doubts.append(f"{some(names)} seems to be no cultivar's name.")
         if roles.are_years(names) and not known:
             self.doubts.append(f"The folders {some(names)} seem to be years.")
-        if self.doubts:
+        lacking = None if known else self._why_unlabelled(names)
+        if self.doubts or lacking:
             undecided = [replace(one, role="none") if one in naming else one for one in facts]
-            kind = Unlabelled if self.doubts == [_NO_CULTIVAR] else Question
-            raise kind(f"{self.doubts[0]} Which fact is the cultivar?", undecided)
+            kind = Question if self.doubts else Unlabelled
+            why = self.doubts[0] if self.doubts else str(lacking)
+            raise kind(why, WHICH_CULTIVAR, undecided, self._cultivar_choices(undecided))
         if len(names) == 1 and naming[0].name != "folder 1":
             self.remarks.notes.append(
                 f"The folder's name, {some(names)}, is taken as the cultivar."
             )
         elif all(map(looks_like_stage, names)) and not known:
             self.remarks.notes.append(f"The folders {some(names)} are read as cultivars. Are they?")
+
+    def _why_unlabelled(self, names: list[str]) -> str | None:
+        if not names:
+            return "These photos have no cultivar."
+        if self.annotation:
+            return (
+                f"“{self.annotation}” seems to hold these photos' labels, in a form that Unic does "
+                "not read. Export them as CSV, or as a folder for each class."
+            )
+        in_plots = any(one.role == "plot" for one in self.paths) and self._by_folders.name == OWN
+        if in_plots or doubts.GENERIC.fullmatch("".join(names)):
+            return f"{some(names)} seems to be no cultivar's name."
+        if len(names) == 1 and doubts.named_by_plots(self.photos, names[0]):
+            return (
+                f"The photos in {some(names)} seem to be named by plots, and no sheet lists them."
+            )
+        return None
+
+    def _cultivar_choices(self, facts: list[Fact]) -> list[Choice]:
+        """Of the facts that each photo has, those that are likelier to be it come first."""
+        free = [one for one in facts if one.role == "none" and one.kind != "sheet"]
+        free = [one for one in free if one.kind != "column" or one.name in self.columns]
+        free.sort(key=lambda one: (one.kind != "column", all(map(str.isdecimal, one.distinct))))
+        return [*self.offers, *choices_of(free, "cultivar")]
+
+    def _note_idle_folders(self, facts: list[Fact]) -> None:
+        if self.options.stage or any(one.role == "stage" for one in facts):
+            return
+        for one in facts:
+            if one.kind != "folder" or one.role != "none" or len(one.distinct) < 2:
+                continue
+            repeated = any(doubts.repeats(one, column) for column in self.columns.values())
+            if not repeated and not choice_for(one.name, self.options.roles):
+                note = f"The folders {some(one.distinct)} have no role. Are they stages?"
+                self.remarks.notes.append(note)
+
+
+def _has_usual_heading(column: Fact) -> bool:
+    """In another language, any unknown heading may mean the cultivar."""
+    heading = heading_of(column.name)
+    return bool(heading.meaning) and heading.rank == 0
+
+
+def _examples(join: Join, sheet: Sheet) -> list[str]:
+    """A few photos, each with the cultivar that the join gives it."""
+    column = sheet.column("cultivar") or join.column
+    given = list(join.by_photo(column).items())
+    return [f"{PurePosixPath(p).name} is {name}" for p, name in given[:: len(given) // 3 + 1]]
 
 
 def _same(values: Mapping[str, str], fact: Fact) -> bool:

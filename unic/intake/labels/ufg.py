@@ -4,21 +4,24 @@ from pathlib import PurePosixPath
 
 from unic.errors import UnicError
 from unic.intake.labels.columns import MAX_ROWS, Sheet
-from unic.intake.records import SPLITS, Fact, Known, Remarks
+from unic.intake.records import SPLITS, Fact, Known
 from unic.intake.sheets.tables import read_text
+from unic.intake.sheets.text import Decoder, Guess
 from unic.intake.sources.listing import Listing
 from unic.names import looks_like_stage, name_key
 
 
-def ufg_sheets(
-    listing: Listing, encoding: str | None, known: Known, remarks: Remarks
-) -> list[Sheet]:
+def ufg_sheets(listing: Listing, decoder: Decoder, known: Known) -> list[Sheet]:
     """The lists of each set as one sheet beside its `images`. Several sets are one stage each."""
     lists = [path for name in listing.sheets() if is_list(path := PurePosixPath(name))]
     lists.sort(key=lambda path: SPLITS[path.stem.lower()] == "test")
     sets: dict[PurePosixPath, list[list[str]]] = {}
+    guesses: dict[PurePosixPath, Guess] = {}
     for path in [] if listing.sheet else lists:
-        lines = read_text(listing.files[str(path)], str(path), encoding, remarks).splitlines()
+        text, guess = read_text(listing.files[str(path)], str(path), decoder)
+        lines = text.splitlines()
+        if guess:
+            guesses[path.parent.parent] = guess
         if len(lines) > MAX_ROWS:
             raise UnicError(f"“{path}” has more than the limit of {MAX_ROWS:,} rows. Split it.")
         for number, line in enumerate(lines, 1):
@@ -37,7 +40,8 @@ def ufg_sheets(
         columns = [
             Fact(n, dict(zip(numbers, c, strict=True))) for n, c in zip(names, parts, strict=False)
         ]
-        sheets.append(Sheet(str(root / "anno"), str(root / "anno"), numbers, columns))
+        name = str(root / "anno")
+        sheets.append(Sheet(name, name, numbers, columns, guess=guesses.get(root)))
     return sheets
 
 

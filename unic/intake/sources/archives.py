@@ -12,7 +12,7 @@ from unic.errors import UnicError
 from unic.files.photos import MAX_BYTES, TOO_MANY_BYTES
 from unic.intake.paths import portable, suffix
 from unic.intake.records import Remarks
-from unic.intake.sheets.text import ZIP, as_text
+from unic.intake.sheets.text import Decoder
 from unic.intake.sources.listing import Listing
 from unic.progress import Progress, Step
 
@@ -21,7 +21,7 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # bits of an entry's flags
 
 
 def expand(
-    path: Path, name: str, scratch: Path, encoding: str | None, remarks: Remarks, progress: Progress
+    path: Path, name: str, scratch: Path, decoder: Decoder, remarks: Remarks, progress: Progress
 ) -> Listing:
     """Write an archive's photos and sheets into a new folder under `scratch`."""
     scratch.mkdir(parents=True, exist_ok=True)
@@ -32,7 +32,7 @@ def expand(
 
     with archive:
         listing = Listing(name, folder=name)
-        members = _choose(archive, listing, Path(tempfile.mkdtemp(dir=scratch)), encoding, remarks)
+        members = _choose(archive, listing, Path(tempfile.mkdtemp(dir=scratch)), decoder, remarks)
         needed = sum(member.file_size for member in members.values())
         if needed > (free := shutil.disk_usage(scratch).free):
             raise UnicError(
@@ -48,7 +48,7 @@ def expand(
 
 
 def _choose(
-    archive: ZipFile, listing: Listing, folder: Path, encoding: str | None, remarks: Remarks
+    archive: ZipFile, listing: Listing, folder: Path, decoder: Decoder, remarks: Remarks
 ) -> dict[str, ZipInfo]:
     """The members worth writing, each given its place in the listing."""
     members = [m for m in archive.infolist() if not m.filename.endswith(("/", "\\"))]
@@ -61,7 +61,7 @@ def _choose(
         raise UnicError(f"“{listing.name}” has a password. Unpack it, then add the folder.")
 
     chosen = {}
-    names = _legacy_names(members, listing.name, encoding, remarks)
+    names = _legacy_names(members, listing, decoder)
     for number, member in enumerate(members):
         if not (name := listing.admit(names.get(member, member.filename), remarks)):
             continue
@@ -75,9 +75,7 @@ def _choose(
     return chosen
 
 
-def _legacy_names(
-    members: list[ZipInfo], archive: str, encoding: str | None, remarks: Remarks
-) -> dict[ZipInfo, str]:
+def _legacy_names(members: list[ZipInfo], listing: Listing, decoder: Decoder) -> dict[ZipInfo, str]:
     """Names whose encoding the archive does not state, and which `zipfile` took for cp437."""
     legacy = [
         member
@@ -90,7 +88,7 @@ def _legacy_names(
     if not legacy:
         return {}
     data = "\n".join(member.orig_filename for member in legacy).encode("cp437")
-    text = as_text(data, ZIP, encoding, archive, remarks)
+    text, listing.guess = decoder.decode(data, listing.name, "ZIP")
     return dict(zip(legacy, text.split("\n"), strict=True))
 
 

@@ -5,8 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from unic.files.photos import is_clutter
-from unic.intake.paths import OUTLINES, OUTSIDE, is_photo, is_sheet, leads_outside, portable, suffix
+from unic.intake.paths import (
+    ANNOTATION_SUFFIXES,
+    OUTLINES,
+    OUTSIDE,
+    is_photo,
+    is_sheet,
+    leads_outside,
+    portable,
+    suffix,
+)
 from unic.intake.records import Remarks
+from unic.intake.sheets.text import Guess
+from unic.leaves.pages import NO_SCAN
 from unic.names import natural_key
 
 
@@ -19,6 +30,10 @@ class Listing:
     sheet: str | None = None  # the sheet that the user pointed at
     named: bool = True  # whether `name` is that of a folder, archive or sheet
     files: dict[str, Path] = field(default_factory=dict)
+    annotations: list[str] = field(
+        default_factory=list
+    )  # files that a labelling tool may have made
+    guess: Guess | None = None  # if the names were decoded by one
 
     def admit(self, given: str, remarks: Remarks) -> str | None:
         """The name to list a file under, or None if it does not belong in an import."""
@@ -37,12 +52,14 @@ class Listing:
         elif suffix(name) == ".zip":
             remarks.leave_out(name, "a ZIP among other files; add it by itself")
         else:
+            if suffix(name) in ANNOTATION_SUFFIXES:
+                self.annotations.append(name)
             remarks.leave_out(name, "not a JPEG, PNG, TIFF, BMP, WebP, AVIF or HEIC file")
         return None
 
     def drop_documents(self, remarks: Remarks, keep: Callable[[Path], bool]) -> None:
         for name in [n for n, path in self.files.items() if suffix(n) == ".pdf" and not keep(path)]:
-            remarks.leave_out(name, "a PDF that is not read as a scan")
+            remarks.leave_out(name, NO_SCAN)
             del self.files[name]
 
     def photos(self) -> list[str]:

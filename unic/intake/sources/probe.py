@@ -24,6 +24,21 @@ class Page(NamedTuple):
     size: int
 
 
+def pages_of(
+    name: str, path: Path, scratch: Path, remarks: Remarks, progress: Progress
+) -> dict[str, Path]:
+    """A scan's pages by their names, or else the photo itself. Raises `UnreadableImage`."""
+    if not (found := pages(path, scratch, progress)):
+        return {name: path}
+    named = {}
+    for number, page in enumerate(found, 1):
+        if page:
+            named[f"{name}, page {number}{page.suffix}"] = page
+        else:
+            remarks.leave_out(f"{name}, page {number}", "there is no picture on it")
+    return named
+
+
 def probe(
     photos: Mapping[str, Path], scratch: Path, remarks: Remarks, progress: Progress
 ) -> dict[str, list[Page]]:
@@ -33,23 +48,25 @@ def probe(
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         for start in range(0, len(names), _BATCH):
             batch = names[start : start + _BATCH]
-            outcomes = pool.map(lambda name: _probe(name, photos[name], scratch), batch)
-            for name, outcome in zip(batch, outcomes, strict=True):
-                if isinstance(outcome, list):
-                    usable[name] = outcome
-                else:
-                    remarks.leave_out(name, outcome)
+            checks = {}
+            for name in batch:
+                try:
+                    files = pages_of(name, photos[name], scratch, remarks, progress)
+                    checks[name] = pool.submit(_checked, files)
+                except UnreadableImage as error:
+                    remarks.leave_out(name, str(error))
+            for name, check in checks.items():
+                try:
+                    usable[name] = check.result()
+                except UnreadableImage as error:
+                    remarks.leave_out(name, str(error))
+                except OSError:
+                    remarks.leave_out(name, "the file could not be read")
             progress(Step("Checking photos", start + len(batch), len(names)))
     return usable
 
 
-def _probe(name: str, path: Path, scratch: Path) -> list[Page] | str:
-    try:
-        files = {f"{name}, page {n}.tif": page for n, page in enumerate(pages(path, scratch), 1)}
-        for file in (files := files or {name: path}).values():
-            decode(file, _COVER)
-        return [Page(own, file, checksum(file), file.stat().st_size) for own, file in files.items()]
-    except UnreadableImage as error:
-        return str(error)
-    except OSError:
-        return "the file could not be read"
+def _checked(files: Mapping[str, Path]) -> list[Page]:
+    for file in files.values():
+        decode(file, _COVER)
+    return [Page(name, file, checksum(file), file.stat().st_size) for name, file in files.items()]

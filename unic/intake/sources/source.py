@@ -8,6 +8,7 @@ from unic.errors import UnicError
 from unic.files.photos import walk
 from unic.intake.paths import is_sheet, portable, suffix
 from unic.intake.records import Remarks
+from unic.intake.sheets.text import Decoder
 from unic.intake.sources.archives import expand
 from unic.intake.sources.listing import Listing
 from unic.progress import Progress
@@ -16,12 +17,12 @@ from unic.progress import Progress
 def list_source(
     source: Path | Mapping[str, Path],
     scratch: Path,
-    encoding: str | None,
+    decoder: Decoder,
     remarks: Remarks,
     progress: Progress,
 ) -> Listing:
     if not isinstance(source, Path):
-        return _list_files(source, scratch, encoding, remarks, progress)
+        return _list_files(source, scratch, decoder, remarks, progress)
     if not source.exists():
         raise UnicError(f"There is no file or folder “{source}”.")
     if source.is_dir():
@@ -29,7 +30,7 @@ def list_source(
     if not source.is_file():
         raise UnicError(f"“{source}” is neither a file nor a folder.")
     if not is_sheet(source.name):
-        return _list_files({source.name: source}, scratch, encoding, remarks, progress)
+        return _list_files({source.name: source}, scratch, decoder, remarks, progress)
 
     # What else lies beside a sheet was not offered, so it needs no excuse.
     listing = list_folder(source.parent, Remarks())
@@ -43,14 +44,14 @@ def list_source(
 def _list_files(
     files: Mapping[str, Path],
     scratch: Path,
-    encoding: str | None,
+    decoder: Decoder,
     remarks: Remarks,
     progress: Progress,
 ) -> Listing:
     paths = [portable(given) for given in files]
     if len(paths) == 1 and suffix(paths[0].name) == ".zip":
         return expand(
-            next(iter(files.values())), paths[0].stem, scratch, encoding, remarks, progress
+            next(iter(files.values())), paths[0].stem, scratch, decoder, remarks, progress
         )
 
     listing = Listing("Uploaded photos", named=False)
@@ -64,7 +65,8 @@ def _list_files(
     return listing
 
 
-def list_folder(root: Path, remarks: Remarks) -> Listing:
+def list_folder(root: Path, remarks: Remarks, *, linked_files: bool = False) -> Listing:
+    """With `linked_files`, a link to a file counts wherever it leads."""
     root = root.resolve()
     listing = Listing(root.name or str(root), folder=root.name or None)
 
@@ -74,7 +76,8 @@ def list_folder(root: Path, remarks: Remarks) -> Listing:
     for path in walk(root, lambda folder, reason: remarks.leave_out(relative(folder), reason)):
         if not (name := listing.admit(relative(path), remarks)):
             continue
-        if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+        leaves = path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root)
+        if leaves and not linked_files:
             remarks.leave_out(name, "a link that leads outside the folder")
         else:
             listing.files[name] = path

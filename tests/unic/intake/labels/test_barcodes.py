@@ -1,4 +1,6 @@
 import pytest
+import zxingcpp
+from PIL import Image
 
 from tests.scenery import with_label
 from tests.unic.intake.builders import folder, known
@@ -52,8 +54,22 @@ def test_a_trials_sheet_gives_each_plot_once_in_its_own_order(tmp_path):
 
 def test_a_trials_sheet_asks_for_the_column_that_it_cannot_find(tmp_path):
     text = "Beet,cultivar\n1,Rex\n2,Ada"
-    with pytest.raises(Question, match="is the plot"):
+    with pytest.raises(Question, match="names the plot"):
         plots(tmp_path, text)
     assert plots(tmp_path, text, roles={"Beet": "plot"}) == [("1", "Rex"), ("2", "Ada")]
     with pytest.raises(UnicError, match="limit of 20,000 plots"):
         plots(tmp_path, "plot,cultivar\n" + "\n".join(f"{n},Rex" for n in range(20_001)))
+
+
+def test_grain_that_breaks_the_reader_costs_neither_the_photo_nor_its_label(tmp_path, monkeypatch):
+    read_barcodes = zxingcpp.read_barcodes
+
+    def fails_on_pdf417(image, formats):
+        if zxingcpp.BarcodeFormat.All in list(formats) or image.getpixel((0, 0)) == 7:
+            raise ValueError("Codeword length exceeds field maximum")
+        return read_barcodes(image, formats=formats)
+
+    monkeypatch.setattr(zxingcpp, "read_barcodes", fails_on_pdf417)
+    labelled(tmp_path, {"Ada/a.jpg": "7", "Rex/b.jpg": "8"})
+    Image.new("L", (40, 40), 7).save(tmp_path / "Rex" / "c.png")
+    assert found(read(tmp_path, tmp_path)) == [("Ada", "7"), ("Rex", "8"), ("Rex", None)]

@@ -129,13 +129,27 @@ def test_known_spellings_win(tmp_path):
     assert "old name" in intake.notes[1]
 
 
-def test_repeats_and_conflicts(tmp_path):
-    names = ["test/Ak/1.jpg", "train/Ak/1.jpg", "train/Ak/2.jpg", "train/B/1.jpg"]
+def test_a_repeated_photo_is_kept_once_and_as_a_training_photo(tmp_path):
+    names = ["test/Ak/1.jpg", "train/Ak/1.jpg", "train/Ak/2.jpg"]
     intake = read(folder(tmp_path, files=dict.fromkeys(names, photo("one"))), tmp_path)
     assert [entry.name for entry in intake.entries] == ["train/Ak/1.jpg"]
-    assert all("same photo as train/Ak/1.jpg" in reason for reason in reasons(intake).values())
-    assert ["conflict" in reason for reason in reasons(intake).values()] == [False, False, True]
-    assert ["Conflict" in note for note in intake.notes] == [True]
+    assert ["same photo as train/Ak/1.jpg" in why for why in reasons(intake).values()] == [True] * 2
+
+
+def test_a_photo_under_two_cultivars_is_learned_under_neither(tmp_path):
+    twice = dict.fromkeys(["Ak/1.jpg", "B/1.jpg"], photo("one"))
+    intake = read(folder(tmp_path / "folders", "Ak/2.jpg", files=twice), tmp_path)
+    assert [entry.name for entry in intake.entries] == ["Ak/2.jpg"]
+    assert reasons(intake) == {
+        "Ak/1.jpg": "conflict: the same photo as B/1.jpg, which is “B”",
+        "B/1.jpg": "conflict: the same photo as Ak/1.jpg, which is “Ak”",
+    }
+    sheet = {"a.csv": "file,cultivar\n1.jpg,Ak\n1.jpg,B\n2.jpg,B"}
+    source = folder(tmp_path / "rows", "1.jpg", "2.jpg", files=sheet)
+    assert reasons(read(source, tmp_path)) == {
+        "1.jpg": "conflict: rows 2 and 3 give it different cultivars"
+    }
+    assert labels(read(source, tmp_path, Options("Ak"))) == [("Ak", None)] * 2
 
 
 @pytest.mark.parametrize("stages", [[None], ["R1", "R3"]])

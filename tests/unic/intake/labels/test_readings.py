@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -61,6 +62,68 @@ def test_any_layout_is_read_rightly_or_asks(tmp_path_factory, form):
         assert {entry.name: entry.cultivar for entry in intake.entries} == form.right()
 
 
+@st.composite
+def trials(draw):
+    """A sheet of plots at one or two sites, and photos that have the plot in their paths."""
+
+    def one(*choices):
+        return draw(st.sampled_from(choices))
+
+    sites, first = one(["EAST"], ["EAST", "WEST"]), one(1, 10, 101)
+    shares_plots, rows = draw(st.booleans()), []
+    for place, site in enumerate(sites):
+        for i, name in enumerate(draw(st.permutations(["Ak", "Nazli", "Dimnit"] * 2))):
+            plot = first + i + (0 if shares_plots else 6 * place)
+            row = {"Location": site, "Plot": plot, "Variety": name, "Rep": i // 3 + 1}
+            rows.append(row | {"Range": i % 2 + 1, "Row": i // 2 + 1})
+    for row, decoy in zip(rows, draw(st.permutations(range(len(rows)))), strict=True):
+        row["id"] = decoy + 1
+    decoys = [name for name in ("id", "Rep", "Range", "Row") if draw(st.booleans())]
+    headings = draw(st.permutations(["Location", "Plot", "Variety", *decoys]))
+    pattern = one("{Location}/", "{Location}_", "{Location}/Rep {Rep}/", "{trait}/{Location}/")
+    pattern += one(
+        "{Plot}_{n}",
+        "{Plot}/{n}",
+        "10-07-2025_{Plot}_{n}",
+        "{trait}_{Plot}_2025-06-11-10-12-1{n}",
+        "{Range}_{Plot}_{n}",
+        "{Plot}_{Rep}_{n}",
+        "{Variety}-{Plot} ({n})",
+    )
+    photos = {
+        pattern.format(**row, n=n, trait=trait) + ".jpg": row
+        for row in rows
+        for n, trait in enumerate(("height", "leaf_spot"), 1)
+    }
+    lines = [headings, *([str(row[name]) for name in headings] for row in rows)]
+    return photos, "\n".join(map(",".join, lines)), len(sites)
+
+
+@settings(max_examples=120)
+@given(trials())
+def test_any_trial_is_read_rightly_or_after_one_answer(tmp_path_factory, trial):
+    photos, sheet, sites = trial
+    source = folder(tmp_path_factory.mktemp("trial"), *photos, files={"book.csv": sheet})
+    right = {
+        name: (row["Variety"], str(row["Plot"]), row["Location"] if sites > 1 else None)
+        for name, row in photos.items()
+    }
+
+    def labelled(options):
+        return {
+            e.name: (e.cultivar, e.plant, e.trial) for e in read(source, source, options).entries
+        }
+
+    try:
+        assert labelled(Options()) == right
+    except Question as question:
+        outcomes = []
+        for choice in question.choices:
+            with suppress(Question):
+                outcomes.append(labelled(choice.applied(Options())))
+        assert right in outcomes
+
+
 @pytest.mark.parametrize(
     ("names", "encoding"),
     [
@@ -116,7 +179,7 @@ def test_a_folder_of_documents_has_no_photos(tmp_path):
 
 
 def test_known_names_show_which_column_is_the_cultivar(tmp_path):
-    form = Form(FILE, "Foto;Sorte;Ort", "{file};{c};Konya")
+    form = Form(FILE, "Foto;Çeşit;Ort", "{file};{c};Konya")
     intake = read(written(form, tmp_path), tmp_path, known=known("Ak Nazli"))
     assert (found(intake), intake.entries[0].columns) == (form.right(), {"Ort": "Konya"})
 

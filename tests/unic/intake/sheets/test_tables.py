@@ -7,8 +7,8 @@ from tests.unic.intake.builders import folder, labels, reasons, upload
 from unic.errors import UnicError
 from unic.intake import Options, Row, read, read_labels
 from unic.intake.labels import columns
-from unic.intake.records import Remarks
 from unic.intake.sheets.tables import tables
+from unic.intake.sheets.text import Decoder
 
 CLEAN = "file,cultivar,stage,plant\nb/2.jpg,Öküzgözü,R1,7\na/1.jpg,Ak,,8\n"
 FORMS = {
@@ -38,13 +38,13 @@ def workbook(*rows):
 def test_every_form_reads_as_the_clean_sheet(form, tmp_path):
     folder(tmp_path, "a/1.jpg", "b/2.jpg", "a/3.jpg", files={"labels.csv": FORMS[form]})
     for source in (tmp_path, tmp_path / "labels.csv"):
-        intake = read(source, tmp_path)
+        intake = read(source, tmp_path, Options(encoding="cp1252" if form == "code page" else None))
         assert [(e.name, e.cultivar, e.stage, e.plant) for e in intake.entries] == [
             ("b/2.jpg", "Öküzgözü", "R1", "7"),
             ("a/1.jpg", "Ak", None, "8"),
         ]
         assert reasons(intake) == {"a/3.jpg": "no row of labels.csv names it"}
-        assert len(intake.notes) == (form == "code page")
+        assert intake.notes == []
 
 
 @pytest.mark.parametrize("first", AWKWARD)
@@ -202,5 +202,5 @@ def test_formats_in_the_farthest_cells_add_nothing_to_a_table(tmp_path):
     for cell in ("XFD1", "XFD2", "XFD3", "A1048576"):
         book.active[cell].number_format = "0.0"
     book.save(path := tmp_path / "a.xlsx")
-    [[table]] = tables(path, path.name, None, Remarks()).values()
-    assert list(table.rows) == [["file", "cultivar"], [], ["1.jpg", "Ak"]]
+    [[table]] = tables(path, path.name, Decoder()).values()
+    assert list(table.rows) == [["file", "cultivar", ""], [], ["1.jpg", "Ak", ""]]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.unic.intake.builders import folder, labels, photo, reasons, upload
 from unic.errors import UnicError
-from unic.intake import read
+from unic.intake import Options, Question, read
 from unic.intake.sources import archives
 
 
@@ -45,9 +45,14 @@ def test_names_whose_encoding_is_not_stated(name, encoding, tmp_path):
     raw = name.encode(encoding)
     path = archive(tmp_path / "a.zip", f"{'Q' * len(raw)}\\IMG_0001.jpg", "__MACOSX/x/._1.jpg")
     path.write_bytes(path.read_bytes().replace(b"Q" * len(raw), raw))
-    intake = read(path, tmp_path)
+    options = Options()
+    if encoding != "utf-8":
+        with pytest.raises(Question, match="does not state its encoding") as asked:
+            read(path, tmp_path)
+        right = next(one for one in asked.value.choices if one.values[0].startswith(name))
+        options = right.applied(options)
+    intake = read(path, tmp_path, options)
     assert (labels(intake), intake.left_out) == ([(unicodedata.normalize("NFC", name), None)], [])
-    assert len(intake.notes) == (encoding != "utf-8")
 
 
 def test_nothing_is_written_under_an_entrys_name(tmp_path):

@@ -1,0 +1,70 @@
+import pytest
+
+from tests.unic.intake.builders import answered, asked, folder, known, labels
+from unic.intake import Options, Unlabelled, read
+
+SITES = ["EAST/101_1.jpg", "EAST/102_1.jpg", "WEST/201_1.jpg"]
+
+
+def cultivars(intake):
+    return [cultivar for cultivar, _ in labels(intake)]
+
+
+@pytest.mark.parametrize("heading", ["LOCATION", "Farm"])
+def test_folders_that_repeat_a_column_are_that_column(heading, tmp_path):
+    sheet = f"{heading},PLOT,TREATMENT\nEAST,101,Ak\nEAST,102,Nazli\nWEST,201,Ak"
+    source = folder(tmp_path, *SITES, files={"book.csv": sheet})
+    assert cultivars(answered(source, "TREATMENT=cultivar")) == ["Ak", "Nazli", "Ak"]
+
+
+@pytest.mark.parametrize(
+    ("photos", "files", "cause"),
+    [
+        ("101_1 101_2 102_1", {}, "named by plots"),
+        ("101 102 103", {}, "named by plots"),
+        ("IMG_7", {"labels.csv": "Plot,Variety\n"}, "no header with rows"),
+        ("train/images/a", {"data.yaml": "names: [Ak]"}, "data.yaml"),
+        ("day/a night/b", {"_annotations.coco.json": "{}"}, "coco.json"),
+        ("images/IMG_7", {}, "no cultivar's name"),
+        ("EAST/a WEST/b", {"book.csv": "Plot,Variety\n1,Ak\n2,Nazli"}, "other cultivars"),
+        ("EAST/a WEST/b", {"book.csv": "Site,Plot,Code\nEAST,1,A\nWEST,2,B"}, "are the “Site”"),
+    ],
+)
+def test_a_folder_is_no_cultivar_unasked_where_something_speaks_against_it(
+    photos, files, cause, tmp_path
+):
+    source = folder(tmp_path / "North", *(f"{name}.jpg" for name in photos.split()), files=files)
+    assert cause in asked(source).why
+    assert set(cultivars(read(source, tmp_path, Options("Ak")))) == {"Ak"}
+
+
+def test_plots_need_no_question_in_a_known_cultivars_folder_and_none_to_be_measured(tmp_path):
+    source = folder(tmp_path / "Ak", "101_1.jpg", "102_1.jpg")
+    assert isinstance(asked(source), Unlabelled)
+    assert cultivars(read(source, tmp_path, known=known("Ak"))) == ["Ak", "Ak"]
+
+
+def test_numbers_do_not_overrule_folders_with_names(tmp_path):
+    def beside_folders(heading):
+        sheet = {"counts.csv": f"Photo,{heading}\na.jpg,41\nb.jpg,38"}
+        return folder(tmp_path / heading, "Ak/a.jpg", "Nazli/b.jpg", files=sheet)
+
+    assert cultivars(read(beside_folders("Seed no"), tmp_path)) == ["Ak", "Nazli"]
+    assert cultivars(answered(beside_folders("Accession"), "folder 1=")) == ["Ak", "Nazli"]
+    assert cultivars(answered(beside_folders("Accession"), "Accession=")) == ["41", "38"]
+
+
+@pytest.mark.parametrize("second", ["Local", ""])
+def test_accessions_are_not_merged_or_lost_by_their_names(second, tmp_path):
+    sheet = {"a.csv": f"Accession number,Accession name\nVT 1,Local\nVT 2,{second}"}
+    source = folder(tmp_path, "VT 1_1.jpg", "VT 2_1.jpg", files=sheet)
+    assert cultivars(answered(source, "number=cultivar")) == ["VT 1", "VT 2"]
+
+
+def test_a_question_shows_photos_with_the_labels_that_an_answer_would_give(tmp_path):
+    source = folder(tmp_path, "Ak_R1_1.jpg", "Ak_R1_2.jpg", "Nazli_R5_1.jpg")
+    examples = asked(source).examples({"cultivar": "name 1", "stage": "name 2"}, most=2)
+    assert [(one.path.name, *one.labels.values()) for one in examples] == [
+        ("Ak_R1_2.jpg", "Ak", "R1"),
+        ("Nazli_R5_1.jpg", "Nazli", "R5"),
+    ]
