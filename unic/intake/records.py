@@ -39,6 +39,7 @@ class Options:
     scale: str | None = None  # as `Scale.parse` takes it
     roles: Mapping[str, str] = field(default_factory=dict)  # by the fact's name
     encoding: str | None = None  # of text that is not Unicode
+    unnamed: str | None = None  # The cultivar of photos that have none, which are else left out.
 
     def with_role(self, fact: str, role: str) -> "Options":
         earlier = {name: one for name, one in self.roles.items() if name != fact}

@@ -12,7 +12,7 @@ from app.home import Home
 from app.records.corrections import Desk, correction, known_names
 from app.records.names import Names
 from app.records.plan import make_plan
-from app.records.queries import live, owned, photos_where, plant_of, touch
+from app.records.queries import collection_row, live, owned, photos_where, plant_of, touch
 from app.records.stored_photos import StoredPhotos
 from storage.schema import Cultivar, Photo, Stage, Task, TrialSheet, Version
 from unic import intake
@@ -175,7 +175,10 @@ def apply_sheet(desk: Desk, sheet: Path, options: Options = NO_OPTIONS) -> str:
     plants = {photo.plant or "" for photo in photos}
     corrections: dict[Photo, Row] = {}
     unmatched = []
-    for row in intake.read_labels(sheet, options, known, files, plants, Remarks(notes=desk.notes)):
+    remarks = Remarks(notes=desk.notes)
+    rows = intake.read_labels(sheet, options, known, files, plants, remarks)
+    collection_row(desk.session, desk.collection).readings = {**known.readings, **remarks.readings}
+    for row in rows:
         if not (matches := index.named_by(row)):
             unmatched.append(str(row.number))
         for photo in matches:

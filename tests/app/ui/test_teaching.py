@@ -144,7 +144,7 @@ def test_an_older_model_is_offered_an_upgrade_with_an_estimate(visitor, own, lea
         visitor.press("Upgrade and rebuild")
     visitor.open("advanced", own.id)
     expect(visitor.page.locator("#upgrade")).to_have_count(0)
-    assert (own.learner.settings.preprocessing, own.versions) == (2, ["v2", "v1"])
+    assert (own.learner.settings.preprocessing, own.versions) == (3, ["v2", "v1"])
 
 
 def test_the_sheet_with_markers_is_there_to_print(visitor, tmp_path):

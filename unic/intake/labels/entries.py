@@ -32,7 +32,7 @@ def make_entries(
 
 
 def _entry(page: Page, row: Row, options: Options) -> Entry:
-    if not (cultivar := options.cultivar or row.cultivar):
+    if not (cultivar := options.cultivar or row.cultivar or options.unnamed):
         raise UnicError("its row or its folder gives it no cultivar")
     stage, plant, trial = (
         clean_name(text) if text else None

@@ -329,7 +329,12 @@ class Reading:
 
     def _cultivar_choices(self, facts: list[Fact]) -> list[Choice]:
         """Of the facts that each photo has, those that are likelier to be it come first."""
-        free = [one for one in facts if one.role == "none" and one.kind != "sheet"]
+        free = [
+            one
+            for one in facts
+            if one.kind != "sheet"
+            and one.role in (("none",) if one.kind == "column" else ("none", "stage"))
+        ]
         free = [one for one in free if one.kind != "column" or one.name in self.columns]
         free.sort(key=lambda one: (one.kind != "column", all(map(str.isdecimal, one.distinct))))
         return [*self.offers, *choices_of(free, "cultivar")]

@@ -119,6 +119,8 @@ def test_a_stray_photo_does_not_hide_the_wrapper(tmp_path):
     intake = read(folder(tmp_path, "cover.jpg", "all/Ak/1.jpg", "all/B/1.jpg"), tmp_path)
     assert labels(intake) == [("Ak", None), ("B", None)]
     assert reasons(intake) == {"cover.jpg": "its row or its folder gives it no cultivar"}
+    kept = read(tmp_path, tmp_path, Options(unnamed="?"))
+    assert labels(kept) == [("Ak", None), ("B", None), ("?", None)]
 
 
 def test_known_spellings_win(tmp_path):
