@@ -8,7 +8,7 @@ import numpy as np
 from unic.leaves.axis import veins
 from unic.leaves.axis.stalks import Stalk
 from unic.leaves.axis.symmetry import mirrored_overlap, moment_along
-from unic.leaves.polygons import margin_of
+from unic.leaves.polygons import margin_of, resized
 
 ANGLES = np.radians(np.arange(360))  # clockwise from the right, since y runs down
 RINGS = 96
@@ -23,6 +23,8 @@ WEIGHTS = {
 }
 LOPSIDED = 0.1  # How much less symmetric than about its best line a leaf may be about its midrib.
 SHORTEST = 0.75  # Of the longest reach. Shorter ones count alike: some leaves are wider than long.
+CLEAR_VEINS = 0.03  # between two directions' agreements
+COLOURLESS = 4  # levels between the mean red, green and blue of a silhouette
 STALK_SPREAD = np.radians(35)  # A stalk may lie across a lobe, and so leave the blade aslant.
 
 
@@ -33,6 +35,7 @@ class Signs:
     centre: np.ndarray  # x, y
     merits: np.ndarray
     overlaps: np.ndarray  # the share of the blade that its mirror image covers
+    veins: np.ndarray | None  # how well they agree. A silhouette could show none.
 
     def best(self, across: float | None = None) -> float:
         """The best angle, or the best of those that lie nearly `across` another."""
@@ -41,6 +44,14 @@ class Signs:
 
     def merit(self, angle: float) -> float:
         return float(self.merits[_index(angle)])
+
+    def veins_favour(self, angle: float) -> bool | None:
+        """Whether they run along this line, either way, more than along the one across it."""
+        if self.veins is None:
+            return None
+        turns = _index(angle) + np.array([[0, 180], [90, 270]])
+        along, across = self.veins.take(turns, mode="wrap").max(axis=1)
+        return bool(along > across + CLEAR_VEINS)
 
     def symmetry(self, angle: float) -> float:
         """The best overlap about a line near this angle."""
@@ -71,7 +82,8 @@ def signs_of(photo: np.ndarray, mask: np.ndarray, broad: np.ndarray, stalk: Stal
         "stalk": _away_from(stalk, centre),
     }
     merits = np.sum([weight * signs[name] for name, weight in WEIGHTS.items()], axis=0)
-    return Signs(centre, merits, overlaps)
+    shown = cv2.mean(photo, resized(broad, photo.shape[:2]))[:3]
+    return Signs(centre, merits, overlaps, signs["veins"] if np.ptp(shown) > COLOURLESS else None)
 
 
 def _index(angle: float) -> int:

@@ -77,9 +77,11 @@ def long_axis(broad: np.ndarray) -> Curve | None:
 def _lies_crosswise(curve: Curve, broad: np.ndarray, stalk: Stalk | None, signs: Signs) -> bool:
     """Whether a blade is broad, where it seemed long."""
     slenderness = curve.length / (2 * depth(filled(contour_of(broad), broad.shape)))
-    if slenderness > STRAP:
+    across = curve.angle + np.pi / 2
+    # A bowed leaf is far commoner than a half moon, so where veins can show, they must say so.
+    if slenderness > STRAP or signs.veins_favour(across) is False:
         return False
-    mirrored = signs.symmetry(curve.angle + np.pi / 2) > MIRRORED
+    mirrored = signs.symmetry(across) > MIRRORED
     if stalk and stalk.certainty > 0.5:
         return mirrored and 0.4 < _share_along(curve, stalk.joint) < 0.6
     bent = curve.bow / (curve.length * np.interp(slenderness, *MOST_BOW))

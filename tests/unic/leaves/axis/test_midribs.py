@@ -22,7 +22,7 @@ def blade(half_widths, length=200, bow=0):
     return np.vstack([np.c_[x, y - half_widths], np.c_[x, y + half_widths][::-1]])
 
 
-def found(outline, degrees, stalk=None, veins=()):
+def found(outline, degrees, stalk=None, veins=(), colour=(50, 110, 40)):
     """The midrib of a drawing that is turned, and its base and tip as they were drawn."""
     turn = cv2.getRotationMatrix2D((0, 0), -degrees, 1)[:, :2]
     centre = (outline.min(axis=0) + outline.max(axis=0)) / 2
@@ -33,7 +33,7 @@ def found(outline, degrees, stalk=None, veins=()):
     mask = cv2.fillPoly(np.zeros((SIDE, SIDE), np.uint8), placed(outline), 1)
     if stalk:
         cv2.polylines(mask, placed(stalk), False, 1, 3)
-    photo = np.where(mask[..., None], (50, 110, 40), 245).astype(np.uint8)
+    photo = np.where(mask[..., None], colour, 245).astype(np.uint8)
     for vein in veins:
         cv2.polylines(photo, placed(vein), False, (90, 150, 70), 1, cv2.LINE_AA)
     midrib = midrib_of(photo, mask)
@@ -71,9 +71,15 @@ def test_a_round_leafs_base_is_the_floor_of_its_sinus(degrees):
     assert ends == pytest.approx(np.array([[-20, 0], [125, 0]]), abs=12)
 
 
-def test_a_half_moon_is_broad_and_not_long():
-    midrib, _ = found(blade(40 * OVAL, bow=25), 20)
-    assert (np.ptp(midrib.along), np.ptp(midrib.across)) == pytest.approx((80, 200), abs=8)
+FAN = [[(100, 62), (x, 0)] for x in range(20, 200, 20)]
+
+
+@pytest.mark.parametrize(
+    ("drawn", "length"), [({"veins": FAN}, 80), ({"colour": (0, 0, 0)}, 80), ({}, 208)]
+)
+def test_a_half_moon_is_broad_if_its_veins_say_so_or_cannot_be_seen(drawn, length):
+    midrib, _ = found(blade(40 * OVAL, bow=25), 20, **drawn)
+    assert np.ptp(midrib.along) == pytest.approx(length, abs=8)
 
 
 def test_a_grass_is_followed_round_a_third_of_a_circle():
