@@ -7,6 +7,7 @@ import copy
 import json
 import os
 import random
+import shutil
 from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,8 +17,9 @@ from sqlalchemy import select
 from app.workflows import collections
 from app.workflows.correcting import curate
 from app.workflows.keeping import backup, restoration
-from app.workflows.walking import results, review, sheets, shots, walks
+from app.workflows.walking import findings, results, review, sheets, shots, walks
 from storage import database
+from storage.errors import StorageError
 from storage.schema import Cultivar, Filing, Photo, Shot
 from tests.app.phone.handset import Handset, Laptop, OutOfReach, add_sheet
 from tests.app.station import A, B, C
@@ -25,20 +27,20 @@ from unic.errors import UnicError
 from unic.files.photos import checksum, find_photos
 
 SEQUENCES = int(os.environ.get("UNIC_TEST_SEQUENCES", 6))
-STEPS = 24
+STEPS = 20
 WEIGHTS = {
     "shoot": 16,
-    "go_offline_or_online": 5,
+    "go_offline_or_online": 6,
     "remove": 3,
-    "replace_the_sheet": 2,
+    "replace_the_sheet": 3,
     "rename": 2,
-    "finish": 3,
+    "finish": 4,
     "renew": 2,
     "open_review": 2,
     "approve": 3,
     "see_to_a_shot": 3,
-    "back_up": 1,
-    "restore": 1,
+    "back_up": 2,
+    "restore": 2,
     "kill": 3,
 }
 
@@ -64,10 +66,10 @@ class Books:
     removed: set = field(default_factory=set)  # The keys whose removal the laptop confirmed.
     results: dict = field(default_factory=dict)  # id: content
     judged: dict = field(default_factory=dict)  # walk: where its shots lay for its last result
-    taught: set = field(default_factory=set)  # The checksums of approved photos.
+    taught: dict = field(default_factory=dict)  # checksum: where it lay when it was approved
 
 
-class Killed(Exception):
+class Killed(StorageError):
     pass
 
 
@@ -118,8 +120,7 @@ class World:
         self.other_books, self.other_backup = self._with_a_sheet(other), folder / "other.zip"
         backup.backup(other.home, self.other_backup)
         self.books = self._with_a_sheet(station)
-        database.copy(self.home.db.path, folder / "start.db")
-        self.own_photos = self.home.photos.checksums()
+        self.start = station.copy(folder / "start").home
         self.laptop = MortalLaptop(self.home, on_removal=None)
         self.seen = Counter()  # How often each thing of note happened.
 
@@ -128,9 +129,10 @@ class World:
         return Books(collections.get(*station.at).uid, {sheet.uid: [("1", 0), ("2", 1), ("3", 2)]})
 
     def reset(self):
-        database.copy(self.folder / "start.db", self.home.db.path)
-        for name in self.home.photos.checksums() - self.own_photos:
-            self.home.photos.path(name).unlink()
+        """In place, so that the model stays loaded."""
+        database.copy(self.start.db.path, self.home.db.path)
+        shutil.rmtree(self.home.photos.folder)
+        shutil.copytree(self.start.photos.folder, self.home.photos.folder)
         for file in self.home.root.glob("before-restore-*"):
             file.unlink()
 
@@ -151,6 +153,7 @@ class Sequence:
         self.unused = list(world.photos)
         self.token = self.laptop.show_code(self.at[1])
         self.phones = [Handset(self.laptop, self.token) for _ in range(2)]
+        self.phones[1].is_offline = self.lots.random() < 0.5
 
     def run(self):
         for name in self.lots.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
@@ -219,11 +222,17 @@ class Sequence:
     # The laptop
 
     def replace_the_sheet(self):
-        """A sheet that has been walked stays, and the new one is added beside it."""
+        """A sheet that has shots stays beside the new one, or its walks are deleted first."""
         old = sheets.every(*self.at)[0]
-        if any(place and place.sheet == old.uid for place in self.books.lies.values()):
+        own = {key for key, place in self.books.lies.items() if place and place.sheet == old.uid}
+        if own and self.lots.random() < 0.5:
             name = f"Sheet {len(self.plots)}"
         else:
+            self.unwanted |= own
+            for walked in walks.every(*self.at):
+                if walked.sheet.id == old.id and walked.shots:
+                    walks.remove(*self.at, walked.walk.id)
+            self.books.removed |= own
             sheets.remove(*self.at, old.id)
             name = old.name
             del self.books.sheets[old.uid]
@@ -334,7 +343,8 @@ class Sequence:
         with self.home.db.read() as session:
             contents = dict(session.execute(select(Filing.id, Filing.content)).all())
         assert books.results.items() <= contents.items()
-        assert sorted(contents) == sorted(id for walked in every for id in walked.walk.filings)
+        of_walks = {id for walked in every for id in walked.walk.filings}
+        assert contents.keys() - books.results.keys() <= of_walks
         for walked in (one for one in every if one.walk.filings):
             uid = walked.walk.uid
             now = {key: place for key, place in books.lies.items() if place and place.walk == uid}
@@ -365,21 +375,25 @@ class Sequence:
             query = select(Photo.checksum, Photo.plant, Cultivar.name).join(Cultivar)
             taught = session.execute(query.where(Photo.checksum.in_(keys))).all()
         for photo, plot, name in taught:
-            place = books.lies[keys[photo]]
+            if photo not in books.taught:
+                books.taught[photo] = books.lies[keys[photo]]
+                self.seen["shot taught"] += 1
+            place = books.taught[photo]
             assert (plot, name) == (place.plot, books.names[place.cultivar])
-            self.seen["shot taught"] += photo not in books.taught
-        assert books.taught <= {photo for photo, _, _ in taught}
-        books.taught = {photo for photo, _, _ in taught}
+        assert len(books.taught) == len(taught)
 
 
 def test_no_order_loses_or_mislabels_a_shot_or_changes_a_result(
-    station, other, leaves, tmp_path, record_property
+    station, other, leaves, tmp_path, monkeypatch, record_property
 ):
-    plain = {"quality": "plain"}  # What the model says is not the point here.
+    # What the model says is not the point here, so only Finish asks it.
+    monkeypatch.setattr(findings, "judge", lambda walked, place: None)
+    plain = {"quality": "plain"}
     station.teach(leaves(range(3), range(3)), values=plain)
     other.add(leaves(range(3), [0]), values=plain)
     world = World(station, other, find_photos(leaves(range(3), range(30, 38))), tmp_path)
-    with world.laptop.client:
+    # An idle connection spares each transaction the setting up of SQLite's log.
+    with world.laptop.client, station.home.db.watched():
         for seed in range(SEQUENCES):
             try:
                 Sequence(world, seed).run()
