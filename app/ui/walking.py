@@ -82,13 +82,14 @@ class WalkingPage(ReadingPage, FilingPage, ShotsPage):
         ]
 
     def remarks(self) -> dict[int, Remark]:
+        shown = [self.filed.id] if self.filed else [one.id for one in self.filings.items]
         remarks = {}
-        for walked in walks.every(self.home, self.id):
-            standing = results.standing(walked)
+        for walk in filter(None, {results.walk_of(self.home, self.id, id) for id in shown}):
+            standing = results.standing(walks.get(self.home, self.id, walk))
             for earlier in standing.saved[1:]:
                 remarks[earlier.id] = Remark("This walk has a newer result.", None)
             if standing.saved and standing.news:
-                renewable = walked.walk.id if standing.can_renew else None
+                renewable = walk if standing.can_renew else None
                 remarks[standing.saved[0].id] = Remark(standing.news, renewable)
         return remarks
 

@@ -45,6 +45,12 @@ def leaves(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def leaf(leaves):
+    """A photo of Generated A, B, C or D that no fixture teaches. There are four of each."""
+    return lambda name, number=20: leaves(range(4), range(20, 24)) / name / f"s0-{number}.jpg"
+
+
 @pytest.fixture(scope="session")
 def new_home(tmp_path_factory):
     """Makes empty homes. Copying a database is quicker than migrating one."""

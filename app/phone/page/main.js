@@ -26,7 +26,7 @@ async function exchange() {
   if (isExchanging || laptop.hasEnded) return;
   isExchanging = true;
   try {
-    await store.put();
+    await outbox.catchUp();
     if (!outbox.isLoaded) await loadOutbox();
     if (!laptop.known || !outbox.nextToSend()) await look();
     while (await outbox.sendNext()) await look();

@@ -83,6 +83,7 @@ const outbox = {
 
   async move(shot, claim) {
     const photo = await store.get(`photo ${shot.key}`);
+    if (!photo) throw new Error("This phone no longer has its photo. Move it on the laptop.");
     await this.post({ ...this.removal(shot), ...this.newShot({ route: "shot", claim, photo, picture: shot.picture }) });
   },
 
@@ -93,6 +94,13 @@ const outbox = {
   async forgetSent(isOver = () => true) {
     const over = [...this.shots.values()].filter((shot) => shot.isSent && isOver(shot));
     if (over.length) await this.write(Object.assign({}, ...over.map((shot) => this.without(shot.key))));
+  },
+
+  // Tries the failed writes again. If the storage is full, the photos that were sent make room.
+  async catchUp() {
+    if (!store.isFailing) return;
+    const sent = [...this.shots.values()].filter((shot) => shot.isSent);
+    await store.put(Object.fromEntries(sent.map(({ key }) => [`photo ${key}`, undefined])));
   },
 
   // In the order in which they were made. A walk is finished only after all of its shots.
@@ -121,7 +129,7 @@ const outbox = {
 
   async sendShot({ key, route, claim, plant }) {
     const photo = await store.get(`photo ${key}`);
-    if (!photo) return this.write(this.without(key)); // Another tab has removed it.
+    if (!photo) return this.write(this.without(key)); // Removed in another tab, or it made room.
     try {
       const { notice, ...reply } = await laptop.ask(route, { ...claim, plant, key }, photo);
       if (notice) tell(notice);

@@ -10,9 +10,11 @@ const screens = {};
 const START = { screen: "start" };
 let at = START; // A walk's screens also have its `outset`, and the `place` of a plot.
 let notice = "";
+let noticedAt = 0;
 
 function go(place) {
   at = place;
+  if (Date.now() - noticedAt > 8000) notice = "";
   draw();
   scrollTo(0, 0);
   store.put({ where: at });
@@ -20,9 +22,10 @@ function go(place) {
 
 const back = () => go(screens[at.screen].back?.() ?? START);
 
-// It stays until it is dismissed.
+// It stays until it is dismissed, or the technician goes on after there was time to read it.
 function tell(words) {
-  notice = !words || !notice || notice.includes(words) ? words : `${words} ${notice}`;
+  if (!notice.includes(words)) notice = `${words} ${notice}`.trim();
+  noticedAt = Date.now();
   draw();
 }
 
@@ -65,7 +68,10 @@ function sendingStatus() {
 }
 
 for (const button of document.querySelectorAll(".back")) button.onclick = back;
-$("dismiss").onclick = () => tell("");
+$("dismiss").onclick = () => {
+  notice = "";
+  draw();
+};
 
 // The phone's Back goes to the screen before, and not out of a page that needs a network to return to.
 // Browsers skip an entry of the history that was not made in answer to a touch.

@@ -3,6 +3,7 @@
 
 const store = {
   opening: null,
+  isFailing: false,
   unwritten: new Map(), // By key. An undefined value is a deletion.
 
   open() {
@@ -33,10 +34,9 @@ const store = {
   },
 
   // All of them or none, and it never throws.
-  async put(values = {}) {
+  async put(values) {
     for (const [key, value] of Object.entries(values)) this.unwritten.set(key, value);
     const batch = [...this.unwritten];
-    if (!batch.length) return;
     try {
       await this.transact("readwrite", (shelf) => {
         for (const [key, value] of batch) {

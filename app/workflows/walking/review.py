@@ -6,7 +6,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.home import Home
-from app.records.queries import owned
 from app.workflows import browse, collections
 from app.workflows.teaching import teach
 from app.workflows.teaching.preview import Preview
@@ -54,17 +53,29 @@ def of(walked: Walked) -> Review:
 def approve(shown: Review, progress: Progress = quiet) -> Preview:
     """Add the good shots as tasks, and set the poor ones aside. Later ones go on waiting."""
     home, collection = shown.walked.home, shown.walked.walk.collection_id
-    marks = {walks.mark(shot) for shot in shown.shots if shot.problems is not None}
 
     def mark_approved(session: Session) -> None:
-        now = walks.load(home, session, owned(session, Walk, collection, shown.walked.walk.id))
-        same = [shot for shot in now.waiting if walks.mark(shot) in marks]
-        entries = now.intake(same, poor_too=False).entries
-        if len(same) != len(marks) or set(entries) != set(shown.found.entries):
-            raise UnicError(CHANGED)
+        now, same = _unchanged(session, shown)
         for shot in same:
             shot.reviewed = not now.fault_of(shot)
 
+    with home.db.read() as session:
+        _unchanged(session, shown)  # Beforehand too, since a deleted shot's file may be gone.
     name, recipe = collections.get(home, collection).name, browse.plan(home, collection).recipe
     target = teach.Target(name, recipe, collection)
     return teach.add(home, target, shown.found, progress, along=mark_approved)[1]
+
+
+def _unchanged(session: Session, shown: Review) -> tuple[Walked, list[Shot]]:
+    """The walk as it is now, and its shots that were shown. Raises if any of those differs."""
+    then = shown.walked
+    walk = session.get(Walk, then.walk.id)
+    if not walk or walk.uid != then.walk.uid:
+        raise UnicError(CHANGED)
+    now = walks.load(then.home, session, walk)
+    marks = {walks.mark(shot) for shot in shown.shots if shot.problems is not None}
+    same = [shot for shot in now.waiting if walks.mark(shot) in marks]
+    entries = now.intake(same, poor_too=False).entries
+    if len(same) != len(marks) or set(entries) != set(shown.found.entries):
+        raise UnicError(CHANGED)
+    return now, same

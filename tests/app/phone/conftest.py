@@ -41,8 +41,3 @@ def field_of(tmp_path):
 @pytest.fixture
 def field(field_of, taught):
     return field_of(taught)
-
-
-@pytest.fixture
-def leaf(leaves):
-    return lambda name, n=20: leaves(range(4), range(20, 24)) / name / f"s0-{n}.jpg"

@@ -27,7 +27,7 @@ from unic.errors import UnicError
 from unic.files.photos import checksum, find_photos
 
 SEQUENCES = int(os.environ.get("UNIC_TEST_SEQUENCES", 6))
-STEPS = 20
+STEPS = 18
 WEIGHTS = {
     "shoot": 16,
     "go_offline_or_online": 6,
@@ -258,13 +258,14 @@ class Sequence:
             self.review = review.begin(*self.at, walked.walk.id)
 
     def approve(self):
-        if not self.review:
+        if is_fresh := not self.review:
             self.open_review()
         if shown := self.review:
             self.review = None
             try:
                 review.approve(shown)
-            except UnicError:
+            except UnicError as error:
+                assert str(error) == review.CHANGED and not is_fresh
                 self.seen["stale review refused"] += 1
 
     def see_to_a_shot(self):

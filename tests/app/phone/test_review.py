@@ -3,12 +3,14 @@
 import pytest
 from PIL import ImageFilter
 
+from app.workflows.answering import history
 from app.workflows.correcting import curate, trash
-from app.workflows.walking import review, shots
+from app.workflows.walking import review, shots, walks
 from storage.schema import Cultivar
 from tests.app.station import A, B
 from tests.scenery import LEFT, RIGHT, side_of, two_leaves
 from unic.errors import UnicError
+from unic.files.photos import checksum
 from unic.samples import draw_leaf
 
 
@@ -42,6 +44,14 @@ def test_a_rename_during_the_review_teaches_no_old_name(field, taught, leaf):
         review.approve(stale)
 
 
+def test_a_review_of_a_walk_that_was_deleted_adds_nothing(field, leaf):
+    field.phone("collect").shoot(0, leaf(A))
+    stale = shown(field)
+    walks.remove(*field.at, field.walked.walk.id)
+    with pytest.raises(UnicError, match="have changed"):
+        review.approve(stale)
+
+
 def test_a_shot_that_was_not_shown_goes_on_waiting(field, taught, leaf):
     (phone := field.phone("collect")).shoot(0, leaf(A))
     earlier = shown(field)
@@ -70,6 +80,16 @@ def test_an_approved_shot_stays_and_the_phone_says_so(field, taught, leaf):
     trash.remove_photos(*field.at, [photo.id for _, photo in collected(taught)])
     shots.remove(*field.at, shot.key)
     assert not field.placed
+
+
+def test_a_tap_on_a_plants_shot_answers_again(field, tmp_path):
+    phone, photo = field.phone(), two_leaves(tmp_path / "two.jpg")
+    phone.identify("plant", photo)
+    shot = {"plant": "plant", "checksum": checksum(photo)}
+    tapped = phone.ask("outline", shot | {"how": "tap", "x": LEFT[0], "y": LEFT[1]}).json()
+    assert side_of(tapped["outlines"]) == [RIGHT]
+    assert [past.answer.cultivar for past in history.recent(*field.at, 9)] == [B]
+    assert len(phone.ask("outline", shot | {"how": "find"}).json()["outlines"]) == 2
 
 
 def test_a_poor_shot_is_not_taught_and_a_tap_is(field_of, station, leaves, tmp_path):

@@ -1,6 +1,7 @@
 """What the phone's page does by itself: its storage, its tabs, its camera and its Back."""
 
 import socket
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -28,11 +29,6 @@ AS_RELEASED = """async (bytes) => {
 
 
 @pytest.fixture
-def shot(leaves):
-    return lambda name, n=20: leaves(range(4), range(20, 24)) / name / f"s0-{n}.jpg"
-
-
-@pytest.fixture
 def door(taught, tmp_path):
     rows = [(1, A, "Hill"), (2, B, "Hill"), (1, C, "Vale")]
     add_sheet(taught, tmp_path, rows, header="plot,cultivar,trial")
@@ -51,22 +47,22 @@ def tags_of_shots(station):
     return [one.entry(shot).cultivar for one in walks.every(*station.at) for shot in one.shots]
 
 
-def test_shots_of_one_plant_add_up(phone, shot):
+def test_shots_of_one_plant_add_up(phone, leaf):
     phone.press("Identify a plant")
     for number in (20, 21):
-        phone.shoot(shot(B, number))
+        phone.shoot(leaf(B, number))
     phone.has_shots("Sent", "Sent")
     phone.is_told(B)
     phone.press("Next plant")
     phone.is_told("No photo yet")
-    phone.shoot(shot(C))
+    phone.shoot(leaf(C))
     phone.is_told(C)
 
 
-def test_a_second_phone_joins_and_sees_what_is_left(browser, phone, taught, shot):
+def test_a_second_phone_joins_and_sees_what_is_left(browser, phone, taught, leaf):
     phone.page.get_by_label("Today’s growth stage").fill("R3")
     phone.press("Collect")
-    phone.shoot(shot(A))
+    phone.shoot(leaf(A))
     with phone_at(browser, taught.home) as second:
         second.press("Collecting R3 1 of 3 plots", exact=False)
         second.sees("from another phone")
@@ -74,7 +70,7 @@ def test_a_second_phone_joins_and_sees_what_is_left(browser, phone, taught, shot
         expect(second.page.locator("#left button")).to_have_text(["2 (Hill)", "1 (Vale)"])
         second.press("1 (Vale)")
         second.sees("Vale", "#trial")
-        second.shoot(shot(C))
+        second.shoot(leaf(C))
         second.has_shots("Sent")
     phone.press("Plots")
     phone.sees("1 plot left")
@@ -85,9 +81,9 @@ def test_a_second_phone_joins_and_sees_what_is_left(browser, phone, taught, shot
     assert (len(walks.every(*taught.at)), tags_of_shots(taught)) == (1, [A, C])
 
 
-def test_a_removal_holds_in_every_tab_and_one_that_is_refused_is_told(phone, taught, shot):
+def test_a_removal_holds_in_every_tab_and_one_that_is_refused_is_told(phone, taught, leaf):
     phone.press("Collect")
-    phone.shoot(shot(A))
+    phone.shoot(leaf(A))
     phone.has_shots("Sent")
     phone.page.context.set_offline(True)
     phone.sees("No connection", "#status")
@@ -101,7 +97,7 @@ def test_a_removal_holds_in_every_tab_and_one_that_is_refused_is_told(phone, tau
     second = phone.another_tab()
     second.has_shots("Approved")
     phone.page.context.set_offline(True)
-    phone.shoot(shot(B))
+    phone.shoot(leaf(B))
     second.has_shots("Waiting", "Approved")
     second.press("Remove")
     phone.has_shots("Approved")
@@ -110,22 +106,31 @@ def test_a_removal_holds_in_every_tab_and_one_that_is_refused_is_told(phone, tau
     assert len(tags_of_shots(taught)) == 1
 
 
-def test_closed_storage_is_reopened_and_broken_storage_sends_from_memory(phone, taught, shot):
+def test_closed_storage_is_reopened_and_broken_storage_sends_from_memory(phone, taught, leaf):
     phone.press("Collect")
     phone.page.context.set_offline(True)
     phone.page.evaluate("store.opening.then((database) => database.close())")
-    phone.shoot(shot(A))
+    phone.shoot(leaf(A))
     phone.sees("Kept on this phone: 1 shot", "#status")
     phone.page.context.set_offline(False)
     phone.has_shots("Sent")
 
     phone.page.context.set_offline(True)
     phone.page.evaluate("() => { IDBDatabase.prototype.transaction = () => { throw Error(); }; }")
-    phone.shoot(shot(A, 21))
+    phone.shoot(leaf(A, 21))
     phone.sees("keep this page open", "#status")
     phone.page.context.set_offline(False)
     phone.has_shots("Sent", "Sent")
     assert tags_of_shots(taught) == [A, A]
+
+
+def test_an_expired_code_clears_the_sheet_out_of_reach_and_keeps_what_waits(phone, leaf):
+    phone.press("Collect")
+    phone.page.context.set_offline(True)
+    phone.shoot(leaf(A))
+    phone.page.clock.set_system_time(datetime.now() + passes.LASTS + timedelta(minutes=1))
+    phone.sees("ended. Scan the code on the laptop again. Kept on this phone: 1 shot", "#status")
+    assert (A in phone.kept, B in phone.kept) == (True, False)
 
 
 def test_a_page_that_was_discarded_behind_the_camera_says_so(phone):
@@ -137,10 +142,10 @@ def test_a_page_that_was_discarded_behind_the_camera_says_so(phone):
     phone.sees(A, "#tag")
 
 
-def test_shots_under_an_old_address_come_over_as_a_file(phone, door, taught, shot, tmp_path):
+def test_shots_under_an_old_address_come_over_as_a_file(phone, door, taught, leaf, tmp_path):
     phone.press("Collect")
     phone.page.context.set_offline(True)
-    phone.shoot(shot(A))
+    phone.shoot(leaf(A))
     door.close()
     phone.page.context.set_offline(False)
     with socket.create_server((THIS_COMPUTER.address, passes.latest(taught.home).port)):
@@ -159,11 +164,11 @@ def test_shots_under_an_old_address_come_over_as_a_file(phone, door, taught, sho
     assert tags_of_shots(taught) == [A]
 
 
-def test_a_shot_waits_through_another_collections_code(phone, door, taught, leaves, shot):
+def test_a_shot_waits_through_another_collections_code(phone, door, taught, leaves, leaf):
     (second := Station(taught.home, taught.settings, "Second")).add(leaves([3], [0]))
     phone.press("Identify a plant")
     phone.page.context.set_offline(True)
-    phone.shoot(shot(A))
+    phone.shoot(leaf(A))
     phone.page.goto("about:blank")
     phone.page.context.set_offline(False)
     door.open(second.id, THIS_COMPUTER.address)
@@ -177,8 +182,8 @@ def test_a_shot_waits_through_another_collections_code(phone, door, taught, leav
     assert len(history.recent(*taught.at, 9)) == 1
 
 
-def test_what_waits_from_the_last_releases_page_arrives(phone, taught, shot):
-    phone.page.evaluate(AS_RELEASED, list(shot(B).read_bytes()))
+def test_what_waits_from_the_last_releases_page_arrives(phone, taught, leaf):
+    phone.page.evaluate(AS_RELEASED, list(leaf(B).read_bytes()))
     with phone.page.expect_response("**/identify?*"):
         phone.page.reload()
     phone.sees("1 shot without a plot", "#strays")

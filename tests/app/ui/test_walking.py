@@ -24,11 +24,6 @@ TAGS = {"101": A, "102": B, "103": C, "104": A, "105": B, "106": C}
 ONE_OUTLINE = re.compile("^M[^M]+$")
 
 
-@pytest.fixture
-def shot(leaves):
-    return lambda name, n=20: leaves(range(4), range(20, 24)) / name / f"s0-{n}.jpg"
-
-
 def connect(visitor, station, tags, tmp_path):
     visitor.open("verify", station.id)
     with visitor.acting():
@@ -50,29 +45,29 @@ def tap(picture, point):
     picture.click(position={"x": point[0] * box["width"], "y": point[1] * box["height"]})
 
 
-def test_six_plots_with_two_swapped_and_one_out_of_reach(browser, visitor, three, shot, tmp_path):
+def test_six_plots_with_two_swapped_and_one_out_of_reach(browser, visitor, three, leaf, tmp_path):
     connect(visitor, three, TAGS, tmp_path)
     with phone_at(browser, three.home) as phone:
         assert not phone.page.evaluate("isSecureContext")
         phone.press("Verify")
-        phone.shoot(shot(A))
+        phone.shoot(leaf(A))
         phone.is_told("Matches")
-        phone.shoot(shot(B, 23))
+        phone.shoot(leaf(B, 23))
         phone.press("Remove")
         phone.has_shots("Sent")
-        phone.shoot(shot(A, 21))
+        phone.shoot(leaf(A, 21))
         phone.press("Next")
         phone.sees("102", "#plot")
-        phone.shoot(shot(C))
+        phone.shoot(leaf(C))
         phone.is_told(f"Looks like {C}")
         phone.page.get_by_label("Scan label").set_input_files(with_label(tmp_path / "l.png", "103"))
         phone.sees("103", "#plot")
-        phone.shoot(shot(B))
+        phone.shoot(leaf(B))
         phone.is_told(f"Looks like {B}")
 
         phone.page.context.set_offline(True)
         phone.press("Next")
-        phone.shoot(shot(A, 22))
+        phone.shoot(leaf(A, 22))
         phone.sees("Kept on this phone: 1 shot", "#status")
         visitor.sees("3 of 6 plots, 4 photos")
         with suppress(Error):
@@ -89,7 +84,7 @@ def test_six_plots_with_two_swapped_and_one_out_of_reach(browser, visitor, three
         phone.page.route("**/shot?*", lose_the_answer, times=1)
         phone.page.get_by_label("Go to plot").fill("0106")
         phone.press("Go")
-        phone.shoot(shot(C, 22))
+        phone.shoot(leaf(C, 22))
         phone.has_shots("Sent")
         assert phone.page.evaluate("document.documentElement.scrollWidth") <= 390
         phone.press("Finish")
@@ -109,7 +104,7 @@ def test_six_plots_with_two_swapped_and_one_out_of_reach(browser, visitor, three
     expect(visitor.panel.locator(".plant")).to_have_count(6)
 
 
-def test_a_new_station_collects_its_first_photos(browser, visitor, app, settings, shot, tmp_path):
+def test_a_new_station_collects_its_first_photos(browser, visitor, app, settings, leaf, tmp_path):
     visitor.open("identify")
     visitor.press("Collect leaves with a phone")
     visitor.fill("Name of the new collection", "First")
@@ -121,7 +116,7 @@ def test_a_new_station_collects_its_first_photos(browser, visitor, app, settings
         phone.sees("no model yet")
         phone.page.get_by_label("Today’s growth stage").fill("R1")
         phone.press("Collect")
-        for photo in (shot(A), shot(A, 21), shot(B), shot(D)):
+        for photo in (leaf(A), leaf(A, 21), leaf(B), leaf(D)):
             phone.shoot(photo)
         phone.is_told("4 shots on the laptop")
         visitor.press("Review its shots under Teach")
@@ -133,7 +128,7 @@ def test_a_new_station_collects_its_first_photos(browser, visitor, app, settings
 
         phone.press("Remove")  # While the review is open.
         phone.press("Next")
-        phone.shoot(shot(D))
+        phone.shoot(leaf(D))
         visitor.sees(f"Plot 2, {D}")
         visitor.sees("3 new photos")
         with station.working():
@@ -177,16 +172,16 @@ def test_a_tap_corrects_an_outline_on_the_phone_and_in_the_result(
 
 
 def test_a_replaced_sheets_shots_are_moved_on_the_phone_or_the_laptop(
-    browser, visitor, three, shot, tmp_path
+    browser, visitor, three, leaf, tmp_path
 ):
     connect(visitor, three, {"1": A, "2": B, "3": C}, tmp_path)
     with phone_at(browser, three.home) as phone:
         phone.press("Collect")
         phone.page.context.set_offline(True)
         for name in (A, B):
-            phone.shoot(shot(name))
+            phone.shoot(leaf(name))
             phone.press("Next")
-        phone.shoot(shot(C))
+        phone.shoot(leaf(C))
         visitor.press("Remove the sheet North")
         add_sheet(three, tmp_path, [(7, A), (2, B), (9, C)])
         phone.page.context.set_offline(False)
@@ -208,14 +203,14 @@ def test_a_replaced_sheets_shots_are_moved_on_the_phone_or_the_laptop(
     assert not shots.unplaced(*three.at)
 
 
-def test_withdrawing_closes_the_port_and_clears_the_phone(browser, visitor, three, shot, tmp_path):
+def test_withdrawing_closes_the_port_and_clears_the_phone(browser, visitor, three, leaf, tmp_path):
     connect(visitor, three, TAGS, tmp_path)
     given = passes.latest(three.home)
     visitor.panel.get_by_alt_text("The code for the phone").screenshot(path=tmp_path / "code.png")
     assert labels_in(tmp_path / "code.png") == [given.link]
     with phone_at(browser, three.home) as phone:
         phone.press("Collect")
-        phone.shoot(shot(A))
+        phone.shoot(leaf(A))
         phone.has_shots("Sent")
         assert A in phone.kept and B in phone.kept
         visitor.press("Withdraw the access")
@@ -225,9 +220,9 @@ def test_withdrawing_closes_the_port_and_clears_the_phone(browser, visitor, thre
         httpx.get(given.link, trust_env=False)
 
 
-def test_a_walk_outlasts_a_restart_and_a_large_shot_is_reduced(browser, taught, shot, tmp_path):
+def test_a_walk_outlasts_a_restart_and_a_large_shot_is_reduced(browser, taught, leaf, tmp_path):
     add_sheet(taught, tmp_path, TAGS.items())
-    Image.open(shot(A)).resize((4000, 3000)).save(large := tmp_path / "large.jpg", quality=98)
+    Image.open(leaf(A)).resize((4000, 3000)).save(large := tmp_path / "large.jpg", quality=98)
     with socket.create_server((THIS_COMPUTER.address, 0)) as free:
         passes.issue(*taught.at, *free.getsockname())
     with browser.new_context(**PHONE) as context:
