@@ -188,6 +188,7 @@ def read(
     progress: Progress = quiet,
 ) -> Intake:
     """As an import is read, but a leaf need have no cultivar."""
+    options = replace(options, unnamed=UNNAMED)
     try:
         return preview.read(home, collection, source, scratch, options, progress)
     except Question as question:  # One that is not about the cultivar is asked again.

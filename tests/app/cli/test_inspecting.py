@@ -92,3 +92,12 @@ def test_measure_and_why(unic, taught, leaves, tmp_path):
     unic("results", 1, "--delete", "--yes")
     assert [one["kind"] for one in unic("results", "--json")] == ["explanation"]
     assert "no such" in unic("results", 1, fails=True).error
+
+
+def test_a_photo_whose_row_has_no_cultivar_is_measured_too(unic, tmp_path):
+    (folder := tmp_path / "scans").mkdir()
+    for number in range(3):
+        draw_leaf(1, leaf=number, size=96).save(folder / f"{number}.jpg")
+    (folder / "labels.csv").write_text("file,cultivar\n0.jpg,Ak\n1.jpg,Nazli\n2.jpg,\n")
+    found = unic("measure", folder, "--json")
+    assert [photo["cultivar"] for photo in found["photos"]] == ["Ak", "Nazli", "Unnamed"]
