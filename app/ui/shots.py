@@ -3,9 +3,11 @@
 import unic
 from app.ui.outlining import OutlinePage
 from app.ui.page import action
+from app.workflows.answering import outlines
 from app.workflows.walking import leaves, shots, walks
 from storage.schema import Shot
 from unic.outlines import Outlines
+from unic.progress import quiet
 
 
 class ShotsPage(OutlinePage):
@@ -14,6 +16,10 @@ class ShotsPage(OutlinePage):
 
     def keep_outlines(self, photo: int, chosen: Outlines | None) -> None:
         leaves.choose(self.home, self.id, photo, chosen)
+
+    def outlined_shot(self, shot: Shot) -> outlines.Outlined:
+        """From the row that was read, since a phone may remove the shot while the page is drawn."""
+        return outlines.outlined(self.outliner, leaves.photo_of(self.home, shot), 320, quiet)
 
     def advice_on(self, shot: Shot) -> str:
         return " ".join(walks.advice(shot))

@@ -73,7 +73,8 @@ def add(home: Home, collection: int, name: str, file: Path, options: Options) ->
     rows = read_plots(file, name, options, known, remarks := Remarks())
     title = clean_name((options.trial or "").strip() or PurePath(name).stem)
     with home.db.write() as session:
-        collection_row(session, collection)
+        owner = collection_row(session, collection)
+        owner.readings = {**(owner.readings or {}), **remarks.readings}
         if session.scalar(select(TrialSheet.id).filter_by(collection_id=collection, name=title)):
             raise UnicError(
                 f"There is a sheet “{title}” already. Remove it first, or name the trial otherwise."
