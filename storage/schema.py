@@ -59,6 +59,7 @@ class Collection(Base):
     generated: Mapped[Flag]  # Its leaves are drawings.
     readings: Mapped[dict[str, Any] | None]  # The roles that were chosen, by an import's shape.
     dismissed: Mapped[list[str] | None] = mapped_column(JSON)  # Keys of the data check's findings.
+    field_traits: Mapped[list[str] | None] = mapped_column(JSON)  # All that a phone may be sent.
     created: Mapped[Created]
 
 
@@ -77,6 +78,7 @@ class Cultivar(Base):
     key: Mapped[str]
     alias_of: Mapped[int | None] = mapped_column(ForeignKey("cultivars.id"), index=True)
     variety: Mapped[int | None]  # Accessions that are one variety have the same number.
+    traits: Mapped[dict[str, Any] | None]  # Its record: each value as text, by its heading.
 
 
 class Stage(Base):

@@ -131,3 +131,15 @@ def follow(home: "Home", job: int) -> "Job":
         except KeyboardInterrupt:
             queue.cancel(home, job)
             raise UnicError("Cancelled. `unic train` goes on from here.") from None
+
+
+def trait_values(given: list[str] | None) -> dict[str, str]:
+    values = {}
+    for text in given or []:
+        trait, sign, value = text.partition("=")
+        if not sign or not trait.strip():
+            raise UnicError(f"Write “{text}” as TRAIT=VALUE, such as 'flower=white'.")
+        if trait.strip() in values:
+            raise UnicError(f"Give one value for {trait.strip()}.")
+        values[trait.strip()] = value.strip()
+    return values

@@ -59,7 +59,7 @@ def same(
     from app.workflows.correcting import variety_marks
 
     if names:
-        _correct(variety_marks.separate if separate else variety_marks.group, collection, names)
+        correct(variety_marks.separate if separate else variety_marks.group, collection, names)
         common.say(UNDO)
     show(*map(variety_name, browse.variety_groups(*open_collection(collection))))
 
@@ -71,7 +71,7 @@ def rename(
     """Rename a cultivar or stage. The old name stays as a synonym."""
     from app.workflows.correcting import curate
 
-    _correct(curate.rename, collection, _table(stage), old, new)
+    correct(curate.rename, collection, _table(stage), old, new)
     show(f"“{old}” is now “{new}”.")
 
 
@@ -86,7 +86,7 @@ def names(
     from app.workflows.correcting import curate
 
     if remove is not None:
-        _correct(curate.forget_name, collection, _table(stage), remove)
+        correct(curate.forget_name, collection, _table(stage), remove)
     old = browse.old_names(*open_collection(collection))
     rows = [(*pair, kind) for kind, pairs in old.items() for pair in pairs.items()]
     print_table(["Old name", "Present name", "Among the"], rows)
@@ -99,7 +99,7 @@ def combine(
     """Merge two cultivars into one."""
     from app.workflows.correcting import curate
 
-    _correct(curate.merge, collection, name, into, ask=not yes)
+    correct(curate.merge, collection, name, into, ask=not yes)
     show(f"“{name}” is now part of “{into}”. {REBUILD} {UNDO}")
 
 
@@ -115,7 +115,7 @@ def relabel(
     from unic.intake import Options
 
     options = Options(roles=asking.roles(roles), encoding=encoding)
-    apply = partial(_correct, curate.apply_sheet, collection, sheet)
+    apply = partial(correct, curate.apply_sheet, collection, sheet)
     photos = asking.settled(apply, options).relabelled
     show(f"Corrected {words.count(photos, 'photo')}. {REBUILD} {UNDO}")
 
@@ -147,7 +147,7 @@ def remove(
     """Move a task's photos to the trash."""
     from app.workflows.correcting import trash as trashing
 
-    _correct(trashing.remove_task, collection, task, ask=not yes)
+    correct(trashing.remove_task, collection, task, ask=not yes)
     show(f"Task {task} is in the trash. {REBUILD}")
 
 
@@ -181,7 +181,7 @@ def export_photos(folder: Path, collection: common.Collection = None) -> None:
     show(f"Wrote {words.count(photos, 'photo')} and labels.csv to {folder}.")
 
 
-def _correct(
+def correct(
     change: "correction[...]", collection: str | None, *given: Any, ask: bool = False
 ) -> "Effect":
     """Say what a correction will do, and then do it."""

@@ -9,9 +9,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.home import Home
+from app.records.accessions import traits_by_id
 from app.records.names import Names
 from app.records.queries import cultivars_in_use, live
 from storage.schema import Change, Collection, Cultivar, Identification, Photo, Stage
+from unic.accessions import Traits
 from unic.intake.labels.spelling import settle
 from unic.intake.records import Known, Remarks
 from unic.names import some
@@ -36,7 +38,7 @@ def known_names(session: Session, collection: int) -> Known:
     spellings = {
         key: name
         for key, name in cultivars.spellings.items()
-        if name in in_use or cultivars.by_key[key].alias_of
+        if name in in_use or cultivars.by_key[key].alias_of or cultivars.by_key[key].traits
     }
     readings = session.scalar(select(Collection.readings).filter_by(id=collection))
     return Known(spellings, stages.spellings, readings or {})
@@ -94,9 +96,11 @@ class correction(Generic[Arguments]):
         self, home: Home, collection: int, *given: Arguments.args, **named: Arguments.kwargs
     ) -> Effect:
         with home.db.write() as session:
-            before = _labels(session, collection)
+            before, traits = _labels(session, collection), traits_by_id(session, collection)
             effect = self._run(Desk(home, session, collection), *given, **named)
             changed = _changed(before, _labels(session, collection))
+            if old_traits := _changed_traits(traits, traits_by_id(session, collection)):
+                changed["traits"] = old_traits
             if changed:
                 change = Change(
                     collection_id=collection,
@@ -135,6 +139,19 @@ def _labels(session: Session, collection: int) -> _Snapshot:
         found = session.execute(query.filter_by(collection_id=collection))
         snapshot[table] = {id: values for id, *values in found}
     return snapshot
+
+
+def _changed_traits(
+    before: dict[int, Traits], after: dict[int, Traits]
+) -> dict[str, Values | None]:
+    """Only the values that differ, so that undoing keeps what an import has recorded since."""
+    changed: dict[str, Values | None] = {}
+    for id, new in after.items():
+        old = before.get(id, {})
+        if old != new:
+            headings = (one for one in old | new if old.get(one) != new.get(one))
+            changed[str(id)] = {heading: old.get(heading) for heading in headings}
+    return changed
 
 
 def _changed(before: _Snapshot, after: _Snapshot) -> Rows:

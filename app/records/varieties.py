@@ -1,6 +1,7 @@
 """Accessions that the user has marked as one variety, and counting answers with that in mind."""
 
 from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session, aliased
@@ -21,6 +22,20 @@ def groups(session: Session, collection: int) -> list[dict[int, str]]:
 def group_names(session: Session, collection: int) -> dict[int, str]:
     """The name of its group, by the id of each accession that is in one."""
     return {id: variety_name(own.values()) for own in groups(session, collection) for id in own}
+
+
+def kin(rows: Mapping[int, Cultivar], ids: Collection[int]) -> list[Cultivar]:
+    """These, and all that are marked as one variety with any of them."""
+    marks = {rows[id].variety for id in ids} - {None}
+    present = (row for row in rows.values() if not row.alias_of)
+    return [row for row in present if row.id in ids or row.variety in marks]
+
+
+def mark(rows: Mapping[int, Cultivar], ids: Collection[int]) -> None:
+    """As one variety. `rows` are all of their collection's."""
+    number = 1 + max(row.variety or 0 for row in rows.values())
+    for row in kin(rows, ids):
+        row.variety = number
 
 
 def is_right() -> ColumnElement[bool]:

@@ -1,17 +1,20 @@
 """Looking at what a collection holds."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
 from app.home import Home
-from app.records import varieties
+from app.records import accessions, varieties
+from app.records.catalogue import Catalogue
 from app.records.names import Names, stage_order
 from app.records.plan import Plan, make_plan
 from app.records.queries import collection_row, cultivars_in_use, find_version, live
 from app.records.timeline import TaskSummary, timeline
 from storage.schema import Cultivar, Photo, Result, Stage
+from unic.accessions import Accession
 from unic.names import name_key, natural_key
 
 GALLERY_PAGE = 24
@@ -42,8 +45,15 @@ class Overview:
     def test_photos(self) -> int:
         return self.photos - sum(task.photos for task in self.tasks)
 
-    def search(self, text: str) -> list[CultivarSummary]:
-        return [one for one in self.cultivars if name_key(text) in name_key(one.name)]
+    def search(self, text: str, recorded: Collection[str] = ()) -> list[CultivarSummary]:
+        """Those that were found by their `recorded` values, even with no photos; then by name."""
+        held = {one.name: one for one in self.cultivars}
+        named = (name for name in held if name_key(text) in name_key(name))
+        no_photos = [0] * len(self.stages)
+        return [
+            held.get(name) or CultivarSummary(name, no_photos, right=0, tested=0)
+            for name in dict.fromkeys([*recorded, *named])
+        ]
 
 
 @dataclass(frozen=True)
@@ -136,6 +146,19 @@ def old_names(home: Home, collection: int) -> dict[str, dict[str, str]]:
     with home.db.read() as session:
         cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
     return {"cultivars": cultivars.old, "stages": stages.old}
+
+
+def catalogue(home: Home, collection: int) -> Catalogue:
+    with home.db.read() as session:
+        return Catalogue.of(session, collection)
+
+
+def record(home: Home, collection: int, cultivar: str) -> tuple[str, Accession]:
+    """Its present name, and its record."""
+    with home.db.read() as session:
+        names = Names(session, Cultivar, collection)
+        name = names[names.require(cultivar)]
+        return name, accessions.every(session, collection)[name]
 
 
 def variety_groups(home: Home, collection: int) -> list[list[str]]:

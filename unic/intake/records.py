@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from unic.accessions import Accession
 from unic.outlines import Outlines
 
 Split = Literal["train", "test"]
@@ -125,6 +126,7 @@ class Intake:
     named: bool = True
     reading: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # for `Known.readings`
     absent: Sequence["Row"] = ()  # What was claimed for photos or plots that gave no entry.
+    accessions: Mapping[str, Accession] = field(default_factory=dict)  # by cultivar
 
 
 @dataclass(frozen=True, slots=True)

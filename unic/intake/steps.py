@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from unic.accessions import Accession
 from unic.errors import UnicError
-from unic.intake.labels import absent, cells, encodings, roles
+from unic.intake.labels import absent, cells, encodings, roles, traits
 from unic.intake.labels.barcodes import read_barcodes, with_barcodes
 from unic.intake.labels.columns import NoRows, Sheet, read_sheets
 from unic.intake.labels.doubts import annotation_among
@@ -17,7 +18,7 @@ from unic.intake.labels.folders import OWN, folder_facts, name_facts
 from unic.intake.labels.joins import FileIndex
 from unic.intake.labels.reading import Reading, check_names, shape_of
 from unic.intake.labels.ufg import is_list, ufg_sheets
-from unic.intake.paths import OUTLINES, WORKBOOK_SUFFIXES, portable, suffix
+from unic.intake.paths import ACCESSIONS, OUTLINES, WORKBOOK_SUFFIXES, portable, suffix
 from unic.intake.questions import Question
 from unic.intake.records import (
     LABELS,
@@ -107,6 +108,7 @@ def read(
         named=listing.named,
         reading=remarks.readings,
         absent=absent.as_entries_are(lacking, entries, options, known),
+        accessions=_accessions(entries, listing, options),
     )
 
 
@@ -193,6 +195,23 @@ def _with_outlines(entries: list[Entry], listing: Listing) -> list[Entry]:
             except (ValueError, AttributeError, RecursionError) as error:
                 raise UnicError(f"“{name}” is damaged. Export it again, or take it out.") from error
     return [replace(entry, outlines=kept.get(entry.checksum)) for entry in entries]
+
+
+def _accessions(entries: list[Entry], listing: Listing, options: Options) -> dict[str, Accession]:
+    """A photo export's own file has the records as they were last edited, unlike its columns."""
+    exported = [name for name in listing.files if portable(name).name == ACCESSIONS]
+    if options.cultivar or not exported:
+        return traits.of_photos((entry.cultivar, entry.columns) for entry in entries)
+    from pydantic import TypeAdapter
+
+    found: dict[str, Accession] = {}
+    for name in exported:
+        try:
+            text = listing.files[name].read_bytes()
+            found |= TypeAdapter(dict[str, Accession]).validate_json(text)
+        except (ValueError, OSError) as error:
+            raise UnicError(f"“{name}” is damaged. Export it again, or take it out.") from error
+    return found
 
 
 def _cleaned(options: Options) -> Options:

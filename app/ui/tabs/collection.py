@@ -14,11 +14,12 @@ from app.ui.site import Uploads
 from app.ui.source import ReadingPage
 from app.workflows import browse, collections
 from app.workflows.answering import outlines
-from app.workflows.correcting import curate, trash, undo_stack, variety_marks
+from app.workflows.correcting import curate, passports, trash, undo_stack, variety_marks
 from app.workflows.inspecting import data_check, studies
 from app.workflows.keeping import photo_export
 from app.workflows.teaching.preview import NO_COLLECTION
 from storage.schema import Cultivar, Stage
+from unic.errors import UnicError
 from unic.outlines import Outlines
 
 
@@ -27,13 +28,15 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
     query = ""
     cultivar = ""
     opened = 0  # The photo that is shown large.
+    sheet_is: Literal["labels", "passports"] = "labels"  # The one that is being read.
 
     def content(self) -> dict[str, Any]:
         home, id = self.home, self.id
         overview, check = browse.overview(home, id), studies.latest(home, id, "check")
         done = check and check.state == "done"
         findings = data_check.findings(home, check) if check and done else None
-        coverage = browse.coverage(home, id)
+        coverage, catalogue = browse.coverage(home, id), browse.catalogue(home, id)
+        found_by = catalogue.search(self.query)
         old_names = [
             (kind, *pair)
             for kind, old in browse.old_names(home, id).items()
@@ -42,7 +45,9 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
         return {
             "overview": overview,
             "names": [one.name for one in overview.cultivars],
-            "cultivars": self.paged("cultivars", overview.search(self.query), 15),
+            "cultivars": self.paged("cultivars", overview.search(self.query, found_by), 15),
+            "catalogue": catalogue,
+            "found_by": found_by,
             "cells": coverage.cells,
             "columns": self.paged("columns", coverage.columns, 6),
             "gallery": self.paged("gallery", browse.gallery(home, id, self.cultivar), 24),
@@ -76,6 +81,28 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
     @action
     def choose(self, cultivar: str) -> None:
         self.cultivar, self.starts["gallery"] = cultivar, 0
+
+    @action
+    def save_record(
+        self,
+        headings: tuple[str, ...] = (),
+        values: tuple[str, ...] = (),
+        heading: str = "",
+        value: str = "",
+        synonym: str = "",
+    ) -> str:
+        traits = dict(zip(headings, values, strict=True))
+        if bool(heading.strip()) != bool(value.strip()):
+            raise UnicError("Give both the new trait and its value.")
+        if heading.strip():
+            traits[heading] = value
+        synonyms = [synonym] if synonym.strip() else []
+        return str(passports.edit(self.home, self.id, self.cultivar, traits, synonyms))
+
+    @action
+    def show_in_the_field(self, traits: tuple[str, ...] = ()) -> str:
+        passports.show_in_the_field(self.home, self.id, traits)
+        return "A phone is sent the ticked traits, and no others."
 
     @action
     def rename(self, new: str) -> None:
@@ -167,12 +194,20 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
 
     @action
     def apply_sheet(self, files: Uploads) -> None:
+        self._read(files, "labels")
+
+    @action
+    def load_passports(self, files: Uploads) -> None:
+        self._read(files, "passports")
+
+    def _read(self, files: Uploads, kind: Literal["labels", "passports"]) -> None:
         self.forget()
-        self.source = next(iter(files.values()), None)
+        self.source, self.sheet_is = next(iter(files.values()), None), kind
         self.read_with(self.options)
 
     def take_in(self) -> None:
-        self.propose(curate.apply_sheet, self.source, self.options, done=self.forget)
+        change = passports.load if self.sheet_is == "passports" else curate.apply_sheet
+        self.propose(change, self.source, self.options, done=self.forget)
 
     @action
     def export_photos(self) -> Path:

@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 
 from app.display import words
 from app.home import Home
+from app.records import accessions
 from app.records.corrections import Desk, correction, known_names
 from app.records.names import Names
 from app.records.plan import make_plan
@@ -80,6 +81,7 @@ def merge(desk: Desk, name: str, into: str) -> str:
     gone, stays = names.rows[lost], names.rows[kept]
     stays.variety = stays.variety or gone.variety
     gone.variety = None
+    desk.notes += accessions.inherit(stays, gone)
     its_names = (Cultivar.id == lost) | (Cultivar.alias_of == lost)
     session.execute(update(Cultivar).where(its_names).values(alias_of=kept))
     touch(session, desk.collection, (row.task_id for row in rows))
@@ -110,7 +112,9 @@ def _take_name(desk: Desk, table: Table, id: int, taker: int) -> None:
         raise UnicError(
             f"The name “{name}” is taken. To free it, rename “{name}” first.{merge_them}"
         )
-    elif sheets or table is Stage:
+    elif sheets or table is Stage or names.rows[id].traits:
+        if table is Cultivar:  # It may have come from a passport sheet.
+            desk.notes += accessions.inherit(names.rows[taker], names.rows[id])
         for row in names.rows.values():
             if id in (row.id, row.alias_of):
                 row.alias_of = taker

@@ -4,7 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.home import Home
-from app.records import varieties
+from app.records import accessions, varieties
 from app.records.corrections import UNDO_FORMAT, Rows, Values
 from app.records.names import Named, Names
 from app.records.queries import discard, touch
@@ -38,6 +38,9 @@ def undo(home: Home, collection: int, expected: int | None = None) -> str:
             entry = session.get(Identification, int(id))
             if entry and values:  # The history may have been cleared.
                 _put_back(entry, values)
+        for id, values in before.get("traits", {}).items():
+            cultivar = session.get_one(Cultivar, int(id))
+            cultivar.traits = accessions.changed(cultivar.traits, values or {})
         if "cultivars" in before:
             varieties.recount(session, collection)
         session.delete(change)

@@ -14,14 +14,11 @@ def group(desk: Desk, names: Sequence[str]) -> str:
     rows = desk.cultivars.rows
     if len(ids := set(map(desk.cultivars.require, names))) < 2:
         raise UnicError("Name at least two different accessions.")
-    earlier = {rows[id].variety for id in ids} - {None}
-    members = [r for r in rows.values() if not r.alias_of and (r.id in ids or r.variety in earlier)]
+    members = varieties.kin(rows, ids)
     name = variety_name(row.name for row in members)
-    if earlier and len({row.variety for row in members}) == 1:
+    if members[0].variety and len({row.variety for row in members}) == 1:
         raise UnicError(f"These are one variety already: “{name}”.")
-    number = 1 + max(row.variety or 0 for row in rows.values())
-    for row in members:
-        row.variety = number
+    varieties.mark(rows, ids)
     varieties.recount(desk.session, desk.collection)
     desk.notes.append(f"Each keeps its name and photos, and answers will say “{name}”.")
     return f"Mark {some((row.name for row in members), 10)} as one variety."

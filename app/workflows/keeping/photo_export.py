@@ -8,13 +8,15 @@ from typing import Any
 from app.display import tables
 from app.display.tables import Table
 from app.home import Home
+from app.records import accessions
 from app.records.names import Names
 from app.records.queries import live, photos_where
 from storage.schema import Cultivar, Photo, Stage
+from unic.accessions import Accession
 from unic.errors import UnicError
 from unic.files.photos import PHOTO_SUFFIXES
 from unic.files.staging import staged
-from unic.intake.paths import OUTLINES
+from unic.intake.paths import ACCESSIONS, OUTLINES
 from unic.progress import Progress, Step, quiet
 from unic.task import digest_of
 
@@ -69,7 +71,17 @@ def export(home: Home, collection: int, folder: Path, progress: Progress = quiet
         tables.write([sheet], draft / "labels.csv")
         if outlines := _outlines(home, photos):
             (draft / OUTLINES).write_text(json.dumps(outlines))
+        records = _records(home, collection)
+        if records or any(photo.columns for photo in photos):
+            text = json.dumps(records, ensure_ascii=False, default=vars)
+            (draft / ACCESSIONS).write_text(text, encoding="utf-8")
     return len(photos)
+
+
+def _records(home: Home, collection: int) -> dict[str, Accession]:
+    with home.db.read() as session:
+        every = accessions.every(session, collection)
+    return {name: one for name, one in every.items() if one != Accession()}
 
 
 def _outlines(home: Home, photos: list[Photo]) -> dict[str, Any]:

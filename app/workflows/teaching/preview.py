@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 import unic
 from app.display import words
 from app.home import Home
+from app.records import accessions
 from app.records.corrections import known_names
 from app.records.names import Names, stage_order
 from app.records.queries import active_version, collection_row, live
@@ -177,6 +178,8 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
             "quality sees more of it, and takes about three times as long: set quality=thorough "
             "under Advanced, or with `unic configure`."
         )
+    if found.accessions:
+        warnings += accessions.objections(session, collection, found.accessions)
     waiting = len(trash.waiting(session, collection)) if collection != NO_COLLECTION else 0
     return Preview(
         intake=found,

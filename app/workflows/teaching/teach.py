@@ -17,6 +17,7 @@ from app.display import words
 from app.home import Home
 from app.jobs import queue
 from app.records import leftovers
+from app.records.accessions import Register
 from app.records.damage import require_records
 from app.records.names import Names
 from app.records.plan import Plan, make_plan
@@ -161,6 +162,8 @@ def _register(session: Session, to: Target, found: Intake) -> tuple[int, Preview
         record(session, collection.id, task.entries, row.id, trial)
     tests = [entry for entry in added.entries if entry.split == "test"]
     record(session, collection.id, tests, None, trial)
+    if found.accessions:
+        Register(session, collection.id).enter(found.accessions)
     return collection.id, added
 
 

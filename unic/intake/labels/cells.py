@@ -9,6 +9,7 @@ from unic.intake.labels import roles
 from unic.intake.labels.columns import Sheet
 from unic.intake.labels.headings import headed
 from unic.intake.labels.roles import EMPTY, NA, EmptyOrName
+from unic.intake.labels.traits import synonyms_in
 from unic.intake.records import Fact, Known, Remarks
 from unic.names import name_key
 
@@ -41,7 +42,7 @@ def with_synonyms(sheet: Sheet, known: Known, remarks: Remarks) -> Sheet:
     own = set(map(name_key, names.distinct))  # Two entries of one sheet are meant to stay two.
     meant: dict[str, set[str]] = {}
     for row, name in names.values.items():
-        keys = set(map(name_key, re.split("[,;|]", synonyms.values.get(row, ""))))
+        keys = set(map(name_key, synonyms_in(synonyms.values.get(row, ""))))
         if name_key(name) not in known.cultivars:
             found = {known.cultivars[key] for key in keys - own if key in known.cultivars}
             meant.setdefault(name, set()).update(found)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from unic.files.photos import is_clutter
 from unic.intake.paths import (
+    ACCESSIONS,
     ANNOTATION_SUFFIXES,
     OUTLINES,
     OUTSIDE,
@@ -47,7 +48,7 @@ class Listing:
             pass
         elif name in self.files:
             remarks.leave_out(name, "another file has the same path")
-        elif is_photo(name) or is_sheet(name) or path.name == OUTLINES:
+        elif is_photo(name) or is_sheet(name) or path.name in (OUTLINES, ACCESSIONS):
             return name
         elif suffix(name) == ".zip":
             remarks.leave_out(name, "a ZIP among other files; add it by itself")
