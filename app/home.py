@@ -15,7 +15,7 @@ from unic.encoder.cache import FeatureCache
 from unic.errors import UnicError
 from unic.files.staging import rename
 
-_FOLDERS = ("photos", "versions", "features", "outlines", "thumbnails", "training")
+_FOLDERS = ("photos", "versions", "calibrations", "features", "outlines", "thumbnails", "training")
 _FILES = (
     *("unic.db*", "unic.log", "unic-format-*", "*.lock", "app-address.txt", "phone.json"),
     *("before-restore-*", "set-aside-*"),
@@ -34,7 +34,9 @@ class Home:
         self.photos = PhotoStore(self.root / "photos", rename)
         self.thumbnails = Thumbnails(self.root / "thumbnails", self.photos)
         self.features = FeatureCache(self.root / "features", self.root / "outlines")
-        self.versions = VersionStore(self.root / "versions", self.features)
+        self.versions = VersionStore(
+            self.root / "versions", self.features, self.root / "calibrations"
+        )
         self.training = self.root / "training"
         self.log = self.root / "unic.log"
 

@@ -4,7 +4,8 @@ import shutil
 import threading
 import uuid
 from collections.abc import Mapping
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,12 +15,15 @@ from unic.files.staging import staged
 from unic.progress import Progress, quiet
 
 if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
     from unic.learners.base import Learner
+    from unic.scoring.evidence.calibration import Calibration
 
 
 class VersionStore:
-    def __init__(self, root: Path, features: FeatureCache) -> None:
-        self.root, self.features = root, features
+    def __init__(self, root: Path, features: FeatureCache, calibrations: Path) -> None:
+        self.root, self.features, self._calibrations = root, features, calibrations
         self._shared = lru_cache(maxsize=2)(self._prepared)
         self._loading = threading.Lock()
 
@@ -75,8 +79,39 @@ class VersionStore:
 
     def delete(self, folder: str) -> None:
         shutil.rmtree(self.path(folder), ignore_errors=True)
+        self._renewed(folder).unlink(missing_ok=True)
+
+    def calibration(self, folder: str) -> "Calibration | None":
+        """A version's own, without loading or checking its tensors; None if it is damaged."""
+        from unic.checkpoint.manifest import MANIFEST, parse
+
+        with suppress(unic.UnicError, OSError):
+            return parse((self.path(folder) / MANIFEST).read_bytes()).calibration
+        return None
+
+    def renewed_calibration(self, folder: str) -> "Calibration | None":
+        """One that was fitted after the version was written. It is a cache, and may be lost."""
+        with suppress(OSError, ValueError):
+            return _calibrations().validate_json(self._renewed(folder).read_bytes())
+        return None
+
+    def keep_calibration(self, folder: str, calibration: "Calibration") -> None:
+        with suppress(OSError), staged(self._renewed(folder)) as draft:
+            draft.write_bytes(_calibrations().dump_json(calibration))
+
+    def _renewed(self, folder: str) -> Path:
+        return self._calibrations / f"{folder}.json"
 
     def _prepared(self, folder: str) -> "Learner":
         learner = self.load(folder)
         learner.prepare()
         return learner
+
+
+@cache
+def _calibrations() -> "TypeAdapter[Calibration]":
+    from pydantic import TypeAdapter
+
+    from unic.scoring.evidence.calibration import Calibration
+
+    return TypeAdapter(Calibration)

@@ -7,7 +7,7 @@ from typing import Literal
 from unic.outlines import Outlines, Polygon
 
 Verdict = Literal["identified", "uncertain", "unknown", "unreadable"]
-Problem = Literal["no_leaf", "cut_off", "too_small", "blurred", "overexposed"]
+Problem = Literal["no_leaf", "cut_off", "too_small", "blurred", "overexposed", "doubtful_outline"]
 
 ADVICE: dict[Problem, str] = {
     "no_leaf": "No leaf was found. Put one whole leaf in the middle of the frame.",
@@ -15,6 +15,7 @@ ADVICE: dict[Problem, str] = {
     "too_small": "The leaf is too small in the photo. Come closer, or send the original file.",
     "blurred": "The leaf is blurred. Hold it still, and tap it on the screen to focus.",
     "overexposed": "The leaf is badly over-exposed. Shade it, or turn the flash off.",
+    "doubtful_outline": "The outline is doubtful. Tap the leaf that you meant, or take it again.",
 }
 
 
@@ -41,6 +42,8 @@ class Answer:
     reason: str | None = None  # Why the file is unreadable.
     problems: Sequence[Problem] = ()  # Why the photo cannot give a good answer.
     outside: Candidate | None = None  # What it looks like, if `among` leaves that out.
+    untaught: float | None = None  # The probability that it is none of the taught cultivars.
+    coverage: float | None = None  # How often such a shortlist holds a taught plant's cultivar.
     more_leaves: int = 0  # Of the same plant, which should settle an uncertain answer.
     found: Outlines = field(default_factory=Outlines, repr=False, compare=False)
     cutouts: Sequence[bytes] = field(default=(), repr=False, compare=False)  # As seen, in JPEG.

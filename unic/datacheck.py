@@ -11,12 +11,14 @@ from PIL import Image
 from unic.evaluation import holdout, splits
 from unic.leaves.decoder import decode
 from unic.progress import Progress, Step
+from unic.scoring.evidence.claims import FLAGGED, Claim
+from unic.scoring.evidence.leaf_scores import LeafScores
+from unic.scoring.faults import faults
 from unic.scoring.scorer import Scorer
 from unic.similarity import Pair, similarity
 from unic.task import Photo
 
-CONFIDENT = 0.6
-NEAR, LIKE_BOTH = 0.6, 0.4  # A distance and a likeness, at which mistakes show a duplicate.
+LIKE_BOTH = 0.4  # The `Suspect.likeness` at which mistakes show a duplicate.
 BORDER_SAMPLE = 1000
 
 
@@ -37,13 +39,12 @@ class Labels:
     alike: list[Pair]  # Accessions that may be one variety, whose labels are then all right.
 
 
-def suspects(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> list[Suspect]:
-    """The likeliest mistakes first. `learner` must have learned `photos` as they are labelled."""
-    return labels(learner, photos, progress).suspects
-
-
 def labels(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> Labels:
-    """A wrongly labelled plant is unlike its label. A duplicate's plant is like both names."""
+    """A wrongly labelled plant is unlike its label. A duplicate's plant is like both names.
+
+    `learner` must have learned `photos` as they are labelled. A pair that `similarity` calls
+    distinct is never listed as alike.
+    """
     if len(learner.cultivars) < 2:
         return Labels([], [])
     near, by_pair = similarity(learner), defaultdict(list)
@@ -53,7 +54,7 @@ def labels(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> Labe
     alike, wrong = {pair.cultivars: pair for pair in near.pairs() if pair.alike}, []
     for (first, second), own in by_pair.items():
         pair = near.pair(first, second)
-        if pair.distance < NEAR and median(one.likeness for one in own) >= LIKE_BOTH:
+        if pair.alike is not False and median(one.likeness for one in own) >= LIKE_BOTH:
             alike[pair.cultivars] = pair
         else:
             alike.pop(pair.cultivars, None)
@@ -76,11 +77,11 @@ def _taken_for_another(
         plants.setdefault(result.photo.plant_key or result.photo.digest, []).append(result)
 
     def suspect(results: list[holdout.Result]) -> list[Suspect]:
-        scores = np.mean([result.scores for result in results], axis=0)
-        best, label = int(scores.argmax()), learner.labels[results[0].photo.cultivar]
-        signs = np.stack([result.signs for result in results])
-        probability = float(judge.under(signs).shares(scores)[best])
-        if label in judge.kin(best) or probability < CONFIDENT:
+        weighing = judge.weigh(LeafScores.joined(result.leaves for result in results))
+        scores, best = weighing.scores, weighing.best
+        claim = Claim(weighing, label := learner.labels[results[0].photo.cultivar])
+        probability = float(weighing.shares()[best])
+        if claim.rank == 1 or probability < 0.5 or claim.verdict[0] not in FLAGGED:
             return []
         lead = float(scores[best] - scores[label]) * len(results) ** 0.5
         others = np.delete(scores, [best, label])
@@ -89,8 +90,14 @@ def _taken_for_another(
         own = [one.photo for one in results]
         return [Suspect(own, judge.cultivars[best], probability, lead, likeness)]
 
+    def suspects_among(results: list[holdout.Result]) -> list[Suspect]:
+        """The plant as a whole, or else its single photos."""
+        whole = suspect(results) if results else []
+        return whole or [one for result in results for one in suspect([result])]
+
     for results in plants.values():
-        yield from suspect(results) or [one for result in results for one in suspect([result])]
+        if suspects_among(results):  # Only then is it worth opening the photos.
+            yield from suspects_among([one for one in results if not faults(learner, one.photo)])
 
 
 def near_duplicates(

@@ -1,7 +1,8 @@
-"""Is this lot pure? Its plants are compared with one another, so an off-type need not be taught."""
+"""Is this lot pure? Each plant must be shown to be the claimed cultivar, or shown not to be."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import torch
@@ -13,13 +14,16 @@ from unic.evaluation import holdout
 from unic.evaluation.holdout import Case
 from unic.findings import Finding
 from unic.progress import Progress, quiet
+from unic.scoring.evidence import rates
+from unic.scoring.faults import faults
 from unic.scoring.scorer import Scorer
 from unic.scoring.scores import joined
 from unic.verification import verify
 
-OFF_TYPE_FROM = 3.0  # robust deviations from the lot's middle
-MATCHING_FROM = 5.0  # The same, for a plant that matches its claim and may only be torn or young.
-LEAST_PLANTS = 6  # Fewer do not show how the lot's own plants vary.
+LEAST_PLANTS = 6  # Fewer say too little of a lot for it to be accepted.
+
+Status = Literal["off-type", "undecided", "true to type"]
+Decision = Literal["accept", "reject", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -39,27 +43,59 @@ class Standard:
     def allows(self, plants: int) -> int:
         return tolerances.tolerated(plants, self.population, self.acceptance)
 
+    def decision(self, statuses: Sequence[str]) -> Decision:
+        """For a lot's plants: only what holds however the undecided ones turn out."""
+        off_types, allowed = statuses.count("off-type"), self.allows(len(statuses))
+        if off_types > allowed:
+            return "reject"
+        at_worst = off_types + statuses.count("undecided")
+        return "accept" if at_worst <= allowed and len(statuses) >= LEAST_PLANTS else "undecided"
+
 
 @dataclass(frozen=True)
 class Ranked:
-    """Distances are in robust deviations beyond the lot's middle plant."""
+    """The distances only put the plants in order, in robust deviations beyond the middle one."""
 
     plant: int  # Its place among those given.
     distance: float
     from_lot: float
     from_cultivar: float | None  # None if the claimed cultivar was not taught.
-    off_type: bool
     finding: Finding
+
+    @property
+    def status(self) -> Status:
+        found = self.finding
+        if found.finding == "does not match":
+            return "off-type"
+        shown = found.finding == "matches" and (found.probability or 0) >= rates.SHOWN
+        return "true to type" if shown and found.independent else "undecided"
+
+    @property
+    def off_type(self) -> bool:
+        return self.status == "off-type"
+
+    @property
+    def more_leaves(self) -> int:
+        """To add, for its status to be settled. 0 if it is, or if more will not help."""
+        found = self.finding
+        if self.status != "undecided" or not found.independent:
+            return 0
+        nearly = found.finding == "mixed" or (found.probability or 0) >= rates.SURE
+        return rates.leaves_to_add(found.leaves) if nearly else found.more_leaves
 
 
 @dataclass(frozen=True)
 class Purity:
-    plants: list[Ranked]  # The off-types first, then the most distant.
+    plants: list[Ranked]  # The off-types first, then the undecided, and of each the most distant.
     standard: Standard
 
     @property
     def off_types(self) -> int:
         return sum(one.off_type for one in self.plants)
+
+    @property
+    def undecided(self) -> list[Ranked]:
+        return [one for one in self.plants if one.status == "undecided"]
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -70,8 +106,12 @@ class Purity:
         return self.standard.allows(len(self.plants))
 
     @property
+    def decision(self) -> Decision:
+        return self.standard.decision([one.status for one in self.plants])
+
+    @property
     def accepted(self) -> bool:
-        return self.off_types <= self.allowed
+        return self.decision == "accept"
 
 
 def purity(
@@ -83,33 +123,39 @@ def purity(
     """The plants are those of one lot, as `verify` takes them."""
     if len({photo.cultivar for plant in plants for photo in plant.photos}) != 1:
         raise UnicError("A lot's plants must all be claimed as one cultivar.")
-    if len(plants) < LEAST_PLANTS:
-        raise UnicError(
-            f"A lot needs at least {LEAST_PLANTS} plants, and that of "
-            f"“{plants[0].photos[0].cultivar}” has {len(plants)}. Leaves that share a plot's name "
-            "count as one plant, unless a column names the plants."
-        )
     findings = verify(learner, plants, progress)
-    from_lot, from_cultivar = _from_lot(learner, plants), _from_cultivar(learner, plants)
-    distances = from_lot if from_cultivar is None else _deviations(from_lot + from_cultivar)
+    good = {
+        place: Case(photos, plant.without)
+        for place, plant in enumerate(plants)
+        if (photos := [photo for photo in plant.photos if not faults(learner, photo)])
+    }
+    distances = dict(zip(good, _distances(learner, list(good.values())), strict=True))
     ranked = [
-        Ranked(
-            i,
-            float(distances[i]),
-            float(from_lot[i]),
-            None if from_cultivar is None else float(from_cultivar[i]),
-            _is_off_type(float(distances[i]), finding),
-            finding,
-        )
-        for i, finding in enumerate(findings)
+        Ranked(place, *distances.get(place, _UNMEASURED), finding)
+        for place, finding in enumerate(findings)
     ]
-    ranked.sort(key=lambda one: (not one.off_type, -one.distance))
+    ranked.sort(key=lambda one: (get_args(Status).index(one.status), -one.distance))
     return Purity(ranked, standard or Standard())
 
 
-def _is_off_type(distance: float, finding: Finding) -> bool:
-    least = MATCHING_FROM if finding.finding == "matches" else OFF_TYPE_FROM
-    return distance > least or finding.finding == "does not match"
+class _Distances(NamedTuple):
+    both: float
+    from_lot: float
+    from_cultivar: float | None
+
+
+_UNMEASURED = _Distances(0, 0, None)
+
+
+def _distances(learner: Scorer, plants: Sequence[Case]) -> list[_Distances]:
+    if len(plants) < 3:  # Two are as far from each other.
+        return [_UNMEASURED] * len(plants)
+    from_lot = _from_lot(learner, plants)
+    if (label := learner.labels.get(plants[0].photos[0].cultivar)) is None:
+        return [_Distances(one, one, None) for one in from_lot.tolist()]
+    from_cultivar = _from_cultivar(learner, plants, label)
+    both = _deviations(from_lot + from_cultivar)
+    return list(map(_Distances, both.tolist(), from_lot.tolist(), from_cultivar.tolist()))
 
 
 def _from_lot(learner: Scorer, plants: Sequence[Case]) -> np.ndarray:
@@ -123,12 +169,10 @@ def _from_lot(learner: Scorer, plants: Sequence[Case]) -> np.ndarray:
     return _deviations(-torch.stack(cosines).mean(dim=0).numpy())
 
 
-def _from_cultivar(learner: Scorer, plants: Sequence[Case]) -> np.ndarray | None:
-    if (label := learner.labels.get(plants[0].photos[0].cultivar)) is None:
-        return None
+def _from_cultivar(learner: Scorer, plants: Sequence[Case], label: int) -> np.ndarray:
     kin = list(learner.judge.kin(label))
-    scored = holdout.score_each(learner, plants)
-    return _deviations(np.array([-joined(own)[0].mean(axis=0)[kin].max() for own, _ in scored]))
+    means = [joined(own).scores.mean(axis=0) for own, _ in holdout.score_each(learner, plants)]
+    return _deviations(np.array([-scores[kin].max() for scores in means]))
 
 
 def _deviations(values: np.ndarray) -> np.ndarray:

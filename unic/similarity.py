@@ -12,7 +12,8 @@ from unic.scoring.sums import votes
 from unic.scoring.sums.experts import Experts
 from unic.scoring.sums.statistics import Centres
 
-ALIKE_BELOW = 0.35  # A distance.
+ALIKE_BELOW = 0.35  # A distance,
+DISTINCT_FROM = 0.7  # and one that the plants of a single variety hardly ever reach.
 LEAST_LEAVES = 2  # of an accession, or nothing shows how it varies
 LEAST_SIGNAL = 0.2  # of a mean's squared length, however much chance could explain
 BY_CHANCE = 2  # Two halves of one accession differ by up to this many times their leaves' chance.
@@ -25,7 +26,7 @@ Join = tuple[int, int, float]  # Two nodes, and their distance. The cultivars ar
 class Pair:
     cultivars: tuple[str, str]
     distance: float  # 0 is as alike as an accession is to itself; unrelated ones are near 1.
-    alike: bool | None  # Whether the leaves cannot tell them apart. None with too few leaves.
+    alike: bool | None  # None unless the leaves show them to be alike, or distinct.
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Similarity:
 
     def pair(self, first: int, second: int) -> Pair:
         distance = max(0.0, float(self.distances[first, second]))
-        alike = distance < ALIKE_BELOW if self.judged[[first, second]].all() else None
+        alike = None
+        if self.judged[[first, second]].all() and not ALIKE_BELOW <= distance < DISTINCT_FROM:
+            alike = distance < ALIKE_BELOW
         return Pair((self.cultivars[first], self.cultivars[second]), distance, alike)
 
     def pairs(self, least: int = 20, most: int = 2000) -> list[Pair]:
@@ -49,26 +52,13 @@ class Similarity:
         return [self.pair(firsts[i], seconds[i]) for i in sorted(nearest, key=distances.item)]
 
     def tree(self) -> list[Join]:
-        """By average linkage (UPGMA), along chains of nearest neighbours."""
-        distances, count = self.distances.astype(np.float64), len(self.cultivars)
-        np.fill_diagonal(distances, np.inf)
-        nodes, sizes = list(range(count)), np.ones(count)
-        joins: list[Join] = []
-        chain: list[int] = []
-        while len(joins) < count - 1:
-            chain = chain or [int(sizes.argmax())]
-            last, nearest = chain[-1], int(distances[chain[-1]].argmin())
-            if len(chain) < 2 or distances[last, nearest] < distances[last, chain[-2]]:
-                chain.append(nearest)
-                continue
-            gone, kept = chain.pop(), chain.pop()
-            joins.append((nodes[kept], nodes[gone], max(0.0, float(distances[kept, gone]))))
-            mean = np.average(distances[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
-            distances[kept] = distances[:, kept] = mean
-            distances[gone] = distances[:, gone] = np.inf
-            sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0
-            nodes[kept] = count + len(joins) - 1
-        return joins
+        """By average linkage (UPGMA)."""
+        from scipy.cluster.hierarchy import linkage
+
+        distances = self.distances[np.triu_indices(len(self.cultivars), 1)].astype(np.float64)
+        least = min(distances.min(), 0)  # SciPy takes none below 0. A shift changes no join.
+        joins = linkage(distances - least, method="average")
+        return [(int(a), int(b), max(0.0, float(height + least))) for a, b, height, _ in joins]
 
 
 def similarity(learner: Scorer) -> Similarity:

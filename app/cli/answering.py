@@ -10,7 +10,7 @@ import typer
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_json, print_table, say, show
 from app.display import words
-from app.display.answers import certainty, naming
+from app.display.answers import BADGES, certainty, kind, naming
 from unic.answers import Answer
 from unic.errors import UnicError
 from unic.files.staging import staged
@@ -59,7 +59,9 @@ def identify(
         return
     answers = [(one.name, one.answer) for one in found.each]
     answers += [("All, as one plant", found.together)] if found.together else []
-    print_table(["File", "Verdict", "Answer"], [(n, a.verdict, _words(a)) for n, a in answers])
+    print_table(
+        ["File", "Answer", "Name"], [(n, BADGES[kind(a)].words, _words(a)) for n, a in answers]
+    )
     say(*dict.fromkeys(f"Note: {note}" for _, answer in answers for note in answer.notes))
 
 
@@ -85,6 +87,7 @@ def report(
         print_json(report_files.as_json(found))
         return
     show(f"{found.collection}, {found.version.name}\n")
+    show(*(f"{job}. {text}" for job, text in found.good_for.items()), "")
     scores = report_files.summary(found) | report_files.outlook(found)
     scores |= found.by_stage | found.by_cultivar
     print_table(["Measure", "Right"], [(name, str(score)) for name, score in scores.items()])

@@ -61,6 +61,10 @@ def purity(
     cultivar: common.Cultivar = None,
     standard: Annotated[str, typer.Option(help="The population standard, in per cent.")] = "1",
     acceptance: Annotated[str, typer.Option(help="Its probability, in per cent.")] = "95",
+    add_to: Annotated[
+        int | None, typer.Option(help="A saved result, whose plants these are more leaves of.")
+    ] = None,
+    plant: Annotated[str | None, typer.Option(help="With --add-to: their one plant.")] = None,
     stage: common.Stage = None,
     trial: common.Trial = None,
     scale: common.Scale = None,
@@ -70,7 +74,8 @@ def purity(
     out: Out = None,
     collection: common.Collection = None,
 ) -> None:
-    """Count a lot's off-types, and accept or reject it."""
+    """Count a lot's off-types: accept it, reject it, or say which plants need more leaves."""
+    from app.workflows.inspecting import lot_updates
     from app.workflows.inspecting.purity import judge_lots, standard_of
     from app.workflows.teaching import preview
     from unic.intake import Options
@@ -79,8 +84,16 @@ def purity(
     options = Options(
         cultivar, stage, trial, scale=scale, roles=asking.roles(roles), encoding=encoding
     )
-    with _read(partial(preview.read, home, id, path), options) as (found, progress):
-        result = judge_lots(home, id, found, asked, progress)
+    if add_to is not None:
+        earlier = lot_updates.reopen(home, id, add_to)
+        read = partial(lot_updates.read, home, id, earlier, plant, path)
+        with _read(read, options) as (found, progress):
+            result = lot_updates.add_leaves(home, id, earlier, found, plant, progress=progress)
+    elif plant:
+        raise UnicError("--plant goes with --add-to, which names the result that has the plant.")
+    else:
+        with _read(partial(preview.read, home, id, path), options) as (found, progress):
+            result = judge_lots(home, id, found, asked, progress)
     _give(home, result, as_json, out)
 
 
@@ -235,7 +248,7 @@ def _lots(result: "Lots") -> None:
             (
                 plant.name,
                 f"{plant.distance:.1f}",
-                "off-type" if plant.off_type else "",
+                "" if plant.status == "true to type" else plant.status,
                 plant.finding.reason,
             )
             for plant in lot.plants
@@ -255,6 +268,9 @@ def _cultivars(result: "Measurements") -> None:
         for one in result.cultivars
     ]
     print_table(["Cultivar", "Leaves", "Unit", "Length", "Width", "Area", "Length ÷ width"], rows)
+    if len(result.photos) < len(result.leaves):
+        totals = [(p.file, p.leaves, p.unit, words.figure(p.total_area)) for p in result.photos]
+        print_table(["Photo", "Leaves", "Unit", "Total area"], totals)
 
 
 def _traits(result: "Explanation") -> None:

@@ -52,6 +52,10 @@ _FILTERS: dict[str, Any] = {
     "figure": words.figure,
     "qr_code": drawings.qr_code,
     "kind": answers.kind,
+    "lead": answers.lead,
+    "shortlisted": answers.shortlisted,
+    "shortlist_heading": answers.shortlist_heading,
+    "next_step": answers.next_step,
     "naming": answers.naming,
     "certainty": answers.certainty,
 }

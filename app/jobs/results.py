@@ -18,11 +18,12 @@ def condense(learner: Learner, results: Iterable[holdout.Result]) -> dict[str, d
     judge, rows = learner.judge, {}
     for result in results:
         scores, best = result.scores, int(result.scores.argmax())
+        weighing = judge.weigh(result.leaves)
         truth = learner.labels[result.photo.cultivar]
         rows[str(result.photo.checksum)] = {
             "cultivar_id": id_of(result.photo.cultivar),
             "predicted_id": id_of(judge.cultivars[best]),
-            "probability": float(judge.under(result.signs).probabilities(scores)[best]),
+            "probability": weighing.taught(best) * float(weighing.shares()[best]),
             "rank": 1 if best == truth else int((scores >= scores[truth]).sum()),
             "whole_plant": result.whole_plant,
         }

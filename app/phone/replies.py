@@ -243,7 +243,6 @@ def _looked(looked: Looked) -> Json:
 
 
 def _identified(looked: Looked, answer: Answer) -> Json:
-    kind = answers.kind(answer)
-    more = "" if answer.problems else answers.more_leaves(kind, answer.more_leaves)
-    said = answers.BADGES[kind]._asdict() | {"reason": answers.naming(answer), "more": more}
+    said = answers.BADGES[answers.kind(answer)]._asdict()
+    said |= {"reason": answers.statement(answer), "more": answers.next_step(answer)}
     return _looked(looked) | {"said": said}

@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from app.display.pictures import picture
 from app.home import Home
-from app.records import varieties
+from app.records import calibrations, varieties
 from app.records.boundary import for_learning, to_answer
 from app.records.damage import remedy
 from app.records.queries import find_version, live, photos_where
@@ -85,6 +85,7 @@ def active_model(home: Home, collection: int) -> Model:
         names, groups = dict(session.execute(query).all()), varieties.groups(session, collection)
     with whole(home, version) as folder:
         learner = to_answer(home.versions.shared(folder), names)
+    learner.calibration = calibrations.current(home, version, learner.calibration)
     learner = learner.grouped([list(group.values()) for group in groups])
     _spare_the_collector()
     return Model(home, version, learner, {names[id]: id for id in version.cultivars})

@@ -15,7 +15,7 @@ from app.workflows.keeping import restoration, share
 from app.workflows.reporting import report
 from app.workflows.teaching import sample
 from app.workflows.walking import results, review, walks
-from tests.app.station import A, B, C, D, Station
+from tests.app.station import A, B, C, D, Station, files_in
 from unic.backbone import weights
 from unic.samples import write_leaves
 
@@ -77,7 +77,8 @@ def test_walks_saved_results_and_corrections_open(name, tmp_path):
     assert (verified.walk.finished, collected.walk.finished) == (True, False)
     again = results.so_far(*station.at, verified.walk.id)
     photographed = {(one.name, one.claimed, len(one.files)) for one in again.plants}
-    assert (again.counts, photographed) == (findings, {("1", A, 1), ("2", B, 1), ("3", C, 0)})
+    assert photographed == {("1", A, 1), ("2", B, 1), ("3", C, 0)}
+    assert again.counts == {"suspect": 2, "not photographed": 1}  # By today's rules.
     [waiting] = review.begin(*station.at, collected.walk.id).found.entries
     assert (waiting.cultivar, waiting.stage, waiting.plant) == (C, "R1", "3")
     assert [photo.outlines["source"] for photo in station.photos() if photo.outlines] == ["user"]
@@ -101,6 +102,18 @@ def test_a_home_and_its_backup_agree_on_identities(tmp_path):
 
 
 @pytest.mark.parametrize("name", HOMES)
+def test_a_version_whose_photos_are_here_tests_itself_anew(name, tmp_path):
+    shutil.unpack_archive(HERE / name, tmp_path / "home")
+    station = Station(Home(tmp_path / "home"), {}, "instant")
+    versions, before = station.versions, files_in(tmp_path / "home" / "versions")
+    renewed = station.learner.calibration
+    assert (renewed.covered, bool(renewed.abilities)) == ([0, 1, 2], True)
+    assert (station.versions, files_in(tmp_path / "home" / "versions")) == (versions, before)
+    share.export(*station.at, tmp_path / "model.zip", share.Packing())
+    assert unic.load(tmp_path / "model.zip").calibration == renewed
+
+
+@pytest.mark.parametrize("name", HOMES)
 def test_a_backup_is_restored(name, tmp_path):
     station = Station(Home(tmp_path / "home"), {}, "instant")
     restoration.restore(station.home, HERE / name)
@@ -112,7 +125,9 @@ def test_a_backup_is_restored(name, tmp_path):
 def test_a_bundle_opens_identifies_and_goes_on_learning(name, tmp_path):
     with zipfile.ZipFile(HERE / name) as bundle:
         paths = [Path(bundle.extract(f"references/{label}-0.jpg", tmp_path)) for label in range(3)]
-    assert [answer.cultivar for answer in unic.load(HERE / name).identify(paths)] == NAMES
+    said = unic.load(HERE / name).identify(paths)
+    assert [answer.cultivar for answer in said] == NAMES
+    assert "identified" not in {answer.verdict for answer in said}  # It met no stranger.
     station = Station(Home(tmp_path / "home"), {})
     share.bring_in(station.home, station.name, HERE / name)
     goes_on_learning(station, identify.search(paths), tmp_path / "new")

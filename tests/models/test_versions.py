@@ -9,7 +9,9 @@ def test_the_copy_that_answers_is_not_the_one_that_goes_on_learning(tiny, tmp_pa
         write_leaves(tmp_path / str(cultivar), [cultivar], [0], size=64)
     learner = unic.create(**tiny)
     learner.learn(unic.Task.from_folder(tmp_path / "0"))
-    store = VersionStore(tmp_path / "versions", FeatureCache(tmp_path / "features"))
+    store = VersionStore(
+        tmp_path / "versions", FeatureCache(tmp_path / "features"), tmp_path / "calibrations"
+    )
     store.save(folder := store.new_folder(), learner)
     answering = store.shared(folder)
 

@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from tests.unic.spoiling import blurred
 from unic import Photo, datacheck
 from unic.progress import quiet
+from unic.similarity import similarity
 
 
 def test_finds_a_mislabelled_plant_and_a_mislabelled_photo(teach, grow):
@@ -12,17 +14,31 @@ def test_finds_a_mislabelled_plant_and_a_mislabelled_photo(teach, grow):
     plant = [replace(photo, cultivar=clean[0].cultivar) for photo in grow([1], [20, 21])]
     stray = replace(grow([2], [20])[0], cultivar=clean[-1].cultivar, plant="big")
     photos = [*clean[:-4], *(replace(photo, plant="big") for photo in clean[-4:]), *plant, stray]
-    found = datacheck.suspects(teach("instant", photos, calibrate=True), photos, quiet)
+    found = datacheck.labels(teach("instant", photos, calibrate=True), photos, quiet).suspects
     assert [(one.photos, one.looks_like) for one in found[:2]] == [
         (plant, "Generated B"),
         ([stray], "Generated C"),
     ]
 
 
+def test_a_poor_photo_is_no_proof_of_a_wrong_label(teach, grow, tmp_path):
+    poor = replace(blurred(grow([1], [20])[0], tmp_path), cultivar="Generated A")
+    photos = [*grow(range(4), range(12)), poor]
+    assert not datacheck.labels(teach("instant", photos, calibrate=True), photos, quiet).suspects
+
+
+def test_it_agrees_with_the_list_of_duplicates(teach, grow):
+    twin = [replace(photo, cultivar="Twin") for photo in grow([1], range(12, 24))]
+    photos = grow(range(4), range(12)) + twin
+    learner = teach("instant", photos, calibrate=True)
+    found = datacheck.labels(learner, photos, quiet)
+    assert (found.suspects, found.alike) == ([], similarity(learner).pairs()[:1])
+
+
 def test_clean_photos_raise_nothing(teach, grow):
     photos = grow(range(4), range(12))
     learner = teach("instant", photos, calibrate=True)
-    assert datacheck.suspects(learner, photos, quiet) == []
+    assert datacheck.labels(learner, photos, quiet) == datacheck.Labels([], [])
     assert datacheck.near_duplicates(learner, photos, quiet) == []
     assert datacheck.telltale_borders(photos, quiet) is None
 

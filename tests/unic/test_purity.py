@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from tests.unic.spoiling import blurred
 from unic import UnicError
 from unic.evaluation import Case
 from unic.findings import Finding
-from unic.purity import Standard, _is_off_type, purity
+from unic.purity import Ranked, Standard, purity
 from unic.tolerances import interval
 
 A, B = "Generated A", "Generated B"
@@ -13,31 +14,60 @@ A, B = "Generated A", "Generated B"
 
 @pytest.fixture(scope="module")
 def learner(teach, grow):
-    return teach("instant", grow(range(4), range(12)), calibrate=True)
+    return teach("instant", grow(range(3), range(12)), calibrate=True)
 
 
-def lot(photos, claim=A):
-    return [Case([replace(photo, cultivar=claim)], []) for photo in photos]
+def lot(photos, claim=A, leaves=1):
+    claimed = [replace(photo, cultivar=claim) for photo in photos]
+    return [Case(claimed[first : first + leaves], []) for first in range(0, len(photos), leaves)]
 
 
-@pytest.mark.parametrize("claim", [B, "Never taught"])
-def test_untaught_off_types_come_first_and_reject_the_lot(learner, grow, claim):
-    found = purity(learner, lot(grow([1], range(20, 30)) + grow([4], [0, 1]), claim))
+def test_untaught_off_types_come_first_and_reject_the_lot(learner, grow):
+    own = lot(grow([1], range(20, 30)), B)
+    first = purity(learner, own + lot(grow([5], [0, 3]), B))
+    assert first.decision == "undecided"
+    assert {(one.plant, one.more_leaves) for one in first.undecided} == {(10, 2), (11, 2)}
+    found = purity(learner, own + lot(grow([5], range(6)), B, leaves=3))
     assert {one.plant for one in found.plants if one.off_type} == {10, 11}
     assert {one.plant for one in found.plants[:2]} == {10, 11}
-    assert (found.allowed, found.accepted) == (1, False)
-    assert (found.plants[0].from_cultivar is None) == (claim != B)
+    assert (found.allowed, found.decision) == (1, "reject")
     assert replace(found, standard=Standard(0.05)).accepted
 
 
-def test_a_pure_lot_passes_and_a_uniform_one_of_another_cultivar_does_not(learner, grow):
-    pure, swapped = (purity(learner, lot(grow([one], range(20, 30)))) for one in (0, 1))
-    assert (pure.accepted, swapped.off_types) == (True, 10)
+def test_a_lot_of_an_untaught_claim_is_only_ranked(learner, grow):
+    found = purity(learner, lot(grow([1], range(20, 30)) + grow([5], [0, 1]), "Never taught"))
+    assert {one.plant for one in found.plants[:2]} == {10, 11}
+    assert (found.decision, found.off_types, found.plants[0].from_cultivar) == (
+        "undecided",
+        0,
+        None,
+    )
+    assert not any(one.more_leaves for one in found.plants)
 
 
-def test_a_lot_is_refused_if_it_is_small_or_has_two_claims(learner, grow):
-    with pytest.raises(UnicError, match="at least 6 plants"):
-        purity(learner, lot(grow([0], range(5))))
+@pytest.mark.parametrize(("cultivar", "decision"), [(0, "accept"), (1, "reject"), (5, "reject")])
+def test_a_uniform_lot_passes_only_as_what_it_is(learner, grow, cultivar, decision):
+    assert purity(learner, lot(grow([cultivar], range(20, 38)), leaves=3)).decision == decision
+
+
+def test_blurred_photos_ask_for_a_retake_and_reject_nothing(learner, grow, tmp_path):
+    photos = grow([0], range(20, 30))
+    plants = lot(photos[2:] + [blurred(photo, tmp_path) for photo in photos[:2]])
+    found = purity(learner, plants)
+    assert (found.decision, found.off_types) == ("undecided", 0)
+    assert {(one.plant, one.more_leaves) for one in found.undecided} >= {(8, 1), (9, 1)}
+    for one in found.undecided:
+        more = grow([0], range(30 + 2 * one.plant, 32 + 2 * one.plant))
+        plants[one.plant] = Case([*plants[one.plant].photos, *more], [])
+    assert purity(learner, plants).accepted
+
+
+def test_a_small_lot_is_never_accepted(learner, grow):
+    own, other = (purity(learner, lot(grow([one], range(20, 26)), leaves=3)) for one in (0, 1))
+    assert (own.decision, other.decision) == ("undecided", "reject")
+
+
+def test_a_lot_has_one_claim(learner, grow):
     with pytest.raises(UnicError, match="one cultivar"):
         purity(learner, lot(grow([0])) + lot(grow([1]), "Other"))
 
@@ -60,14 +90,17 @@ def test_the_exact_interval():
 
 
 @pytest.mark.parametrize(
-    ("distance", "finding", "off_type"),
+    ("finding", "status", "more"),
     [
-        (4, "matches", False),
-        (6, "matches", True),
-        (4, "cannot tell", True),
-        (2, "cannot tell", False),
-        (0, "does not match", True),
+        (Finding("matches", probability=0.98, leaves=1), "true to type", 0),
+        (Finding("matches", probability=0.9, leaves=1), "undecided", 2),
+        (Finding("matches", probability=0.9, leaves=7), "undecided", 0),
+        (Finding("matches", probability=0.2, leaves=1, rank=2), "undecided", 0),
+        (Finding("matches", probability=0.99, leaves=1, independent=False), "undecided", 0),
+        (Finding("suspect", probability=0.05, leaves=3, more_leaves=2), "undecided", 2),
+        (Finding("does not match", probability=0.01, leaves=1), "off-type", 0),
     ],
 )
-def test_a_plant_that_matches_its_claim_must_lie_further_out(distance, finding, off_type):
-    assert _is_off_type(distance, Finding(finding)) == off_type
+def test_a_plant_is_true_to_type_only_when_that_is_shown(finding, status, more):
+    plant = Ranked(0, 0, 0, 0, finding)
+    assert (plant.status, plant.more_leaves) == (status, more)

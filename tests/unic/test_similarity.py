@@ -42,3 +42,9 @@ def test_the_chance_of_few_leaves_does_not_set_two_halves_apart():
     chance = torch.randn(3, 2000, generator=torch.Generator().manual_seed(0))
     halves = Centres(chance[0] + chance[1:], noise=torch.full([2], 2000.0))
     assert abs(_by_direction(halves)[0, 1]) < 0.1  # Their plain cosine is a half.
+
+
+@pytest.mark.parametrize(("distance", "alike"), [(0.2, True), (0.5, None), (0.9, False)])
+def test_a_pair_is_distinct_only_well_beyond_alike(distance, alike):
+    found = Similarity(["a", "b"], distance * (1 - np.eye(2)), np.ones(2, bool))
+    assert found.pair(0, 1).alike is alike

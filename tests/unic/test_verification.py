@@ -1,10 +1,9 @@
-import copy
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
-from tests.unic.probes import scores
+from tests.unic.spoiling import blurred, doubted
+from unic.answers import ADVICE
 from unic.evaluation.holdout import Case
 from unic.verification import verify
 
@@ -13,7 +12,7 @@ A, B = "Generated A", "Generated B"
 
 @pytest.fixture(scope="module")
 def learner(teach, grow):
-    return teach("instant", grow(range(4), range(12)), calibrate=True)
+    return teach("instant", grow(range(3), range(12)), calibrate=True)
 
 
 def claiming(cultivar, photos, **changes):
@@ -36,22 +35,31 @@ def test_no_mismatch_is_called_at_a_stage_never_taught(learner, grow, stage, out
     assert finding.finding == outcome
 
 
-@pytest.mark.parametrize(
-    ("claim", "changes", "reason"),
-    [
-        (A, {"scale": 0.1}, f"cannot separate it from {B}"),
-        (B, {"scale": 0.1}, "cannot separate it from"),
-        (B, {"unknown_below": 1}, "unlike any"),
-        (A, None, "too few photos"),
-    ],
-    ids=["a close second", "a close first", "a stranger", "uncalibrated"],
-)
-def test_cannot_tell(learner, grow, claim, changes, reason):
-    learner = copy.copy(learner)
-    learner.calibration = changes and replace(learner.calibration, **changes)
-    [finding] = verify(learner, [Case(claiming(claim, grow([1], range(20, 23))), [])])
-    assert finding.finding == "cannot tell"
-    assert reason in finding.reason
+def test_an_untaught_plant_does_not_pass_as_its_nearest(learner, grow):
+    plant = grow([5], range(20, 23))
+    [nearest] = learner.identify([photo.path for photo in plant], one_plant=True)
+    [finding] = verify(learner, [Case(claiming(nearest.cultivar, plant), [])])
+    assert (nearest.verdict, finding.finding) == ("unknown", "does not match")
+
+
+def test_a_poor_photo_and_a_doubtful_outline_count_for_nothing(learner, grow, tmp_path):
+    [own], others = grow([0], [20]), claiming(A, grow([1], [20, 21]))
+    poor = [blurred(others[0], tmp_path), doubted(learner, others[1])]
+    alone, beside, *only = verify(
+        learner, [Case([own], []), Case([own, *poor], []), *(Case([one], []) for one in poor)]
+    )
+    assert (beside.finding, beside.leaves) == (alone.finding, alone.leaves) == ("matches", 1)
+    for found, advice in zip(only, ("blurred", "doubtful_outline"), strict=True):
+        assert (found.finding, found.reason, found.more_leaves) == (
+            "cannot tell",
+            ADVICE[advice],
+            1,
+        )
+
+
+def test_a_photo_that_is_given_three_times_is_one_leaf(learner, grow):
+    once, thrice = verify(learner, [Case(grow([0], [20]) * times, []) for times in (1, 3)])
+    assert thrice.leaves == 1 and thrice.probability == pytest.approx(once.probability)
 
 
 def test_a_plant_learned_under_a_wrong_tag_cannot_vouch_for_itself(teach, grow):
@@ -66,8 +74,7 @@ def test_a_plant_learned_under_a_wrong_tag_cannot_vouch_for_itself(teach, grow):
 def test_a_plant_that_took_part_in_gradient_steps_is_not_independent(teach, grow):
     learner, plant = teach("unic", grow([0, 1]), holdout=0, epochs=1), grow([0], [0, 1])
     [finding] = verify(learner, [Case(plant, without=plant)])
-    expected = learner.judge.probabilities(np.mean(scores(learner, plant), axis=0))[0]
-    assert (finding.independent, finding.probability) == (False, pytest.approx(expected))
+    assert (finding.independent, finding.rank) == (False, 1)
 
 
 @pytest.mark.parametrize(
@@ -90,29 +97,13 @@ def test_leaves_that_are_each_another_cultivar_do_not_match(learner, grow):
     assert (found.finding, found.reason.count("looks like")) == ("does not match", 2)
 
 
-def test_an_unlikely_claim_is_suspect_before_it_is_a_mismatch(learner, grow):
-    learner = copy.copy(learner)
-    learner.calibration = replace(learner.calibration, mismatch_below=0, identified_from=2)
-    [found] = verify(learner, [Case(claiming(A, grow([1], range(20, 23))), [])])
-    assert (found.finding, found.looks_like) == ("suspect", B)
-
-
 def test_one_leaf_a_cultivar_gives_the_claims_rank(teach, grow):
     learner, leaf = teach("instant", grow(range(4), [0]), calibrate=True), grow([1], [20])
     true, false = verify(learner, [Case(claiming(name, leaf), []) for name in (B, A)])
     assert (true.finding, true.rank, false.rank > 1) == ("cannot tell", 1, True)
-    assert "ranks 1 of 4. That is only a hint" in true.reason
+    assert "ranks 1 of 4." in true.reason
 
 
 def test_a_claim_matches_any_accession_of_its_variety(learner, grow):
     [found] = verify(learner.grouped([[A, B]]), [Case(claiming(A, grow([1], [20, 21])), [])])
     assert (found.finding, found.looks_like, found.rank) == ("matches", A, 1)
-
-
-@pytest.mark.parametrize(("unlike_from", "finding"), [(99, "does not match"), (0, "cannot tell")])
-def test_weak_scores_from_another_camera_prove_no_mismatch(teach, grow, unlike_from, finding):
-    learner = teach("instant", grow(range(3), range(8)), calibrate=True, quality="quick")
-    weak = replace(learner.calibration.elsewhere, unknown_below=9, unlike_from=unlike_from)
-    learner.calibration = replace(learner.calibration, elsewhere=weak)
-    [found] = verify(learner, [Case(claiming(A, grow([1], range(20, 23))), [])])
-    assert found.finding == finding

@@ -168,6 +168,9 @@ def verdicts(
     strangers: Annotated[
         list[Path] | None, typer.Option(help="Folders of photos that none may name.")
     ] = None,
+    seasons: Annotated[
+        Path | None, typer.Option(help="A set of several trials, whose last one is tested.")
+    ] = None,
     validate: Validate = False,
     cache: Cache = None,
     settings: Settings = None,
@@ -179,10 +182,23 @@ def verdicts(
         folders,
         cameras=cameras,
         strangers=strangers or [],
+        seasons=seasons,
         validate=validate,
         settings=assignments(settings),
         cache=cache,
     )
+
+
+@verbs.command(cls=Verb)
+def midribs(
+    folder: Annotated[Path, typer.Argument(help="Leaves whose midribs were traced.")],
+    cache: Cache = None,
+    settings: Settings = None,
+) -> None:
+    """Test how leaves are aligned and measured."""
+    from unic.benchmark.field.midribs import measure
+
+    measure(folder, assignments(settings), cache)
 
 
 @verbs.command(cls=Verb)

@@ -1,6 +1,6 @@
 """Research folders as training and test photos."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,18 @@ def read_dataset(folder: Path) -> Dataset:
     if not dataset.train:
         raise UnicError(f"Found no labelled training photos in {folder}.")
     return dataset
+
+
+def by_plant_in_turn(photos: Sequence[Photo]) -> list[Dataset]:
+    """Every cultivar's first plant is tested, then every second one, and so on."""
+    if not all(photo.plant for photo in photos):
+        raise UnicError("To leave out plants, labels.csv must name every photo's plant.")
+    folds: dict[int, list[Photo]] = {}
+    for group in by_cultivar(photos).values():
+        plants = sorted({str(photo.plant) for photo in group}, key=natural_key)
+        for photo in group:
+            folds.setdefault(plants.index(str(photo.plant)), []).append(photo)
+    return [Dataset([p for p in photos if p not in fold], fold) for fold in folds.values()]
 
 
 class Splitter:

@@ -3,6 +3,7 @@
 import re
 
 from unic.checkpoint.manifest import Manifest
+from unic.scoring.evidence.summary import good_for
 
 _CARD = """\
 ---
@@ -22,7 +23,12 @@ stages without its old photos. A leaf photo screens a plant; it never certifies 
 | Backbone | {backbone} |
 | Learned from | {photos} photos in {tasks} tasks |
 | Growth stages | {stages} |
-| Calibration | {calibration} |
+
+## What it is good for
+
+{good_for}
+
+## Using it
 
 ```python
 import unic
@@ -44,7 +50,7 @@ In the terminal: `unic pull OWNER/NAME`, or `unic import FILE`.
 
 
 def model_card(manifest: Manifest) -> str:
-    fitted = manifest.calibration
+    abilities = good_for(manifest.calibration, len(manifest.cultivars))
     return _CARD.format(
         count=len(manifest.cultivars),
         method=_literal(manifest.method),
@@ -52,11 +58,7 @@ def model_card(manifest: Manifest) -> str:
         photos=sum(len(lesson.photos) for lesson in manifest.lessons),
         tasks=len(manifest.lessons),
         stages=", ".join(map(_literal, manifest.stages)) or "not recorded",
-        calibration=(
-            f"fitted on {fitted.photos} held-out photos of {fitted.cultivars} cultivars"
-            if fitted
-            else "none, so it claims no certainty"
-        ),
+        good_for="\n".join(f"- **{title}.** {text}" for title, text in abilities.items()),
         cultivars=", ".join(map(_literal, manifest.cultivars)),
         settings="\n".join(f"- `{k}`: {_literal(str(v))}" for k, v in manifest.settings.items()),
     )

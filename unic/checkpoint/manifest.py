@@ -36,7 +36,7 @@ class Manifest:
     preprocessing: int
     cultivars: list[str]
     lessons: list[Lesson]
-    calibration: Calibration | None
+    calibration: Calibration
     features: Pipeline
     checksums: dict[str, str] = field(default_factory=dict)
 
@@ -86,6 +86,8 @@ def _validate(manifest: Manifest) -> None:
     learned = {label for lesson in manifest.lessons for label in lesson.photos.values()}
     if not names or len(set(names)) < len(names) or taught | learned != set(range(len(names))):
         raise ValueError("its cultivars do not match its tasks")
+    if not set(manifest.calibration.covered) <= taught:
+        raise ValueError("its calibration covers cultivars that it lacks")
     if TENSORS not in manifest.checksums or not all(map(MEMBER.fullmatch, manifest.checksums)):
         raise ValueError("its list of files is not that of a model")
     if sha256 is not None and not re.fullmatch("[0-9a-f]{64}", sha256):

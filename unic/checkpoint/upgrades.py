@@ -20,7 +20,7 @@ def upgraded(old: Description) -> Description:
     The steps go by what is missing, since a model of format 1 was exported as format 2 unchanged.
     """
     description = old
-    for step in (_with_all_settings, _with_features):
+    for step in (_with_all_settings, _with_features, _without_thresholds):
         description = step(description)
     return description
 
@@ -59,3 +59,10 @@ def _with_features(description: Description) -> Description:
         raise ValueError(str(error)) from error
     pipeline = Pipeline.of(settings, Origin(**description["backbone"]))
     return description | {"features": asdict(pipeline)}
+
+
+def _without_thresholds(description: Description) -> Description:
+    """They were fitted on no stranger, so only their limit for another crop's leaf still holds."""
+    elsewhere = (description["calibration"] or {}).get("elsewhere")
+    familiarity = elsewhere and elsewhere["foreign_below"]
+    return description | {"calibration": {"foreign_from": 1 / familiarity if familiarity else None}}

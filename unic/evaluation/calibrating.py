@@ -1,110 +1,116 @@
-"""Gathering the held-out results that a model's verdicts are fitted on."""
+"""Gathering the held-out results that a model's judge is fitted on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from copy import copy
-from functools import partial
-
-import numpy as np
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from unic.evaluation import holdout
 from unic.evaluation.holdout import Result
-from unic.progress import Progress, Step
-from unic.scoring.evidence import calibration
-from unic.scoring.evidence.calibration import Calibration, Evidence
-from unic.scoring.leaf_sums import trial_of
+from unic.evaluation.strangers import as_strangers
+from unic.evaluation.whole_trials import without_their_trials
+from unic.progress import Progress
+from unic.scoring.evidence import abilities, fitting
+from unic.scoring.evidence.calibration import Calibration, Fit, TestedOn
+from unic.scoring.evidence.fitting import Plant
+from unic.scoring.evidence.leaf_scores import LeafScores
 from unic.scoring.scorer import Scorer
-from unic.scoring.scores import score
-from unic.task import Photo, own_trial
+from unic.task import CORRECTIONS, Photo
 
-TRIALS = 3  # Each one that is held out costs a new factorisation.
+LEAST_PHOTOS = 20  # that are held out, for a fit of their own
+LEAST_ADDED = 5  # The same, for new cultivars to join an earlier fit.
 
 
 def recalibrate(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> list[Result]:
     """Calibrate on a sample of `photos`, and return its results.
 
-    A fit on some of the cultivars replaces an earlier one only if it covers as many.
+    The earlier calibration goes on speaking for the cultivars that `photos` lacks. Corrections are
+    no fair sample, being the photos that went wrong, and a doubtful outline may be of no leaf.
     """
+    if not learner.traits.keeps_statistics:
+        return []
+    photos = list({photo.digest: photo for photo in photos}.values())
     both = list(holdout.held_out(learner, photos, progress, holdout.SAMPLE, degraded=True))
-    results = [result for result in both if not result.degraded]
-    covered = len({photo.cultivar for photo in photos} & set(learner.labels))
-    earlier = learner.calibration
-    if results and (not earlier or covered >= earlier.cultivars):
-        apart = list(without_their_trials(learner, photos, [r.photo for r in results], progress))
-        degraded = [result for result in both if result.degraded]
-        learner.calibration = _fit(learner, results, degraded, apart, covered) or earlier
-    return results
-
-
-def without_their_trials(
-    learner: Scorer, photos: Sequence[Photo], sample: Sequence[Photo], progress: Progress
-) -> Iterator[Result]:
-    """Results for those of `sample` whose cultivar and stage another trial has taught too.
-
-    A trial can be held out only if `photos` has all of it.
-    """
-    sums, free = learner.frozen, holdout.removable(learner)
-    if len(sums.trials.keys) < 2:
-        return
-    own = {
-        d: name for one in learner.lessons for name in [own_trial(one.photos)] for d in one.photos
-    }
-    trials, wanted = defaultdict(list), {photo.digest for photo in sample}
-    for photo in filter(free, photos):
-        if trial := trial_of(photo, own[photo.digest]):
-            trials[trial].append(photo)
-    stages = defaultdict(set)
-    for lesson in learner.lessons:
-        for label, stage in lesson.taught:
-            stages[label].add(stage)
-    taught = Counter(
-        pair for all in trials.values() for pair in {(p.cultivar, p.stage) for p in all}
+    fair = [photo for photo in photos if _is_fair(learner, photo)]
+    own = [result for result in both if _is_fair(learner, result.photo)]
+    strangers = list(as_strangers(learner, fair, progress))
+    newer = Calibration(
+        fitting.foreign_from(_plants(learner, strangers)), among=len(learner.labels)
     )
 
-    def can_be_asked(photo: Photo, name: str) -> bool:
-        label = learner.labels[photo.cultivar]
-        same_stage = len(stages[label]) == 1 or taught[photo.cultivar, photo.stage] > 1
-        return photo.digest in wanted and same_stage and sums.trials.has_elsewhere(label, name)
+    earlier, covered = learner.calibration, _covered(learner, fair)
+    sample = [result.photo for result in own if not result.degraded]
+    if len(sample) < LEAST_PHOTOS:
+        joins = earlier.usual and len(sample) >= LEAST_ADDED
+        covered = covered - set(earlier.covered) if joins else set()
+    if sample and covered and len(learner.labels) > 1:
+        apart = list(without_their_trials(learner, photos, sample, progress))
+        newer = replace(newer, covered=sorted(covered))
+        newer = _fitted(learner, newer, own, apart, strangers)
+    learner.calibration = earlier.joined(newer)
+    return [result for result in both if not result.degraded]
 
-    asked = {name: [p for p in all if can_be_asked(p, name)] for name, all in trials.items()}
-    largest = sorted(filter(asked.get, asked), key=lambda name: (-len(asked[name]), name))[:TRIALS]
-    for done, name in enumerate(largest):
-        tick = partial(progress, Step("Testing itself on whole trials", done, len(largest)))
-        if rest := holdout.without_trial(learner, trials[name], name, tick):
-            twin = copy(learner)
-            twin.frozen = rest
-            yield from (Result.of(one) for one in score(twin, asked[name]))
+
+def _is_fair(learner: Scorer, photo: Photo) -> bool:
+    return photo.trial != CORRECTIONS and not learner.encoder.outliner.needs_a_look(photo)
+
+
+def _covered(learner: Scorer, photos: Sequence[Photo]) -> set[int]:
+    """The cultivars that the sample was drawn from, but for those with one photo in all."""
+    learned = Counter(holdout.learned(learner).values())
+    names = {photo.cultivar for photo in filter(holdout.as_learned(learner), photos)}
+    return {learner.labels[name] for name in names if learned[name] > 1}
+
+
+def _fitted(
+    learner: Scorer,
+    calibration: Calibration,
+    own: list[Result],
+    apart: list[Result],
+    strangers: list[Result],
+) -> Calibration:
+    """`own` were scored without their plants, and those `apart` without their whole trials."""
+    clean, degraded = _by_view(own)
+    clean_strangers, degraded_strangers = (_plants(learner, one) for one in _by_view(strangers))
+    unlike_from = fitting.unlike_from(_plants(learner, clean))
+    alike = [one for one in apart if one.leaves.strangeness.mean() < unlike_from]
+    unlike = [one for one in apart if one.leaves.strangeness.mean() >= unlike_from]
+
+    held: TestedOn = "plants" if all(one.whole_plant for one in clean) else "leaves"
+    usual = _fit(learner, clean, alike, clean_strangers, held)
+    enough = len(degraded) >= LEAST_ADDED
+    elsewhere = _fit(learner, degraded, unlike, degraded_strangers, "views") if enough else None
+    calibration = replace(
+        calibration, usual=usual, elsewhere=elsewhere, unlike_from=unlike_from, photos=len(clean)
+    )
+    judge = replace(
+        learner.judge, calibration=learner.calibration.joined(calibration), varieties=()
+    )
+    tested = _plants(learner, _replaced(clean, alike))
+    return replace(calibration, abilities=abilities.measure(judge, tested, clean_strangers))
 
 
 def _fit(
-    learner: Scorer,
-    usual: list[Result],
-    degraded: list[Result],
-    apart: list[Result],
-    cultivars: int,
-) -> Calibration | None:
-    """A result without its whole trial takes the place of the same photo's stand-in for one."""
+    learner: Scorer, own: list[Result], apart: list[Result], strangers: list[Plant], held: TestedOn
+) -> Fit:
+    """Another trial is the harder test, so it takes the place of the same photo's easier one."""
+    fit = fitting.fit(_plants(learner, _replaced(own, apart)), strangers, held)
+    if len(apart) < LEAST_PHOTOS:
+        return fit
+    return replace(fit, gaps=fitting.gaps(_plants(learner, apart)), tested_on="trials")
 
-    def evidence(results: list[Result]) -> Evidence:
-        labels = [learner.labels[result.photo.cultivar] for result in results]
-        return Evidence(
-            np.stack([result.scores for result in results]),
-            np.array(labels),
-            np.stack([result.signs for result in results]),
-        )
 
-    def replaced(results: list[Result], better: list[Result]) -> list[Result]:
-        photos = {result.photo.digest for result in better}
-        return better + [result for result in results if result.photo.digest not in photos]
+def _by_view(results: list[Result]) -> tuple[list[Result], list[Result]]:
+    return [one for one in results if not one.degraded], [one for one in results if one.degraded]
 
-    if not degraded:
-        return calibration.calibrate(*evidence(usual)[:2], cultivars)
-    unlike_from = calibration.unlike_from(evidence(usual))
-    alike = [result for result in apart if result.signs[1] < unlike_from]
-    unlike = [result for result in apart if result.signs[1] >= unlike_from]
-    return calibration.for_any_conditions(
-        evidence(replaced(usual, alike)),
-        evidence(replaced(degraded, unlike)),
-        unlike_from,
-        cultivars,
-    )
+
+def _replaced(results: list[Result], better: list[Result]) -> list[Result]:
+    photos = {result.photo.digest for result in better}
+    return better + [result for result in results if result.photo.digest not in photos]
+
+
+def _plants(learner: Scorer, results: Iterable[Result]) -> list[Plant]:
+    groups = defaultdict(list)
+    for result in sorted(results, key=lambda one: one.photo.digest):
+        photo = result.photo
+        groups[learner.labels[photo.cultivar], photo.plant_key or photo.trial].append(result.leaves)
+    return [Plant(label, LeafScores.joined(own)) for (label, _), own in groups.items()]

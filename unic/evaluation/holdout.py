@@ -1,8 +1,7 @@
 """Honest scores for photos that a model has learned: each is judged without its own plant."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -13,6 +12,7 @@ from unic.evaluation import splits
 from unic.leaves.views import View
 from unic.progress import Progress, Step, quiet
 from unic.scoring import leaf_sums
+from unic.scoring.evidence.leaf_scores import LeafScores
 from unic.scoring.leaf_sums import sums_of
 from unic.scoring.scorer import Scorer
 from unic.scoring.scores import Scored, predict, score
@@ -36,15 +36,14 @@ class Case:
 @dataclass(frozen=True)
 class Result:
     photo: Photo
-    scores: np.ndarray  # (cultivars,): the mean over the photo's leaves
-    whole_plant: bool  # False if leaves of its plant may have been learned, which flatters.
-    signs: np.ndarray = field(default_factory=lambda: np.empty(0))  # for `Judge.under`
+    leaves: LeafScores
+    whole_plant: bool = True  # False if leaves of its plant may have been learned, which flatters.
     degraded: bool = False
 
-    @classmethod
-    def of(cls, one: Scored, whole_plant: bool = True) -> Self:
-        scores, signs = one.scores.mean(axis=0), one.signs.mean(axis=0)
-        return cls(one.photo, scores, whole_plant, signs, one.degraded)
+    @property
+    def scores(self) -> np.ndarray:
+        """(cultivars,): the mean over the photo's leaves."""
+        return self.leaves.scores.mean(axis=0)
 
 
 def learned(learner: Scorer) -> dict[str, str]:
@@ -59,8 +58,12 @@ def as_learned(learner: Scorer) -> Callable[[Photo], bool]:
     read_as = {key: how for lesson in learner.lessons for key, how in lesson.variants.items()}
 
     def test(photo: Photo) -> bool:
-        labelled = seen.get(photo.digest) == photo.cultivar
-        return labelled and read_as.get(photo.digest, "") == learner.encoder.variant(photo)
+        if seen.get(photo.digest) != photo.cultivar:
+            return False
+        then, outliner = read_as.get(photo.digest, ""), learner.encoder.outliner
+        if then.partition("@")[0] and not outliner.variant(photo) and photo.path.exists():
+            outliner.outlines(photo)  # The segmenter's were only in another cache.
+        return then == learner.encoder.variant(photo)
 
     return test
 
@@ -95,9 +98,8 @@ def score_apart(
     knows of their cultivar. With `degraded`, the degraded views of `without` are scored too.
     """
     encoder, free, pixels = learner.encoder, removable(learner), learner.traits.reads_pixels
-    extra = [(i, view) for i, view in enumerate(encoder.teaching) if degraded and view.is_degraded]
-    first = len(encoder.identifying)  # The teaching views begin with these.
-    opened = pixels and bool(extra)  # Otherwise a photo that is only taken out needs no file.
+    degraded = degraded and any(view.is_degraded for view in encoder.teaching)
+    opened = pixels and degraded  # Otherwise a photo that is only taken out needs no file.
 
     def read(photos: Iterable[Photo], views: Sequence[View], pixels: bool) -> dict[int, Specimen]:
         """By identity, since equal photos may be outlined differently."""
@@ -119,20 +121,35 @@ def score_apart(
             own = [taught[id(photo)] for photo in case.without]
             rows = torch.cat([specimen.rows for specimen in own])
             if rows.shape[:2].numel() < learner.frozen.counts[label]:
-                specimens = [asked[id(photo)] for photo in case.photos]
-                specimens = [replace(one, features=one.features[:, :first]) for one in specimens]
-                specimens += [
-                    one.seen_as(view, one.features[:, [place] * first])
-                    for one in own
-                    for place, view in extra
-                    if one.stands_for
-                ]
+                specimens = [as_identified(learner, asked[id(photo)]) for photo in case.photos]
+                if degraded:
+                    specimens += [view for one in own for view in as_degraded(learner, one)]
                 queries = torch.cat([specimen.features.mean(dim=1) for specimen in specimens])
                 ready.append((case, specimens))
                 removals.append(Removal(label, rows, queries))
         matches = learner.frozen.match_without(removals) if removals else []
         for (case, specimens), match in zip(ready, matches, strict=True):
             yield case, predict(learner, specimens, match)
+
+
+def as_identified(learner: Scorer, taught: Specimen) -> Specimen:
+    """With only the views that identify a leaf, which the teaching views begin with."""
+    return replace(taught, features=taught.features[:, : len(learner.encoder.identifying)])
+
+
+def as_degraded(learner: Scorer, taught: Specimen) -> list[Specimen]:
+    """As if photographed again as each of its degraded views shows it, if it was given any."""
+    views = len(learner.encoder.identifying)
+    return [
+        taught.seen_as(view, taught.features[:, [place] * views])
+        for place, view in enumerate(learner.encoder.teaching)
+        if view.is_degraded and taught.stands_for
+    ]
+
+
+def quota(photos: int, cultivars: int) -> int:
+    """Of each cultivar in a sample. Fewer than five would not show how a plant's leaves vary."""
+    return max(photos // cultivars, 5)
 
 
 def score_each(
@@ -159,17 +176,18 @@ def held_out(
 ) -> Iterator[Result]:
     """Results for as many of `photos` as can be held out, or for a fixed sample near `limit`."""
     seen, free = learned(learner), removable(learner)
+    photos = list({photo.digest: photo for photo in photos}.values())  # Each was learned once.
     groups = splits.by_cultivar(photo for photo in photos if photo.digest in seen)
     available = sum(map(free, photos))
     total = min(available, limit or available)
-    quota = total if total == available else max(total // len(groups), 5)
+    each = total if total == available else quota(total, len(groups))
 
     def cases() -> Iterator[Case]:
         taken = 0
         for group in sorted(groups.values(), key=lambda some: min(p.digest for p in some)):
             if taken >= total or not any(map(free, group)):
                 continue
-            enough = taken + quota
+            enough = taken + each
             for unit in sorted(units_of(learner, group), key=lambda unit: unit.lot()):
                 if taken < enough and all(map(free, unit.photos)):
                     progress(Step("Testing itself", min(taken, total), total))
@@ -212,7 +230,8 @@ def unseen(
 
 def _results(learner: Scorer, cases: Iterable[Case], degraded: bool = False) -> Iterator[Result]:
     for case, scored in score_apart(learner, cases, degraded):
-        yield from (Result.of(one, case.whole_plant) for one in scored)
+        for one in scored:
+            yield Result(one.photo, one.leaves, case.whole_plant, one.degraded)
 
 
 def set_aside(

@@ -35,17 +35,22 @@ def by_trial(
 ) -> dict[str, tuple[int, int]]:
     """For the largest named trials, right and tested by a model that lacks that whole trial.
 
-    Only cultivars that it knows from elsewhere are tested. `photos` may have unlearned ones.
+    Only cultivars that other trials have too are tested. `photos` may have unlearned ones.
     """
     as_learned, seen = holdout.as_learned(learner), holdout.learned(learner)
     trials, known = defaultdict(list), Counter(seen.values())
     for photo in photos:
         if (trial := trial_of(photo, "")) and (as_learned(photo) or photo.digest not in seen):
             trials[trial].append(photo)
-    asked = {}
+    asked, kept = {}, learner.frozen.trials
     for name, own in trials.items():
         here = Counter(photo.cultivar for photo in own if photo.digest in seen)
-        asked[name] = [photo for photo in own if known[photo.cultivar] > here[photo.cultivar]]
+        asked[name] = [
+            photo
+            for photo in own
+            if known[photo.cultivar] > here[photo.cultivar]
+            and (not kept.are_kept or kept.has_elsewhere(learner.labels[photo.cultivar], name))
+        ]
     largest = sorted(filter(asked.get, asked), key=lambda name: -len(asked[name]))[:MOST_TRIALS]
     figures = {}
     for done, name in enumerate(largest):

@@ -33,7 +33,7 @@ from unic.leaves.scales import Scale
 from unic.names import some
 from unic.outlines import Point
 from unic.progress import Progress, Step, quiet
-from unic.scoring.evidence.calibration import CONFOUNDED_CERTAINTY, Calibration
+from unic.scoring.evidence.calibration import Calibration
 from unic.scoring.evidence.judge import Judge
 from unic.scoring.leaf_sums import empty_sums, labels_of, sums_of, trial_of
 from unic.scoring.novelty import unlike_conditions
@@ -72,7 +72,7 @@ class Learner(ABC):
         self.encoder = Encoder(Pipeline.of(settings, backbone.origin), backbone, FeatureCache())
         self.labels: dict[str, int] = {}
         self.lessons: list[Lesson] = []
-        self.calibration: Calibration | None = None
+        self.calibration = Calibration()
         self._varieties: Sequence[Collection[str]] = ()
         self.frozen = empty_sums(self.encoder, self.encoder.layout, settings.shrinkage)
 
@@ -131,11 +131,10 @@ class Learner(ABC):
 
     @property
     def judge(self) -> Judge:
-        confounded = self.frozen.trials.are_kept and self.frozen.trials.confounded
-        least = CONFOUNDED_CERTAINTY if confounded else 0
         groups = [[self.labels[n] for n in names if n in self.labels] for names in self._varieties]
         varieties = [group for group in groups if len(group) > 1]
-        return Judge(self.cultivars, self.calibration, self.default_scale, least, varieties)
+        confounded = self.frozen.trials.confounded
+        return Judge(self.cultivars, self.calibration, self.default_scale, varieties, confounded)
 
     def grouped(self, varieties: Sequence[Collection[str]]) -> Self:
         """The same model, to which each group of names is one variety. That is not saved."""

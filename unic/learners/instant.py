@@ -44,6 +44,7 @@ class Instant(Learner):
         labels = [twin.labels[names[name]] for name in self.labels]
         twin.frozen = self.frozen.pooled(torch.tensor(labels))
         twin.lessons = [lesson.relabelled(labels) for lesson in self.lessons]
+        twin.calibration = self.calibration.relabelled(labels)
         return twin
 
     def merge(self, other: Learner) -> None:
@@ -54,7 +55,7 @@ class Instant(Learner):
         ours = [self.labels[name] for name in other.labels]
         self.frozen = self.frozen.merge(other.frozen, torch.tensor(ours))
         self.lessons = self.lessons + [lesson.relabelled(ours) for lesson in other.lessons]
-        self.calibration = self.calibration or other.calibration
+        self.calibration = self.calibration.joined(other.calibration.relabelled(ours))
 
     def check_mergeable(self, other: Learner) -> None:
         if not isinstance(other, Instant):

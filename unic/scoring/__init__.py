@@ -1,5 +1,5 @@
 """From features to scores, and from scores to verdicts."""
 
-from unic.scoring.scorer import Leaves, Prediction, Traits
+from unic.scoring.scorer import Prediction, Traits
 
-__all__ = ["Leaves", "Prediction", "Traits"]
+__all__ = ["Prediction", "Traits"]

@@ -7,13 +7,14 @@ from unic.answers import Answer, Problem
 from unic.encoder.outliner import NO_SEGMENTER
 from unic.leaves.cutouts import Cutouts
 from unic.progress import Progress
+from unic.scoring.evidence import naming
+from unic.scoring.faults import with_outlines
 from unic.scoring.scorer import Scorer
 from unic.scoring.scores import Scored, joined, score
 from unic.task import Photo
 
 WHOLE_PHOTO = "No leaf stood out from the background, so the whole photo was used."
 AS_CHOSEN = "The whole photo was used."
-DOUBTFUL = "The outline is doubtful. Check that it is around the leaf that you meant."
 
 
 def identify(
@@ -41,18 +42,18 @@ def answers(
     judge = model.judge
     allowed = judge.allowed(among)
     each: list[Answer] = []
-    good: list[Scored] = []
-    poor: list[Scored] = []
+    good: dict[str, Scored] = {}  # A photo that is given twice counts once.
+    poor: dict[str, Scored] = {}
     for scored in score(model, photos, progress, to_show=True):
         if not (cutouts := scored.cutouts):
             each.append(Answer("unreadable", reason=scored.problem))
             continue
-        answer = judge.combine(scored.scores, scored.signs, allowed)
+        answer = naming.answer(judge, scored.leaves, allowed)
         each.append(_with_its_photo(answer, cutouts, model.encoder.pipeline.finder != "none"))
-        (poor if cutouts.problems else good).append(replace(scored, cutouts=None))
+        (poor if each[-1].problems else good)[scored.photo.digest] = replace(scored, cutouts=None)
     if not good and not poor:
         return each, Answer("unreadable", reason="None of the photos could be read.")
-    together = judge.combine(*joined(good or poor), allowed)
+    together = naming.answer(judge, joined((good or poor).values()), allowed)
     if good and poor:
         note = f"Poor photos are left out: {len(poor)} of {len(good) + len(poor)}."
         return each, replace(together, notes=[*together.notes, note])
@@ -60,27 +61,26 @@ def answers(
 
 
 def _with_its_photo(answer: Answer, cutouts: Cutouts, searched: bool) -> Answer:
-    found, notes = cutouts.outlines, list(answer.notes)
-    if found.lacked_segmenter:
-        notes.insert(0, NO_SEGMENTER)
-    elif found.doubtful and found.polygons:
-        notes.append(DOUBTFUL)
+    found = cutouts.outlines
+    answer = _doubted(answer, with_outlines(cutouts.problems, found))
+    notes = [NO_SEGMENTER, *answer.notes] if found.lacked_segmenter else list(answer.notes)
     if searched and not found.polygons:
         notes.append(AS_CHOSEN if found.source in ("whole", "user") else WHOLE_PHOTO)
     leaves = answer.leaves if found.polygons else ()
-    answer = replace(answer, leaves=leaves, notes=notes, found=found, cutouts=cutouts.jpegs())
-    return _doubted(answer, cutouts.problems)
+    return replace(answer, leaves=leaves, notes=notes, found=found, cutouts=cutouts.jpegs())
 
 
 def _doubted(answer: Answer, problems: Sequence[Problem]) -> Answer:
     """A poor photo proves nothing, for a cultivar or against all of them."""
     if not problems:
         return answer
-    return replace(
-        answer,
-        verdict="uncertain",
+    as_likely_as_not = 0.5 / max(1 - (answer.untaught or 0), 0.5)
+    return Answer(
+        "uncertain",
+        [replace(one, probability=one.probability * as_likely_as_not) for one in answer.candidates],
         shortlist=answer.shortlist or [one.cultivar for one in answer.candidates[:2]],
         leaves=[_doubted(leaf, problems) for leaf in answer.leaves],
         problems=problems,
-        outside=None,
+        untaught=max(answer.untaught or 0, 0.5),
+        more_leaves=1,
     )

@@ -48,7 +48,7 @@ class Scorer(Protocol):
     frozen: "Experts"
     labels: dict[str, int]
     lessons: list[Lesson]
-    calibration: Calibration | None
+    calibration: Calibration
 
     @property
     def cultivars(self) -> Sequence[str]: ...

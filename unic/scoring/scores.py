@@ -1,7 +1,7 @@
 """Carrying photos through a model's `predict`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -11,28 +11,33 @@ from unic.encoder.encoder import Specimen
 from unic.errors import UnicError
 from unic.leaves.cutouts import Cutouts
 from unic.progress import Progress, Step, quiet
+from unic.scoring.evidence.leaf_scores import LeafScores
 from unic.scoring.scorer import Leaves, Scorer
 from unic.scoring.sums.experts import Match
 from unic.task import Photo
 
+_NO_LEAVES = LeafScores(np.empty(0), np.empty(0), np.empty(0), np.empty(0))
+
 
 @dataclass(frozen=True)
 class Scored:
-    """One photo's scores, (leaves, cultivars), or the `problem` that made it unreadable."""
+    """One photo's leaves, scored. An unreadable photo has none, but a `problem`."""
 
     photo: Photo
-    scores: np.ndarray = field(default_factory=lambda: np.empty(0))
+    leaves: LeafScores = _NO_LEAVES
     routes: np.ndarray | None = None
     cutouts: Cutouts | None = None
     problem: str | None = None
-    signs: np.ndarray = field(default_factory=lambda: np.empty(0))  # `Match.signs`, or none a leaf
     degraded: bool = False
 
+    @property
+    def scores(self) -> np.ndarray:
+        """(leaves, cultivars)."""
+        return self.leaves.scores
 
-def joined(photos: Sequence[Scored]) -> tuple[np.ndarray, np.ndarray]:
-    """The scores and the signs of all their leaves."""
-    scores, signs = zip(*((one.scores, one.signs) for one in photos), strict=True)
-    return np.concatenate(scores), np.concatenate(signs)
+
+def joined(photos: Iterable[Scored]) -> LeafScores:
+    return LeafScores.joined(one.leaves for one in photos)
 
 
 def score(
@@ -64,31 +69,27 @@ def predict(
     model: Scorer, specimens: Sequence[Specimen], match: Match | None = None
 ) -> list[Scored]:
     nothing = torch.empty(0)
+    photos = [specimen.photo for specimen in specimens for _ in range(specimen.leaves)]
+    pixels = torch.cat([one.pixels for one in specimens]) if model.traits.reads_pixels else nothing
     features = torch.cat([specimen.features for specimen in specimens])
-    if match is None:
-        kept = model.traits.keeps_statistics
-        match = (
-            model.frozen.match(features.mean(dim=1)) if kept else Match(nothing, nothing, nothing)
-        )
-    prediction = model.predict(
-        Leaves(
-            [specimen.photo for specimen in specimens for _ in range(specimen.leaves)],
-            torch.cat([one.pixels for one in specimens]) if model.traits.reads_pixels else nothing,
-            features,
-            match.scores,
-            match.remoteness,
-        )
-    )
-    signs = np.empty((len(prediction.scores), 0))
-    if len(match.scores):
-        signs = torch.stack([(1 / match.remoteness).clamp(max=1), match.strangeness], dim=1).numpy()
+    if match is None and model.traits.keeps_statistics:
+        match = model.frozen.match(features.mean(dim=1))
+    elif match is None:
+        level, unmeasured = torch.zeros(len(photos), len(model.labels)), torch.zeros(len(photos))
+        match = Match(level, level, unmeasured, unmeasured)
+    prediction = model.predict(Leaves(photos, pixels, features, match.scores, match.remoteness))
+    leaves = leaf_scores(match, prediction.scores)
     results, start = [], 0
     for specimen in specimens:
         own = slice(start, start + specimen.leaves)
         routes = None if prediction.routes is None else prediction.routes[own].numpy()
-        scores = prediction.scores[own].numpy()
-        results.append(
-            Scored(specimen.photo, scores, routes, signs=signs[own], degraded=specimen.degraded)
-        )
+        results.append(Scored(specimen.photo, leaves.take(own), routes, degraded=specimen.degraded))
         start = own.stop
     return results
+
+
+def leaf_scores(match: Match, scores: torch.Tensor) -> LeafScores:
+    """The frozen sums' match, with a learner's own `scores`."""
+    return LeafScores(
+        scores.numpy(), match.fits.numpy(), match.remoteness.numpy(), match.strangeness.numpy()
+    )

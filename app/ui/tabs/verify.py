@@ -4,11 +4,13 @@ from typing import Any, Literal
 
 from app.records.plan import Plan
 from app.ui.page import Stay, action
+from app.ui.site import Uploads
 from app.ui.source import SourcePage
 from app.ui.walking import WalkingPage
 from app.workflows import browse, saved_results
 from app.workflows.answering import verify
-from unic.intake import Intake
+from unic.files.staging import scratch
+from unic.intake import Intake, Options
 
 Purpose = Literal["verification", "purity", "measurements", "walk"]
 
@@ -75,6 +77,18 @@ class Verify(SourcePage, WalkingPage):
 
         purity.standard_of(population, acceptance)
         self.standard = population, acceptance
+
+    @action
+    def add_leaves(self, lot: str, plant: str, files: Uploads) -> None:
+        from app.workflows.inspecting import lot_updates
+
+        assert self.filed
+        earlier = lot_updates.reopen(self.home, self.id, self.filed.id)
+        with scratch() as folder:
+            found = lot_updates.read(self.home, self.id, earlier, plant, files, folder, Options())
+            updated = lot_updates.add_leaves(self.home, self.id, earlier, found, plant, lot)
+        self.forget()  # The source that was read lacks these leaves.
+        self.filed = updated
 
     @action
     def close_filed(self) -> None:

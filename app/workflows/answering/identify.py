@@ -226,6 +226,7 @@ def _verdict(model: Model, answer: Answer) -> dict[str, Any]:
             "shortlist": [model.ids[name] for name in answer.shortlist],
             "outside": answer.outside and model.ids[answer.outside.cultivar],
             "problems": list(answer.problems),
+            "coverage": answer.coverage,
         },
     }
 
@@ -282,6 +283,9 @@ def _describe(answer: Answer) -> dict[str, Any]:
         "outside": answer.outside and _candidate(answer.outside),
         "words": naming(answer),
         "shortlist": list(answer.shortlist),
+        "coverage": answer.coverage,
+        "untaught": answer.untaught,
+        "more_leaves": answer.more_leaves,
         "leaves": len(answer.leaves),
         "leaves_disagree": answer.leaves_disagree,
         "leaf_answers": [

@@ -16,9 +16,9 @@ GENOTYPE = (
     "Alike leaves do not prove one variety: genotype the nearest pairs first. A distance of 0 is "
     "as alike as an accession is to itself, and unrelated ones are near 1."
 )
-FEW_LEAVES = (
-    "One leaf does not show how an accession varies, so such pairs are only put in order. "
-    "Photograph several leaves of each."
+UNSETTLED = (
+    "A pair that is not settled is too near to be called distinct, or has too few leaves to show "
+    "how each accession varies. Photograph several plants of each."
 )
 
 
@@ -26,15 +26,16 @@ FEW_LEAVES = (
 class SavedPair:
     cultivars: tuple[str, str]
     distance: float
-    alike: bool | None  # None with too few leaves.
+    alike: bool | None  # None if the leaves do not settle it.
     one_variety: bool  # Whether the user had marked them so.
+    enough_leaves: bool = False  # To show how each varies.
 
     @property
     def words(self) -> str:
         if self.one_variety:
             return "Marked as one variety"
         if self.alike is None:
-            return "Too few leaves to say"
+            return "Not settled" if self.enough_leaves else "Too few leaves to say"
         return "Cannot be told apart" if self.alike else "Distinct"
 
 
@@ -53,7 +54,16 @@ class Duplicates(Filed):
         return f"Among {len(self.cultivars):,} accessions, the leaves cannot tell apart {alike}"
 
     def as_json(self) -> list[dict[str, Any]]:
-        return [{**vars(pair), "model": self.model} for pair in self.pairs]
+        return [
+            {
+                "cultivars": pair.cultivars,
+                "distance": pair.distance,
+                "alike": pair.alike,
+                "one_variety": pair.one_variety,
+                "model": self.model,
+            }
+            for pair in self.pairs
+        ]
 
     def tables(self) -> list[Table]:
         rows = [
@@ -80,12 +90,13 @@ def find(home: Home, collection: int, least: int = 20) -> Duplicates:
             distance=pair.distance,
             alike=pair.alike,
             one_variety=any(variety.issuperset(pair.cultivars) for variety in varieties),
+            enough_leaves=all(found.judged[model.learner.labels[one]] for one in pair.cultivars),
         )
         for pair in found.pairs(least)
     ]
     notes = [GENOTYPE]
     if any(pair.alike is None for pair in pairs):
-        notes.append(FEW_LEAVES)
+        notes.append(UNSETTLED)
     album = Album()
     pictured = {name for pair in pairs[:PICTURED] for name in pair.cultivars}
     result = Duplicates(

@@ -1,7 +1,7 @@
 """Counting a lot's off-types against a standard."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from app.display import words
@@ -10,18 +10,22 @@ from app.display.pictures import picture
 from app.display.tables import Cell, Table
 from app.home import Home
 from app.records.saved_parts import SavedFile, SavedFinding, SavedLeftOut
-from app.records.serving import active_model
+from app.records.serving import Model, active_model
 from app.workflows import saved_results
 from app.workflows.answering import claims
 from app.workflows.saved_results import PICTURE_SIDE, Album, Filed
+from unic import tolerances
 from unic.errors import UnicError
+from unic.evaluation import Case
 from unic.intake import Entry, Intake
+from unic.names import some
 from unic.progress import Progress, quiet
-from unic.purity import Purity, Ranked, Standard, purity
+from unic.purity import LEAST_PLANTS, Ranked, Standard, purity
+from unic.scoring.faults import faults
 
 SCREENS = (
-    "Leaves miss some off-types, and an odd leaf can pass for one. Look at the most distant plants "
-    "yourself before you accept or reject a lot."
+    "A close relative can pass for the claimed cultivar. Look at the most distant plants yourself "
+    "before you accept a lot."
 )
 
 
@@ -32,12 +36,15 @@ class Specimen:
     name: str
     files: list[SavedFile]
     pictures: list[str]
-    status: str  # "true to type" or "off-type"
+    status: str  # "true to type", "off-type" or "undecided"
     more_leaves: int  # To add, for its status to be settled.
     distance: float
     from_lot: float
     from_cultivar: float | None
     finding: SavedFinding
+    # To judge it again with more leaves: its good photos' scales by their checksums, and its stage.
+    counted: dict[str, float | None] = field(default_factory=dict)
+    stage: str | None = None
 
     @property
     def off_type(self) -> bool:
@@ -49,6 +56,8 @@ class Specimen:
             "distance": self.distance,
             "from_lot": self.from_lot,
             "from_cultivar": self.from_cultivar,
+            "status": self.status,
+            "more_leaves": self.more_leaves,
             "off_type": self.off_type,
             "finding": self.finding.finding,
             "looks_like": self.finding.looks_like,
@@ -60,18 +69,23 @@ class Specimen:
 class Lot:
     claimed: str
     trial: str | None
-    decision: str  # A key of `BADGES`: "accept" or "reject".
+    decision: str  # A key of `BADGES`: "accept", "reject" or "undecided".
     off_types: int
     interval: tuple[float, float]  # At 95%, for the share of off-types.
     allowed: int
     population: float  # The standard's share of off-types,
     acceptance: float  # and how often a lot with that share passes.
-    doubt: str | None  # Why the lot as a whole may not be what it is claimed to be.
-    plants: list[Specimen]  # The off-types first, then the most distant.
+    doubt: str | None  # Why the lot is undecided, and what to do about it.
+    plants: list[Specimen]  # The off-types first, then the undecided, and of each the most distant.
 
     @property
     def name(self) -> str:
         return f"{self.claimed}, {self.trial}" if self.trial else self.claimed
+
+    @property
+    def to_photograph(self) -> list[Specimen]:
+        """The plants whose further leaves could decide it."""
+        return [one for one in self.plants if one.more_leaves and self.decision == "undecided"]
 
     @property
     def account(self) -> str:
@@ -106,6 +120,8 @@ class Lots(Filed):
                 "trial": lot.trial,
                 "decision": lot.decision,
                 "off_types": lot.off_types,
+                "photograph_again": [plant.name for plant in lot.to_photograph],
+                "note": lot.doubt,
                 "total": len(lot.plants),
                 "interval": lot.interval,
                 "allowed": lot.allowed,
@@ -143,7 +159,8 @@ class Lots(Filed):
             "Plant": plant.name,
             "Claimed": lot.claimed,
             "Trial": lot.trial,
-            "Off-type": "yes" if plant.off_type else "no",
+            "Off-type": {"off-type": "yes", "true to type": "no"}.get(plant.status, plant.status),
+            "Leaves to add": plant.more_leaves,
             "Distance": plant.distance,
             "From the lot": plant.from_lot,
             "From the cultivar": plant.from_cultivar,
@@ -175,9 +192,13 @@ def judge_lots(
     for plant in claims.plants_of(found.entries):
         claimed[plant[0].cultivar, plant[0].trial].append(plant)
     album, lots = Album(), []
-    for plants in sorted(claimed.values(), key=len):  # A lot that is too small is refused first.
-        judged = purity(model.learner, claims.cases(model, plants), standard, progress)
-        lots.append(_lot(plants, judged, album))
+    for (cultivar, trial), plants in claimed.items():
+        cases = claims.cases(model, plants)
+        specimens = [
+            specimen(model, plants[one.plant], cases[one.plant], one, album)
+            for one in purity(model.learner, cases, standard, progress).plants
+        ]
+        lots.append(lot_of(cultivar, trial, specimens, standard))
     result = Lots(
         title=found.name,
         model=model.version.name,
@@ -189,46 +210,53 @@ def judge_lots(
     return saved_results.keep(home, collection, result)
 
 
-def _lot(plants: list[list[Entry]], judged: Purity, album: Album) -> Lot:
-    first = plants[0][0]
+def lot_of(claimed: str, trial: str | None, plants: list[Specimen], standard: Standard) -> Lot:
+    statuses = [plant.status for plant in plants]
+    decision = standard.decision(statuses)
     return Lot(
-        claimed=first.cultivar,
-        trial=first.trial,
-        decision="accept" if judged.accepted else "reject",
-        off_types=judged.off_types,
-        interval=judged.interval,
-        allowed=judged.allowed,
-        population=judged.standard.population,
-        acceptance=judged.standard.acceptance,
-        doubt=_doubt(first.cultivar, judged),
-        plants=[_specimen(plants[ranked.plant], ranked, album) for ranked in judged.plants],
+        claimed=claimed,
+        trial=trial,
+        decision=decision,
+        off_types=statuses.count("off-type"),
+        interval=tolerances.interval(statuses.count("off-type"), len(plants)),
+        allowed=standard.allows(len(plants)),
+        population=standard.population,
+        acceptance=standard.acceptance,
+        doubt=_doubt(claimed, plants) if decision == "undecided" else None,
+        plants=plants,
     )
 
 
-def _specimen(entries: list[Entry], ranked: Ranked, album: Album) -> Specimen:
+def specimen(
+    model: Model, entries: list[Entry], case: Case, ranked: Ranked, album: Album
+) -> Specimen:
     first = entries[0]
+    good = [photo for photo in case.photos if not faults(model.learner, photo)]
     return Specimen(
         name=first.plant or first.name,
         files=[SavedFile.of(entry) for entry in entries],
         pictures=album.keys_of([picture(first.path, PICTURE_SIDE)]),
-        status="off-type" if ranked.off_type else "true to type",
-        more_leaves=0,
+        status=ranked.status,
+        more_leaves=ranked.more_leaves,
         distance=ranked.distance,
         from_lot=ranked.from_lot,
         from_cultivar=ranked.from_cultivar,
         finding=SavedFinding.of(ranked.finding),
+        counted={str(photo.checksum): photo.scale for photo in good},
+        stage=first.stage,
     )
 
 
-def _doubt(claimed: str, judged: Purity) -> str | None:
-    """A lot may be uniform, and still not be the cultivar that it is claimed to be."""
-    findings = [one.finding.finding for one in judged.plants]
-    if "cultivar not in the model" in findings:
-        return f"“{claimed}” was not taught, so its plants are compared only with the lot."
-    matching = findings.count("matches")
-    if 2 * matching > len(findings):
-        return None
-    return (
-        f"Only {matching:,} of {len(findings):,} plants match “{claimed}”. The lot may be "
-        "uniform and yet be another cultivar."
-    )
+def _doubt(claimed: str, plants: list[Specimen]) -> str:
+    if any(plant.finding.finding == "cultivar not in the model" for plant in plants):
+        return f"“{claimed}” was not taught, so its plants are only ranked, against the lot."
+    if len(plants) < LEAST_PLANTS:
+        return (
+            f"To be accepted, a lot needs at least {LEAST_PLANTS} plants. Leaves that share a "
+            "plot's name count as one plant, unless a column names the plants."
+        )
+    undecided = [plant for plant in plants if plant.status == "undecided"]
+    unshown = f"Not shown to be “{claimed}”: {words.count(len(undecided), 'plant')}."
+    if again := [f"{one.name} ({one.more_leaves})" for one in undecided if one.more_leaves]:
+        return f"{unshown} Photograph more leaves of {some(again, 20)}."
+    return f"{unshown} More leaves will not settle them with this model."

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from app.home import Home
-from app.records import boundary, leftovers, lineage
+from app.records import boundary, calibrations, leftovers, lineage
 from app.records.damage import require_records
 from app.records.queries import collection_row, find_version, live, photos_where
 from app.records.recipes import Recipe
@@ -54,6 +54,9 @@ def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
             own.append(thumbnail)
     for id, paths in brought(home, version, labels if packing.thumbnails else []).items():
         references[labels[id]] = references[labels[id]] or [path.read_bytes() for path in paths]
+    manifest = replace(
+        manifest, calibration=calibrations.current(home, version, manifest.calibration)
+    )
     with home.db.read() as session:
         named = boundary.outgoing(session, collection, manifest)
     needed = Recipe(**version.recipe).pipeline.networks if packing.backbone else []

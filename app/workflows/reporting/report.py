@@ -13,7 +13,7 @@ from app.display import words
 from app.home import Home
 from app.jobs.queue import UNFINISHED
 from app.jobs.work import BACKGROUND
-from app.records import varieties
+from app.records import calibrations, varieties
 from app.records.names import Names, stage_order
 from app.records.queries import collection_row, find_version, live
 from app.records.timeline import timeline
@@ -58,6 +58,7 @@ class Report:
     stages: list[str]
     over_time: dict[str, list[tuple[int, float]]]  # By task: version number and accuracy.
     changes: dict[str, tuple[Score, Score]]  # By cultivar, on the same photos: parent, then this.
+    good_for: dict[str, str]  # Sentences by heading.
     comparison: Comparison | None = None
     next: NextPhotos = field(default_factory=NextPhotos)
     listed = LISTED
@@ -127,7 +128,7 @@ class Report:
             "These leaves are generated: the figures say nothing of real ones.": self.generated,
             "The full report is not ready yet: this is a sample.": not self.version.measured,
             FLATTERS.format(count=f"{leaves:,}"): leaves,
-            "What the imported model learned cannot be measured without its photos.": (
+            "The imported model's photos are not here, so these counts leave them out.": (
                 self.version.base_id
             ),
         }
@@ -197,10 +198,19 @@ def report(home: Home, collection: int, version_name: str | None = None) -> Repo
         sorted({t.stage for t in tested if t.stage}, key=lambda name: stage_order(stages, name)),
         {name: points for name, points in over_time.items() if points},
         _changes(earlier, tested),
+        _good_for(home, version),
         last_comparison(home, collection),
     )
     with home.db.read() as session:
         return replace(found, next=next_photos(session, version, found.by_cultivar))
+
+
+def _good_for(home: Home, version: Version) -> dict[str, str]:
+    from unic.scoring.evidence.summary import good_for
+
+    if not (stored := home.versions.calibration(str(version.folder))):
+        return {}
+    return good_for(calibrations.current(home, version, stored), len(version.cultivars))
 
 
 def _tested(

@@ -21,6 +21,7 @@ def as_json(report: Report) -> dict[str, Any]:
     return {
         "collection": report.collection,
         "model": report.version.name,
+        "good_for": report.good_for,
         "before_learning": each(dict(report.before)),
         **report.overall.as_json(),
         "top5": report.top5.share,
@@ -73,6 +74,7 @@ def as_tables(report: Report) -> list[Table]:
     photos = "File, Checksum, Split, Stage, Cultivar, Answer, Probability, Rank of the cultivar"
     return [
         scores("Summary", "Measure", summary(report)),
+        Table("Good for", ["Job", "How it does"], list(report.good_for.items())),
         Table("Notes", ["Note"], [[note] for note in report.notes]),
         scores("By cultivar", "Cultivar", report.by_cultivar),
         scores("By stage", "Stage", report.by_stage),

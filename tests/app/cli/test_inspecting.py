@@ -19,13 +19,18 @@ def saved_again(unic, number, folder):
 
 def test_purity(unic, taught, leaves, tmp_path):
     lot = shutil.copytree(leaves([1], range(20, 30)) / B, tmp_path / B)
-    for file in leaves([4], [0, 1]).rglob("*.jpg"):
+    for file in leaves([5], [0, 1]).rglob("*.jpg"):
         shutil.copy(file, lot)
-    [found] = unic("purity", lot, "--json")
+    [first] = unic("purity", lot, "--json")
+    assert (first["decision"], first["total"]) == ("undecided", 12)
+    assert sorted(first["photograph_again"]) == ["s0-0.jpg", "s0-1.jpg"]
+    for number in (0, 1):
+        more = leaves([5], [2 + 2 * number, 3 + 2 * number])
+        [found] = unic("purity", more, "--add-to", number + 1, "--plant", f"s0-{number}", "--json")
     assert (found["decision"], found["off_types"], found["total"]) == ("reject", 2, 12)
-    assert {one["plant"] for one in found["plants"][:2]} == {"s0-0.jpg", "s0-1.jpg"}
-    assert saved_again(unic, 1, tmp_path) == [found]
-    assert "accept. 2 off-types in 12" in unic("purity", lot, "--standard", "7,5%").out
+    assert saved_again(unic, 3, tmp_path) == [found]
+    assert "accept. 0 off-types in 12" in unic("purity", lot, "--standard", "7,5%").out
+    assert "goes with --add-to" in unic("purity", lot, "--plant", "1", fails=True).error
     assert "no percentage" in unic("purity", lot, "--standard", "low", fails=True).error
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from app.workflows.answering import history
 from app.workflows.correcting import curate
 from storage.schema import Cultivar
-from tests.app.station import A, B, C, D, write_sheet
+from tests.app.station import A, B, C, F, write_sheet
 from tests.app.ui.driving import PHONE, Visitor
 
 
@@ -63,7 +63,8 @@ def test_verify_puts_the_doubtful_first_beside_references(visitor, three, leaves
 def test_the_report_saves_as_one_file_and_compares_methods(visitor, three, leaves, tmp_path):
     three.teach(leaves(range(3), stage=1, plots=True), stage="R1", trial="2026")
     visitor.open("report", three.id)
-    visitor.sees("before it learned them", "[role=tabpanel]:visible h2 >> nth=0")
+    visitor.sees("is good for", "[role=tabpanel]:visible h2 >> nth=0")
+    visitor.sees("before it learned them", "[role=tabpanel]:visible h2 >> nth=1")
     visitor.sees("of 48 photos", "#accuracy")
     file = visitor.download("Save as one page", tmp_path)
     assert "of 48 photos" in (text := file.read_text("utf-8"))
@@ -145,7 +146,7 @@ def test_answers_and_ticks_outlast_a_reload_and_a_break(visitor, three, leaves):
 
 def test_results_are_filed_and_open_again(visitor, three, leaves, tmp_path):
     lot = shutil.copytree(leaves([0], range(20, 30)) / A, tmp_path / A)
-    shutil.copy(leaves([3], [0, 1]) / D / "s0-0.jpg", lot)
+    shutil.copy(leaves([5], [0, 1]) / F / "s0-1.jpg", lot)
     visitor.open("verify", three.id)
     with visitor.acting():
         visitor.tick("Count a lot’s off-types")
@@ -153,10 +154,15 @@ def test_results_are_filed_and_open_again(visitor, three, leaves, tmp_path):
         visitor.fill("Population standard", "0,1")
         visitor.page.keyboard.press("Tab")
     visitor.choose("Choose a folder", lot)
+    visitor.sees("Undecided", ".lot")
+    with visitor.acting():
+        first = visitor.panel.locator(".lot figure", has_text="s0-1.jpg")
+        first.locator("input[type=file]").set_input_files(list(leaves([5], [2, 4]).rglob("*.jpg")))
     visitor.sees("Rejected", ".lot")
     visitor.sees("1 off-type in 11 plants")
     visitor.press("Close")
-    visitor.press(f"Purity: {A}")
+    with visitor.acting():
+        visitor.panel.get_by_role("button", name=f"Purity: {A}").first.click()
     assert "0.1% population" in visitor.download("Save as one page", tmp_path).read_text("utf-8")
 
     visitor.tab("Collection")

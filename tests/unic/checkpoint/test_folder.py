@@ -15,8 +15,8 @@ from tests.unic.probes import scores
 from unic import checkpoint
 from unic.checkpoint import folder as folders
 
-FITTED = {"scale": 1, "unknown_below": 0, "identified_from": 1, "mismatch_below": 0}
-FITTED |= {"photos": 20, "cultivars": 4}
+SPREAD = {"mean": 0.5, "between": 0.01, "within": 0.01}
+FITTED = {"own": SPREAD, "strangers": SPREAD, "scale": 20, "gaps": [0.1], "tested_on": "plants"}
 
 
 @pytest.fixture(scope="module")
@@ -79,10 +79,12 @@ def test_a_damaged_file_is_named(saved, name, harm):
         {"checksums": {}},
         {"backbone": {"name": "tiny-vit", "sha256": "short"}},
         {"backbone": {"sha256": None}},
-        {"calibration": {"scale": 1}},
-        {"calibration": FITTED | {"scale": "steep"}},
-        {"calibration": FITTED | {"scale": -1}},
-        {"calibration": FITTED | {"unknown_below": float("nan")}},
+        {"calibration": {"covered": [4]}},
+        {"calibration": {"usual": FITTED | {"scale": "steep"}}},
+        {"calibration": {"usual": FITTED | {"scale": -1}}},
+        {"calibration": {"usual": FITTED | {"gaps": []}}},
+        {"calibration": {"usual": FITTED | {"own": SPREAD | {"within": 0}}}},
+        {"calibration": {"usual": FITTED | {"own": SPREAD | {"mean": float("nan")}}}},
         {"preprocessing": "1"},
         {"settings": []},
         {"settings": {"quality": "plain", "image_size": 32}},

@@ -118,9 +118,8 @@ def test_setting_aside_leaves_each_cultivar_a_plant(learner, photos):
 
 def test_a_narrower_calibration_does_not_replace_a_wider_one(teach, photos, grow):
     learner, later = teach("instant", photos, calibrate=True), grow([0, 1], range(12), stage=1)
-    wide = learner.calibration
     learner.learn(unic.Task(later))
-    assert learner.calibration is wide
+    assert learner.calibration.covered == [0, 1, 2, 3]
     learner.calibrate(photos + later)
     assert learner.calibration.photos == len(photos + later)
 

@@ -41,7 +41,7 @@ def test_earlier_photos_calibrate_but_are_not_learned_again(teach, grow, round_o
     taught = round_of(learner, {2: new}, earlier)
     assert leaves_learned(learner.frozen) == [6, 6, 6, 6]
     assert {result.photo for result in taught.sample} == {*earlier, *new}
-    assert (learner.calibration.photos, learner.calibration.cultivars) == (24, 4)
+    assert (learner.calibration.photos, len(learner.calibration.covered)) == (24, 4)
 
 
 def test_photos_that_an_imported_model_knows_count_once(teach, grow, round_of):

@@ -194,7 +194,7 @@ def test_calibrates_itself_on_held_out_plants(form, grow):
     half = {"holdout": 0.5} if hasattr(form().settings, "holdout") else {}
     learner = form(grow(range(4), range(16)), calibrate=True, **half)
     assert learner.calibration.photos == len(learner.lessons[0].held_out)
-    assert learner.calibration.cultivars == 4
+    assert learner.calibration.covered == [0, 1, 2, 3]
 
 
 def test_has_nothing_to_say_or_save_before_a_task(form, unseen, tmp_path):

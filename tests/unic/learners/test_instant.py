@@ -36,7 +36,7 @@ def test_merging_gives_the_model_of_both_stations_photos(teach, grow, tmp_path):
 def test_a_merged_model_says_that_its_calibration_covers_only_a_part(teach, grow):
     one, other = teach("instant", grow([4])), teach("instant", grow(range(4)), calibrate=True)
     one.merge(other)
-    assert "covers 4 of its 5 cultivars" in one.judge.caveat
+    assert "could not test itself on 1 of its 5 cultivars" in one.judge.caveat
 
 
 def assert_refused(one, other, reason):

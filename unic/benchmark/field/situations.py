@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 
 from unic.answers import Answer
-from unic.benchmark.datasets import Dataset
+from unic.benchmark.datasets import Dataset, by_plant_in_turn
 from unic.benchmark.field.alterations import ALTERATIONS, BACKGROUNDS, Alteration
 from unic.benchmark.field.cameras import CAMERAS
 from unic.encoder.cache import FeatureCache
-from unic.errors import UnicError, UnlikeConditions
+from unic.errors import UnlikeConditions
 from unic.evaluation.splits import by_cultivar
 from unic.learners.base import Learner
 from unic.learners.instant import Instant
 from unic.leaves.decoder import decode
-from unic.names import natural_key
 from unic.progress import Progress
 from unic.scoring.photo_answers import answers
 from unic.task import Photo, Task
@@ -67,7 +66,7 @@ class Situations:
         for name, camera in CAMERAS.items():
             yield (
                 f"Another camera: {name}",
-                self.asked(learner, self._through(camera, dataset.test)),
+                self.asked(learner, self.through(camera, dataset.test)),
             )
 
     def tasks(self, dataset: Dataset) -> Rows:
@@ -78,8 +77,8 @@ class Situations:
         yield "Two tasks from one camera", self.asked(self.taught(old, new), dataset.test)
         checks = by_cultivar(old)[names[0]][:CHECK_PHOTOS]
         for name, camera in CAMERAS.items():
-            test, later = self._through(camera, dataset.test), self._through(camera, new)
-            checked = [p for p in old if p not in checks], later + self._through(camera, checks)
+            test, later = self.through(camera, dataset.test), self.through(camera, new)
+            checked = [p for p in old if p not in checks], later + self.through(camera, checks)
             for how, learner in (
                 ("", self.taught(old, later)),
                 (" and a check", self.taught(*checked)),
@@ -98,7 +97,7 @@ class Situations:
     def altered(self, dataset: Dataset) -> Rows:
         learner = self.taught(dataset.train)
         for name, alter in ALTERATIONS.items():
-            yield name, self.asked(learner, self._through(alter, dataset.test))
+            yield name, self.asked(learner, self.through(alter, dataset.test))
         surfaces, place = list(BACKGROUNDS.values()), learner.labels
 
         def own(photo: Photo) -> Alteration:
@@ -115,21 +114,13 @@ class Situations:
         )
 
     def each_plant_left_out(self, photos: Sequence[Photo]) -> Answered:
-        """Every cultivar's first plant is left out, then every second one, and so on."""
-        if not all(photo.plant for photo in photos):
-            raise UnicError("To leave out plants, labels.csv must name every photo's plant.")
-        folds: dict[int, list[Photo]] = {}
-        for group in by_cultivar(photos).values():
-            plants = sorted({str(photo.plant) for photo in group}, key=natural_key)
-            for photo in group:
-                folds.setdefault(plants.index(str(photo.plant)), []).append(photo)
         return [
             pair
-            for fold in folds.values()
-            for pair in self.asked(self.taught([p for p in photos if p not in fold]), fold)
+            for split in by_plant_in_turn(photos)
+            for pair in self.asked(self.taught(split.train), split.test)
         ]
 
-    def _through(self, alter: Alteration, photos: list[Photo]) -> list[Photo]:
+    def through(self, alter: Alteration, photos: list[Photo]) -> list[Photo]:
         return self._copies(photos, lambda _: alter)
 
     def _copies(self, photos: list[Photo], alter: Callable[[Photo], Alteration]) -> list[Photo]:

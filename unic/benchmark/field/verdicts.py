@@ -1,30 +1,33 @@
-"""`bench verdicts`: how far instant's verdicts, probabilities and own report can be trusted."""
+"""`bench verdicts`: how far instant's answers can be trusted, among cultivars taught and not."""
 
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
-from unic.answers import Answer
-from unic.benchmark.datasets import Dataset, Splitter, read_dataset
-from unic.benchmark.field import questions
+from unic.benchmark.datasets import Dataset, Splitter, by_plant_in_turn, read_dataset
+from unic.benchmark.field import checks, questions
+from unic.benchmark.field.cameras import CAMERAS
+from unic.benchmark.field.checks import Checks
+from unic.benchmark.field.rounds import Round
 from unic.benchmark.field.scenes import without_a_leaf
 from unic.benchmark.field.situations import Situations
 from unic.benchmark.results import markdown
-from unic.evaluation import Case, holdout, metrics
-from unic.evaluation.splits import by_cultivar
+from unic.errors import UnicError
+from unic.evaluation import holdout
 from unic.files.photos import find_photos
+from unic.files.staging import scratch
 from unic.learners.base import Learner
+from unic.names import natural_key
 from unic.progress import terminal
-from unic.scoring.scores import joined
-from unic.task import Photo
-from unic.verification import verify
+from unic.task import Photo, Task
 
-Figures = Iterator[tuple[str, str]]
+FEW_CULTIVARS = 8  # With fewer, each is left out in turn; otherwise each quarter of them.
+OTHER_CROPS = 60  # photos of each other set
 
 
 def measure(
@@ -32,134 +35,139 @@ def measure(
     *,
     cameras: bool,
     strangers: Sequence[Path],
+    seasons: Path | None,
     validate: bool,
     settings: Mapping[str, str],
     cache: Path | None,
 ) -> None:
-    datasets = {folder.resolve().name: read_dataset(folder) for folder in folders}
     splitter = Splitter(settings)
-    datasets = {name: splitter.tested(one, validate) for name, one in datasets.items()}
-    table: dict[str, dict[str, str]] = {}
-    with terminal() as progress, tempfile.TemporaryDirectory() as temporary:
-        situations = Situations(settings, Path(temporary), progress, cache)
-        for position, (name, dataset) in enumerate(datasets.items()):
-            learner = situations.taught(dataset.train)
-            others = [p for one in datasets.values() if one is not dataset for p in one.test]
-            for check, figure in (
-                *_identifying(situations, learner, dataset, others),
-                *(_other_cameras(situations, dataset) if cameras and position == 0 else ()),
-                *(
-                    _strangers(situations, learner, strangers)
-                    if strangers and position == 0
-                    else ()
-                ),
-                *_left_out(situations, dataset),
-                *_verifying(learner, dataset.test),
-                *_shares(questions.plots(learner, dataset.test)),
-                *_shares(questions.duplicates(situations, dataset)),
-            ):
-                table.setdefault(check, {})[name] = figure
-        errors = questions.size_errors(Path(temporary))
-    rows = [[check, *(row.get(name, "–") for name in datasets)] for check, row in table.items()]
-    print(markdown(["Check", *datasets], rows))
+    sets = {one.resolve().name: _splits(read_dataset(one), splitter, validate) for one in folders}
+    columns: dict[str, dict[str, str]] = {}
+    with terminal() as progress, scratch() as temporary:
+        situations = Situations(settings, temporary, progress, cache)
+        teacher = Teacher(situations.taught())
+        for place, (name, splits) in enumerate(sets.items()):
+            tests = [own[0].test for other, own in sets.items() if other != name]
+            foreign = [p for own in tests for p in own[:: len(own) // OTHER_CROPS + 1]]
+            found = [*all_taught(teacher, splits, foreign), *some_left_out(teacher, splits)]
+            found += questions.duplicates(teacher.blank, splits[0])
+            if place == 0 and cameras:
+                found += _other_cameras(situations, teacher, splits[0])
+            if place == 0 and strangers:
+                found += _no_cultivars(situations, teacher.taught(splits[0].train), strangers)
+            columns[name] = figures(found)
+        if seasons:
+            columns[seasons.resolve().name] = figures(next_season(teacher, read_dataset(seasons)))
+        errors = questions.size_errors(temporary)
+    names = dict.fromkeys(check for column in columns.values() for check in column)
+    rows = [[check, *(column.get(check, "–") for column in columns.values())] for check in names]
+    print(markdown(["Check", *columns], rows))
     print("\nGenerated leaves, the worst error: {:.1%} in length, {:.1%} in area".format(*errors))
 
 
-def _identifying(
-    situations: Situations, learner: Learner, dataset: Dataset, others: list[Photo]
-) -> Figures:
-    answers = [answer for _, answer in situations.asked(learner, dataset.test)]
-    right = [a.cultivar == p.cultivar for a, p in zip(answers, dataset.test, strict=True)]
-    sure = [answer.verdict == "identified" for answer in answers]
-    confidence = np.array([answer.probability for answer in answers])
-    yield "Top-1", _share(right)
-    own = holdout.held_out(learner, dataset.train)
-    reported = [holdout.is_right(learner, one) for one in own]
-    yield "Top-1 as reported from the training photos alone", _share(reported)
-    yield "Called identified", _share(sure)
-    yield "Wrong among those", _share([not ok for ok, s in zip(right, sure, strict=True) if s])
-    yield "Called unknown", _share([answer.verdict == "unknown" for answer in answers])
-    strangers = [answer for _, answer in situations.asked(learner, others)]
-    yield "Other crops called unknown", _share([one.verdict == "unknown" for one in strangers])
-    yield "Calibration error", f"{metrics.calibration_error(confidence, np.array(right)):.3f}"
-    threes = [
-        ordered[start : start + 3]
-        for group in by_cultivar(dataset.test).values()
-        for ordered in [sorted(group, key=lambda photo: (photo.plant or "", photo.digest))]
-        for start in range(0, len(group) - 2, 3)
-    ]
-    combined = zip(_answers(learner, threes), threes, strict=True)
-    yield "Three leaves combined, right", _share([a.cultivar == p[0].cultivar for a, p in combined])
+@dataclass(frozen=True)
+class Teacher:
+    """Its models share one encoder, so that no photo is examined twice."""
+
+    blank: Learner
+
+    def taught(self, *tasks: Sequence[Photo]) -> Learner:
+        learner = self.blank.using(self.blank.encoder)
+        for photos in tasks:
+            learner.learn(Task(photos))
+        return learner
 
 
-def _other_cameras(situations: Situations, dataset: Dataset) -> Figures:
-    cameras = [[one.verdict for _, one in rows] for _, rows in situations.cameras(dataset)]
-    for verdict, worst in (("identified", min), ("unknown", max)):
-        shares = [[one == verdict for one in camera] for camera in cameras]
-        yield f"Called {verdict} with another camera, at worst", _share(worst(shares, key=sum))
+def all_taught(teacher: Teacher, splits: Sequence[Dataset], foreign: Sequence[Photo]) -> Checks:
+    for split in splits:
+        learner = teacher.taught(split.train)
+        held_out = holdout.held_out(learner, split.train)
+        yield "Top-1", holdout.top1(learner, split.test)
+        yield "Top-1 as the report gives it", [holdout.is_right(learner, one) for one in held_out]
+        round = Round.of(learner, split.test)
+        for check in (checks.taught, checks.shortlists, checks.tags, checks.mixed_plots):
+            yield from check(round)
+        weighed = [learner.judge.weigh(one.leaves) for one in learner.score(foreign)]
+        yield "Other crops: unknown", [one.is_stranger for one in weighed]
 
 
-def _strangers(situations: Situations, learner: Learner, folders: Sequence[Path]) -> Figures:
+def some_left_out(teacher: Teacher, splits: Sequence[Dataset]) -> Checks:
+    names = splits[0].cultivars
+    for fold, kept in enumerate(_folds(names)):
+        split = splits[fold % len(splits)]
+        round = Round.of(teacher.taught(split.only(kept).train), split.test)
+        yield from _among("Some left out", checks.taught(round))
+        for check in (checks.untaught, checks.untaught_plots, checks.lots):
+            yield from check(round)
+    for count in (3, 2) if len(names) < FEW_CULTIVARS else ():
+        for some in combinations(names, count) if count < len(names) - 1 else ():
+            round = Round.of(teacher.taught(splits[0].only(list(some)).train), splits[0].test)
+            yield from _among(f"{count} taught", checks.taught(round), checks.untaught(round))
+
+
+def next_season(teacher: Teacher, dataset: Dataset) -> Checks:
+    """The last trial is tested, by a model of the others."""
+    trials = sorted({photo.trial or "" for photo in dataset.train}, key=natural_key)
+    if len(trials) < 2:
+        raise UnicError("To test the next season, lay the set out as <year>/<cultivar>/<photo>.")
+    last = [photo for photo in dataset.train if photo.trial == trials[-1]]
+    learner = teacher.taught([photo for photo in dataset.train if photo.trial != trials[-1]])
+    yield "Top-1", holdout.top1(learner, last)
+    round = Round.of(learner, last)
+    for check in (checks.taught, checks.shortlists, checks.tags):
+        yield from check(round)
+
+
+def pooled(found: Checks | Sequence[tuple[str, Sequence[float]]]) -> dict[str, list[float]]:
+    values: dict[str, list[float]] = defaultdict(list)
+    for check, own in found:
+        values[check] += own
+    return {check: own for check, own in values.items() if own}
+
+
+def figures(found: Checks | Sequence[tuple[str, Sequence[float]]]) -> dict[str, str]:
+    return {
+        check: f"{fmean(own):.1f}"
+        if isinstance(own[0], float)
+        else f"{fmean(own):.1%} of {len(own)}"
+        for check, own in pooled(found).items()
+    }
+
+
+def _splits(dataset: Dataset, splitter: Splitter, validate: bool) -> list[Dataset]:
+    """Where a set has named plants and no test photos, each plant is tested in its turn."""
+    if not dataset.test and all(photo.plant for photo in dataset.train):
+        return by_plant_in_turn(dataset.train)
+    return [splitter.tested(dataset, validate)]
+
+
+def _folds(names: list[str]) -> Iterator[list[str]]:
+    folds = len(names) if len(names) < FEW_CULTIVARS else 4
+    for fold in range(folds if len(names) > 1 else 0):
+        yield [name for place, name in enumerate(names) if place % folds != fold]
+
+
+def _among(title: str, *found: Checks) -> Checks:
+    return ((f"{title}. {check}", values) for some in found for check, values in some)
+
+
+def _other_cameras(situations: Situations, teacher: Teacher, split: Dataset) -> Checks:
+    whole = teacher.taught(split.train)
+    lacking = [teacher.taught(split.only(kept).train) for kept in _folds(split.cultivars)]
+    for name, camera in CAMERAS.items():
+        photos = situations.through(camera, split.test)
+        yield from _among(f"Camera {name}", checks.taught(Round.of(whole, photos)))
+        for learner in lacking:
+            round = Round.of(learner, photos)
+            yield from _among(f"Camera {name}, some left out", checks.taught(round))
+            yield from _among(f"Camera {name}", checks.untaught(round))
+
+
+def _no_cultivars(situations: Situations, learner: Learner, folders: Sequence[Path]) -> Checks:
     rng, empty = np.random.default_rng(0), [situations.folder / f"{i}.jpg" for i in range(20)]
     for path in empty:
         without_a_leaf(rng).save(path)
-    strangers = [path for folder in folders for path in find_photos(folder)]
-    for name, paths in (("Strangers", strangers), ("Generated photos of no leaf", empty)):
+    outdoors = [path for folder in folders for path in find_photos(folder)]
+    for name, paths in (("Strangers", outdoors), ("Generated photos of no leaf", empty)):
         answered = situations.asked(learner, [Photo(path) for path in paths])
-        yield f"{name} called identified", _share([a.verdict == "identified" for _, a in answered])
-
-
-def _left_out(situations: Situations, dataset: Dataset) -> Figures:
-    """Each quarter of the cultivars is left out in turn; each cultivar, if there are few."""
-    names, figures = dataset.cultivars, []
-    lots: list[tuple[str, list[bool]]] = []
-    folds = len(names) if len(names) < 8 else 4
-    for fold in range(folds):
-        kept = [name for i, name in enumerate(names) if i % folds != fold]
-        learner = situations.taught(dataset.only(kept).train)
-        best = np.array([one.scores.mean(axis=0).max() for one in learner.score(dataset.test)])
-        known = np.isin([photo.cultivar for photo in dataset.test], kept)
-        figures.append(metrics.auroc(best[known], best[~known]))
-        lots += questions.lots(learner, dataset.test)
-    yield "Left-out cultivars, AUROC", f"{fmean(figures):.3f}"
-    yield from _shares(lots)
-
-
-def _verifying(learner: Learner, photos: list[Photo]) -> Figures:
-    """Each photo is a plant. A tenth of them, drawn by lot, claim another cultivar."""
-    rng, names = np.random.default_rng(0), learner.cultivars
-    claims = list(photos)
-    false = set(rng.permutation(len(photos))[: len(photos) // 10].tolist())
-    for i in sorted(false):
-        other = (learner.labels[photos[i].cultivar] + rng.integers(1, len(names))) % len(names)
-        claims[i] = replace(photos[i], cultivar=names[other])
-    findings = verify(learner, [Case([photo], []) for photo in claims])
-    of_true = [one.finding for i, one in enumerate(findings) if i not in false]
-    caught = [findings[i].finding != "matches" for i in false]
-    refused = [finding == "does not match" for finding in of_true]
-    unsettled = [finding in ("cannot tell", "suspect", "mixed") for finding in of_true]
-    yield "False claims not passed as matches", _share(caught)
-    yield "True claims called “does not match”", _share(refused)
-    yield "True claims called “cannot tell”, “suspect” or “mixed”", _share(unsettled)
-    for kind, is_false in (("True", False), ("False", True)) if len(names) > 5 else ():
-        ranks = [one.rank for i, one in enumerate(findings) if (i in false) == is_false]
-        yield f"{kind} claims ranked in the first five", _share([0 < (r or 0) <= 5 for r in ranks])
-
-
-def _answers(learner: Learner, plants: Sequence[Sequence[Photo]]) -> list[Answer]:
-    judge, scored = learner.judge, learner.score([photo for plant in plants for photo in plant])
-    return [
-        judge.combine(*joined([next(scored) for _ in plant]), judge.allowed(None))
-        for plant in plants
-    ]
-
-
-def _shares(checks: Iterable[tuple[str, list[bool]]]) -> Figures:
-    pooled: dict[str, list[bool]] = defaultdict(list)
-    for check, flags in checks:
-        pooled[check] += flags
-    return ((check, _share(flags)) for check, flags in pooled.items())
-
-
-def _share(flags: Sequence[bool]) -> str:
-    return f"{100 * fmean(flags):.1f}% ({sum(flags)}/{len(flags)})" if flags else "–"
+        yield f"{name}: identified", [answer.verdict == "identified" for _, answer in answered]

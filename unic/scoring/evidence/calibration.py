@@ -1,128 +1,119 @@
-"""Turning scores into probabilities and verdicts, with values fitted on held-out photos."""
+"""What a model has found out about its own scores, by testing itself. It is saved with it."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Annotated, Any, Literal
 
-import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-MIN_PHOTOS = 20
-UNKNOWN_RATE = 0.03  # The share of known cultivars' photos that may be called unknown.
-WRONG_RATE = 0.02  # The share of "identified" answers that may be wrong.
-MISMATCH_RATE = 0.01  # The share of true claims that may be called mismatches.
-LEAST_CERTAINTY = 0.7  # However well the held-out photos did, nothing less is "identified".
-IMPLAUSIBLE = 0.05  # And no claim that is more probable than this is a mismatch.
+from unic.scoring.evidence import rates
+from unic.scoring.evidence.spreads import Spread, evidence
 
-# For a model that measures a photo's conditions:
-UNLIKE_RATE = 0.1  # The share of the taught photos that may count as photographed unlike the rest.
-LEAST_STRANGE = 3.5  # However alike the taught photos were, nothing nearer counts as unlike them.
-FOREIGN = 0.8  # of the least familiarity that degraded views had: no camera takes a leaf so far
-DOUBTED_RATE = 0.2  # In other conditions, a leaf must beat this share of the degraded views.
-WARY_CERTAINTY = 0.85  # Most held-out photos share their trial with taught ones, which flatters.
-CONFOUNDED_CERTAINTY = 0.95  # No held-out photo shows a cultivar through the others' camera.
-
-
-class Evidence(NamedTuple):
-    scores: np.ndarray  # (photos, cultivars)
-    labels: np.ndarray  # (photos,)
-    signs: np.ndarray  # (photos, 2): familiarity and strangeness
+# What was held out: single leaves, whole plants, whole trials, or leaves in their degraded views.
+TestedOn = Literal["views", "leaves", "plants", "trials"]
+# How far a shortlist reaches below the best score, for the first few of `rates.LEAF_COUNTS`.
+Gaps = Annotated[list[NonNegativeFloat], Field(min_length=1)]
 
 
 @dataclass(frozen=True)
-class Thresholds:
-    scale: PositiveFloat  # Probabilities are the softmax of scale × scores.
-    unknown_below: float  # A best score.
-    identified_from: float  # A probability.
-    mismatch_below: float  # The probability of a claimed cultivar.
+class Fit:
+    """For photos that were taken in one kind of conditions."""
+
+    own: Spread  # of the best fit that a taught plant gets
+    strangers: Spread  # and of a stranger's
+    scale: PositiveFloat  # Among the taught cultivars, a leaf's odds are exp(scale × score).
+    gaps: Gaps
+    tested_on: TestedOn
+
+    def evidence(self, fit: float, leaves: int) -> float:
+        all_odd = leaves * math.log(rates.ODD_LEAVES)
+        return max(evidence(fit, leaves, self.own, self.strangers), all_odd)
+
+    def scale_for(self, leaves: int) -> float:
+        """More leaves sharpen the odds as far as they steady the mean."""
+        return self.scale * self.own.variance(1) / self.own.variance(leaves)
+
+    def gap_for(self, leaves: int) -> float:
+        reached = sum(count <= leaves for count in rates.LEAF_COUNTS)
+        return self.gaps[:reached][-1]
+
+    def mixed(self, other: "Fit", share: float) -> "Fit":
+        """For the cultivars of both, `share` of them `other`'s. The shortlist suits the harder."""
+        both = self.tested_on, other.tested_on
+        return Fit(
+            own=self.own.mixed(other.own, share),
+            strangers=self.strangers.mixed(other.strangers, share),
+            scale=self.scale ** (1 - share) * other.scale**share,
+            gaps=[max(self.gap_for(n), other.gap_for(n)) for n in rates.LEAF_COUNTS],
+            tested_on=min(both, key=("views", "leaves", "plants", "trials").index),
+        )
 
 
 @dataclass(frozen=True)
-class Elsewhere(Thresholds):
-    """For a photo unlike those taught. Below this `unknown_below`, it is only uncertain."""
+class Ability:
+    """How held-out plants fared with so many leaves. All but the first two are shares."""
 
-    unlike_from: float  # A strangeness.
-    foreign_below: float  # A familiarity, below which a leaf is unknown in any conditions.
+    leaves: int
+    shortlist_length: float
+    shortlist_holds: float  # the true cultivar
+    named: float  # rightly, of the taught plants
+    misnamed: float
+    swaps_flagged: float  # of plants under another taught cultivar's tag
+    true_tags_flagged: float
+    strangers_noticed: float | None  # None with two cultivars, of which none can be left out.
+    strangers_named: float | None
+
+    def mixed(self, other: "Ability", share: float) -> "Ability":
+        figures: dict[str, Any] = {}
+        for name in (one.name for one in fields(self)[1:]):
+            ours, theirs = getattr(self, name), getattr(other, name)
+            figures[name] = None if None in (ours, theirs) else ours + share * (theirs - ours)
+        return replace(self, **figures)
 
 
 @dataclass(frozen=True)
-class Calibration(Thresholds):
-    photos: int  # How many held-out photos it was fitted on,
-    cultivars: int  # and among how many of the model's cultivars they were drawn.
-    elsewhere: Elsewhere | None = None
+class Calibration:
+    """With no `usual` fit, nothing could be held out, and it only knows another crop's leaf."""
 
+    foreign_from: PositiveFloat | None = None  # A remoteness.
+    usual: Fit | None = None
+    elsewhere: Fit | None = None  # For a photo that was taken unlike the taught ones,
+    unlike_from: NonNegativeFloat = 0  # which is one with this strangeness.
+    covered: list[int] = field(default_factory=list)  # The cultivars that the fits speak for,
+    among: int = 0  # and how many the model had when it was last tested.
+    photos: int = 0  # that were held out
+    abilities: list[Ability] = field(default_factory=list)
 
-def softmax(logits: np.ndarray) -> np.ndarray:
-    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
+    def is_behind(self, cultivars: int) -> bool:
+        """Whether a model has grown, or come from an earlier release, since it tested itself."""
+        return self.among < cultivars
 
+    def relabelled(self, labels: Sequence[int]) -> "Calibration":
+        """With cultivar i as `labels[i]`, which several may share."""
+        return replace(self, covered=sorted({labels[label] for label in self.covered}))
 
-def calibrate(scores: np.ndarray, labels: np.ndarray, cultivars: int) -> Calibration | None:
-    """Fit on held-out `scores`, (photos, cultivars), or return None if they are too few."""
-    if len(labels) < MIN_PHOTOS or scores.shape[1] < 2:
-        return None
-    scores = scores.astype(np.float64)
-    scale = _fit_scale(scores, labels)
-    probabilities = softmax(scale * scores)
-    of_truth = probabilities[np.arange(len(labels)), labels]
-    return Calibration(
-        scale=scale,
-        unknown_below=float(np.quantile(scores.max(axis=1), UNKNOWN_RATE)),
-        identified_from=_certain_from(probabilities.max(axis=1), scores.argmax(axis=1) != labels),
-        mismatch_below=min(IMPLAUSIBLE, float(np.quantile(of_truth, MISMATCH_RATE))),
-        photos=len(labels),
-        cultivars=cultivars,
-    )
-
-
-def unlike_from(usual: Evidence) -> float:
-    return max(LEAST_STRANGE, float(np.quantile(usual.signs[:, 1], 1 - UNLIKE_RATE)))
-
-
-def for_any_conditions(
-    usual: Evidence, other: Evidence, unlike_from: float, cultivars: int
-) -> Calibration | None:
-    """Fit on held-out photos that are like those taught, and on `other` ones that are not."""
-    here, there = (calibrate(one.scores, one.labels, cultivars) for one in (usual, other))
-    if not here or not there:
-        return None
-    elsewhere = Elsewhere(
-        scale=there.scale,
-        unknown_below=float(np.quantile(other.scores.max(axis=1), DOUBTED_RATE)),
-        identified_from=max(there.identified_from, WARY_CERTAINTY),
-        mismatch_below=there.mismatch_below,
-        unlike_from=unlike_from,
-        foreign_below=FOREIGN * float(np.quantile(other.signs[:, 0], UNKNOWN_RATE)),
-    )
-    certain = max(here.identified_from, WARY_CERTAINTY)
-    return replace(here, identified_from=certain, elsewhere=elsewhere)
-
-
-def _fit_scale(scores: np.ndarray, labels: np.ndarray) -> float:
-    """The scale of least cross-entropy, by bisection on its slope.
-
-    The targets allow for half a mistake, so that n right answers never claim more certainty
-    than n photos can show.
-    """
-    doubt = 0.5 / (len(labels) + 1)
-    truth = scores[np.arange(len(labels)), labels]
-    rivals = scores.copy()
-    rivals[np.arange(len(labels)), labels] = -np.inf
-    target = ((1 - doubt) * truth + doubt * rivals.max(axis=1)).mean()
-    low, high = 1e-2, 1e3
-    for _ in range(24):
-        middle = (low * high) ** 0.5
-        expected = (softmax(middle * scores) * scores).sum(axis=1).mean()
-        low, high = (middle, high) if expected < target else (low, middle)
-    return low
-
-
-def _certain_from(confidence: np.ndarray, wrong: np.ndarray) -> float:
-    """The lowest probability above which few enough answers were wrong; 2 if there is none."""
-    order = np.argsort(-confidence)
-    count = np.arange(1, len(order) + 1)
-    good = np.flatnonzero((wrong[order].cumsum() <= WRONG_RATE * count) & (count >= 10))
-    if not len(good):
-        return 2.0
-    if good[-1] == len(order) - 1:
-        return LEAST_CERTAINTY
-    return max(LEAST_CERTAINTY, float(confidence[order][good[-1]]))
+    def joined(self, newer: "Calibration") -> "Calibration":
+        """`newer`, and this one for as many cultivars as only it covers."""
+        foreign_from = newer.foreign_from or self.foreign_from
+        if self.usual and not newer.usual:
+            return replace(self, foreign_from=foreign_from)
+        covered = sorted({*self.covered, *newer.covered})
+        if not self.usual or not newer.usual or len(covered) == len(newer.covered):
+            return replace(newer, foreign_from=foreign_from)
+        share = len(newer.covered) / len(covered)
+        pairs = zip(self.abilities, newer.abilities, strict=False)
+        return Calibration(
+            foreign_from=max(self.foreign_from or 0, newer.foreign_from or 0) or None,
+            usual=self.usual.mixed(newer.usual, share),
+            elsewhere=(
+                self.elsewhere.mixed(newer.elsewhere, share)
+                if self.elsewhere and newer.elsewhere
+                else self.elsewhere or newer.elsewhere
+            ),
+            unlike_from=max(self.unlike_from, newer.unlike_from),
+            covered=covered,
+            among=max(self.among, newer.among),
+            photos=self.photos + newer.photos,
+            abilities=[ours.mixed(theirs, share) for ours, theirs in pairs],
+        )

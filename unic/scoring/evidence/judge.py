@@ -1,68 +1,36 @@
-"""From a model's scores to its answers."""
+"""The one judge, which weighs a plant's leaves. Every answer and finding is read off its result."""
 
+import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from unic.answers import Answer, Candidate
 from unic.errors import UnicError
 from unic.names import variety_name
-from unic.scoring.evidence.calibration import MIN_PHOTOS, Calibration, Thresholds, softmax
+from unic.scoring.evidence import rates
+from unic.scoring.evidence.calibration import Calibration, Fit
+from unic.scoring.evidence.leaf_scores import LeafScores
 
-CANDIDATES = 5
-OUTSIDE_FROM = 0.8  # A cultivar this probable is named, although a list leaves it out.
-BARELY = 0.05  # An experts' score that is weak by less than this is only uncertain.
-UNCALIBRATED = (
-    "This model has too few photos to know how sure it can be, so it claims no certainty. It "
-    f"needs two cultivars, and {MIN_PHOTOS} photos that it can hold out and test itself on."
-)
-OUTSIDE = "It looks more like a cultivar outside the list that you gave."
-UNLIKE = (
-    "This was photographed unlike the leaves that the model was taught, so the name is only a best "
-    "guess. Photograph it as those were, or teach a few known plants from this set-up."
+ANOTHER_CROP = rates.log_odds(0.001)  # the evidence of a leaf that is foreign
+LEAST_ELSEWHERE = rates.log_odds(0.2)  # In other conditions a low score may be the camera's doing.
+UNTESTED = (
+    "This model has not been able to test itself, so it only puts the cultivars in order. Teach "
+    "it at least two cultivars, with photos of several plants of each."
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Judge:
-    """Gives a model's scores their meaning."""
-
     cultivars: Sequence[str]
-    calibration: Calibration | None
-    default_scale: float
-    least_certainty: float = 0  # for "identified", whatever the calibration says
+    calibration: Calibration
+    default_scale: float  # in place of a fitted one
     varieties: Sequence[Sequence[int]] = ()  # Groups of cultivars that count as one.
-    unlike: bool = False  # Whether the photo at hand was taken unlike those taught,
-    foreign: bool = False  # and whether its leaf is further from them than any camera explains.
+    confounded: bool = False  # Whether some cultivar was never photographed as others were.
 
-    def under(self, signs: np.ndarray) -> "Judge":
-        """The judge of a photo or plant with these `Match.signs`, or with a row of them a leaf."""
-        if not self.calibration or not (elsewhere := self.calibration.elsewhere):
-            return self
-        familiarity, strangeness = np.atleast_2d(signs).mean(axis=0)
-        unlike, foreign = (
-            strangeness >= elsewhere.unlike_from,
-            familiarity < elsewhere.foreign_below,
-        )
-        return replace(self, unlike=bool(unlike), foreign=bool(foreign))
-
-    @property
-    def thresholds(self) -> Thresholds | None:
-        return self.calibration.elsewhere if self.calibration and self.unlike else self.calibration
-
-    def is_weak(self, score: float) -> bool:
-        """Whether a best score is lower than a known cultivar's leaves get."""
-        return bool(self.thresholds and score < self.thresholds.unknown_below)
-
-    def is_stranger(self, score: float) -> bool:
-        """Other conditions lower every score, so there a weak one does not show a stranger."""
-        margin = BARELY if self.calibration and self.calibration.elsewhere else 0
-        return self.foreign or (self.is_weak(score + margin) and not self.unlike)
-
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        scale = self.thresholds.scale if self.thresholds else self.default_scale
-        return softmax(scale * scores.astype(np.float64))
+    def weigh(self, leaves: LeafScores) -> "Weighing":
+        return Weighing(self, leaves)
 
     def kin(self, label: int) -> Sequence[int]:
         """A cultivar, and those that are one variety with it."""
@@ -71,39 +39,9 @@ class Judge:
     def name(self, label: int) -> str:
         return variety_name(self.cultivars[one] for one in self.kin(label))
 
-    def shares(self, scores: np.ndarray) -> np.ndarray:
-        """The probabilities, with each member of a group given that of the whole."""
-        shares = self.probabilities(scores)
-        for group in map(list, self.varieties):
-            shares[group] = shares[group].sum()
-        return shares
-
-    def ranking(self, scores: np.ndarray) -> np.ndarray:
-        """The likeliest first, and of each group only its best. None has the score -inf."""
-        scores, shares = scores.copy(), self.shares(scores)
-        for group in self.varieties:
-            scores[sorted(group, key=lambda label: -scores[label])[1:]] = -np.inf
-        order = np.lexsort((-scores, -shares))
-        return order[np.isfinite(scores[order])]
-
-    def candidates(self, scores: np.ndarray, shares: np.ndarray) -> list[Candidate]:
-        return [
-            Candidate(
-                self.cultivars[i], float(shares[i]), self.name(i) if self.kin(i)[1:] else None
-            )
-            for i in self.ranking(scores)[:CANDIDATES]
-        ]
-
-    @property
-    def caveat(self) -> str | None:
-        if not self.calibration:
-            return UNCALIBRATED
-        if self.calibration.cultivars < len(self.cultivars):
-            return (
-                f"This model's calibration covers {self.calibration.cultivars} of its "
-                f"{len(self.cultivars)} cultivars, so its probabilities may be off."
-            )
-        return None
+    def covers(self, label: int) -> bool:
+        """Whether the calibration has seen how this cultivar's leaves score."""
+        return not self._covered.isdisjoint(self.kin(label))
 
     def allowed(self, among: Collection[str] | None) -> np.ndarray:
         """A mask of the cultivars that may be the answer."""
@@ -116,52 +54,128 @@ class Judge:
             allowed[group] = allowed[group].any()
         return allowed
 
-    def combine(self, leaves: np.ndarray, signs: np.ndarray, allowed: np.ndarray) -> Answer:
-        """One answer from the scores of several leaves of a plant: (leaves, cultivars)."""
-        each = [
-            self.under(own).answer(scores, allowed)
-            for scores, own in zip(leaves, signs, strict=True)
+    @property
+    def choices(self) -> int:
+        """How many names it can give."""
+        return len(self.cultivars) - sum(len(group) - 1 for group in self.varieties)
+
+    @property
+    def knows_its_coverage(self) -> bool:
+        """A shortlist's coverage holds only among about as many cultivars as it was tested on."""
+        tested = min(len(self._covered), self.calibration.among)
+        return tested >= rates.COVERAGE * len(self.cultivars)
+
+    @property
+    def caveat(self) -> str | None:
+        if not self.calibration.usual:
+            return UNTESTED
+        if untested := len(self.cultivars) - len(self._covered):
+            return (
+                f"This model could not test itself on {untested:,} of its {len(self.cultivars):,} "
+                "cultivars, and is never sure of those. Teach it more photos of them."
+            )
+        return None
+
+    @cached_property
+    def _covered(self) -> set[int]:
+        return set(self.calibration.covered)
+
+
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    """Two questions: is the plant of a taught cultivar at all, and if so, of which?"""
+
+    judge: Judge
+    leaves: LeafScores
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        return self.leaves.scores.mean(axis=0, dtype=np.float64)
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether it lies further out than this crop's leaves do, with any camera."""
+        limit = self.judge.calibration.foreign_from
+        return bool(limit and self.leaves.remoteness.mean() > limit)
+
+    @cached_property
+    def is_unlike(self) -> bool:
+        """Whether it was photographed unlike the leaves that were taught."""
+        fitted = self.judge.calibration
+        return bool(fitted.elsewhere and self.leaves.strangeness.mean() >= fitted.unlike_from)
+
+    @cached_property
+    def fits(self) -> list[Fit]:
+        """Those that may describe the plant. If there are two, the more cautious one counts."""
+        fitted = self.judge.calibration
+        if self.is_unlike:
+            possible = [fitted.elsewhere]
+        elif self.judge.confounded:  # Its own cultivar may never have been seen in this set-up.
+            possible = [fitted.usual, fitted.elsewhere]
+        else:
+            possible = [fitted.usual]
+        return [fit for fit in possible if fit]
+
+    def evidence(self, label: int, leaves: int | None = None) -> float:
+        """How much better the leaves fit a cultivar than a stranger's would, as log odds.
+
+        With a number of `leaves`, what so many would show that scored as these do.
+        """
+        if self.is_foreign:
+            return ANOTHER_CROP
+        if not self.fits or not self.judge.covers(label):
+            return 0.0
+        nearest = max(self.judge.kin(label), key=self.scores.item)
+        mean = float(self.leaves.fits[:, nearest].mean())
+        opinions = [fit.evidence(mean, leaves or len(self.leaves)) for fit in self.fits]
+        agreed = 0.0 if min(opinions) < 0 < max(opinions) else min(opinions, key=abs)
+        return max(agreed, LEAST_ELSEWHERE) if self.is_unlike else agreed
+
+    def taught(self, label: int) -> float:
+        """The probability that it is no stranger, if that is as likely as not beforehand."""
+        return (1 + math.tanh(self.evidence(label) / 2)) / 2
+
+    def shares(self, allowed: np.ndarray | None = None) -> np.ndarray:
+        """Each cultivar's probability if it is one of those `allowed`. Kin have their sum."""
+        scales = [fit.scale_for(len(self.leaves)) for fit in self.fits]
+        logits = min(scales, default=self.judge.default_scale) * self.scores
+        if allowed is not None:
+            logits = np.where(allowed, logits, -np.inf)
+        odds = np.exp(logits - logits.max())
+        shares = odds / odds.sum()
+        for group in map(list, self.judge.varieties):
+            shares[group] = shares[group].sum()
+        return shares
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """The likeliest first, and of each variety only its best accession."""
+        order = np.lexsort((-self.scores, -self.shares()))
+        lesser = [
+            label
+            for group in self.judge.varieties
+            for label in sorted(group, key=self.scores.item)[:-1]
         ]
-        if len(each) == 1:
-            return replace(each[0], leaves=each)
-        answer = replace(self.under(signs).answer(leaves.mean(axis=0), allowed), leaves=each)
-        if answer.leaves_disagree:
-            note = "The leaves disagree. Check that they come from one plant."
-            answer = replace(answer, notes=[*answer.notes, note])
-            if len({leaf.name for leaf in each if leaf.verdict == "identified"}) > 1:
-                named = list({leaf.name: str(leaf.cultivar) for leaf in each}.values())
-                answer = replace(answer, verdict="uncertain", shortlist=named)
-        return answer
+        return order[~np.isin(order, lesser)]
 
-    def answer(self, scores: np.ndarray, allowed: np.ndarray) -> Answer:
-        """A list narrows the candidates, but has no say in whether the leaf is a stranger."""
-        listed, notes = np.where(allowed, scores, -np.inf), [self.caveat] if self.caveat else []
-        outside = self._outsider(scores, allowed)
-        # Shared out among the list, the probabilities of an outsider's leaf would look sure.
-        candidates = self.candidates(listed, self.shares(scores if outside else listed))
-        if self.is_stranger(scores.max()):
-            return Answer("unknown", candidates, notes=notes)
-        fitted = self.thresholds
-        if outside:
-            notes.append(OUTSIDE)
-        elif (
-            fitted
-            and candidates[0].probability >= max(fitted.identified_from, self.least_certainty)
-            and not self.is_weak(listed.max())
-        ):
-            return Answer("identified", candidates, notes=notes)
-        elif self.unlike:
-            notes.append(UNLIKE)
-        covered = np.cumsum([one.probability for one in candidates])
-        needed = int(np.searchsorted(covered, 0.95)) + 1
-        shortlist = [candidate.cultivar for candidate in candidates[: max(2, needed)]]
-        return Answer("uncertain", candidates, shortlist, notes=notes, outside=outside)
+    @property
+    def best(self) -> int:
+        return int(self.ranking[0])
 
-    def _outsider(self, scores: np.ndarray, allowed: np.ndarray) -> Candidate | None:
-        """The best of all cultivars, if the list leaves it out and has no likely one."""
-        if allowed[scores.argmax()]:
-            return None
-        best = self.candidates(np.where(allowed, -np.inf, scores), self.shares(scores))[0]
-        fitted, listed = self.thresholds, self.probabilities(scores)[allowed].sum()
-        implausible = fitted and listed < fitted.mismatch_below
-        return best if implausible or best.probability >= OUTSIDE_FROM else None
+    @property
+    def is_stranger(self) -> bool:
+        return self.taught(self.best) <= rates.SUSPECT
+
+    @property
+    def can_be_sure(self) -> bool:
+        """Whether a usual taught plant would be identified from as many leaves as are asked for."""
+        most, sure = rates.LEAF_COUNTS[-1], rates.log_odds(rates.SURE)
+        return bool(self.fits) and all(f.evidence(f.own.mean, most) >= sure for f in self.fits)
+
+    def more_leaves(self, label: int) -> int:
+        """How many to add in order to settle whether it is this cultivar; 0 if none would."""
+        if self.is_foreign or not self.judge.covers(label):
+            return 0
+        with_most = self.evidence(label, rates.LEAF_COUNTS[-1])
+        would_settle = not rates.log_odds(rates.SUSPECT) < with_most < rates.log_odds(rates.SURE)
+        return rates.leaves_to_add(len(self.leaves)) if would_settle or self.can_be_sure else 0

@@ -21,8 +21,8 @@ class Downdate:
         """Longer vectors, whose plain products are those of `points` under the new Σ and centre."""
         return self._lengthened(points - self.centre)
 
-    def cosines(self, lifted: Tensor, means: Tensor, squares: Tensor) -> Tensor:
-        """(removals, queries, cultivars), with `means` that stay, whose squared lengths are given.
+    def against(self, lifted: Tensor, means: Tensor, squares: Tensor) -> tuple[Tensor, Tensor]:
+        """Cosines (removals, queries, cultivars) with `means` that stay, and their new lengths.
 
         The means are too many to lift for each removal, so their products are expanded.
         """
@@ -36,7 +36,8 @@ class Downdate:
         of_queries, of_centre = products[:, :-1], products[:, -1:]
         squares = squares + gained.square().sum(dim=1, keepdim=True)
         squares_from_centre = squares - 2 * of_centre + centre @ centre.mT
-        return (of_queries - unit @ centre.mT) / squares_from_centre.clamp(min=1e-12).sqrt()
+        lengths = squares_from_centre.clamp(min=1e-12).sqrt()
+        return (of_queries - unit @ centre.mT) / lengths, lengths
 
     def _lengthened(self, vectors: Tensor) -> Tensor:
         return torch.cat([vectors, vectors @ self._gain.mT], dim=2)

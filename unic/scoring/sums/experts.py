@@ -17,6 +17,7 @@ from unic.scoring.sums.trials import Trials
 WEIGHTS = {"form": 0.004, "proportion": 0.02, "size": 0.05}
 TRUSTED_WITHIN = 2.0  # A strangeness, beyond which the measures count for less.
 VIEW_SPREAD = 0.5  # The degraded views are harsher than most cameras.
+ADVANTAGE = 2 / 3  # How much of a cultivar's higher scores its neighbours get too.
 ALL_TAPS = ""  # The name of the one expert over features that have no measures.
 
 
@@ -24,6 +25,7 @@ class Match(NamedTuple):
     """What the sums say of each of n leaves."""
 
     scores: Tensor  # (n, cultivars)
+    fits: Tensor  # (n, cultivars): the scores, made to compare between cultivars
     remoteness: Tensor  # (n,): the mean of the experts' `Likeness.remoteness`
     strangeness: Tensor  # (n,): how far its conditions are from those of any set-up that was taught
 
@@ -213,7 +215,16 @@ class Experts:
             scores += trust * WEIGHTS[name] * votes.vote(block, parts[name], scores.shape[1])
         scores[:, self.counts == 0] = -1  # These went with a trial that is held out.
         remoteness = torch.cat([one.remoteness for one in likenesses], dim=1).mean(dim=1)
-        return Match(scores, remoteness, self.trials.from_set_ups(parts["conditions"]))
+        reach = torch.stack([one.reach[0] for one in likenesses]).mean(dim=0)
+        fits = _fits(scores, reach, self.counts > 0)
+        return Match(scores, fits, remoteness, self.trials.from_set_ups(parts["conditions"]))
+
+
+def _fits(scores: Tensor, reach: Tensor, known: Tensor) -> Tensor:
+    """A distinct cultivar gives high scores to its own leaves, and so to its neighbours' too."""
+    expected = reach / (1 + reach.square())  # an own leaf's cosine times its familiarity
+    advantage = expected - expected[known].quantile(0.5)
+    return (scores - ADVANTAGE * advantage).clamp(min=0)  # Less than no fit says no more.
 
 
 def _measured(block: Statistics, values: Tensor, labels: Tensor) -> Statistics:

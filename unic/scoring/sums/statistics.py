@@ -30,6 +30,7 @@ class Removal:
 class Likeness(NamedTuple):
     cosines: Tensor  # (n, cultivars): between each whitened query and each whitened mean
     remoteness: Tensor  # (n, 1): from the middle of all that was learned, in deviations an axis
+    reach: Tensor  # (1, cultivars): the same of each mean
 
     @property
     def familiarity(self) -> Tensor:
@@ -113,7 +114,7 @@ class Statistics:
     def match(self, queries: Tensor) -> Likeness:
         (means, squares), whitened = self._whitened_means, self.whiten(queries)
         cosines = F.normalize(whitened) @ means.T / squares.sqrt().clamp(min=1e-6)
-        return Likeness(cosines, self._remoteness(whitened))
+        return self._likeness(cosines, whitened, squares.sqrt()[None])
 
     def centres(self) -> Centres:
         """A new leaf lies further out than a learned one, as generalised cross-validation says."""
@@ -139,12 +140,12 @@ class Statistics:
         for (whole_cultivar, *_), places in alike.items():
             some = [removals[place] for place in places]
             match = self._without_cultivars if whole_cultivar else self._without_rows
-            cosines, remoteness = match(
+            found = match(
                 torch.tensor([one.label for one in some]),
                 self.whiten(torch.stack([one.rows for one in some])),
                 self.whiten(torch.stack([one.queries for one in some])),
             )
-            matches |= zip(places, map(Likeness, cosines, remoteness), strict=True)
+            matches |= zip(places, map(Likeness, *found), strict=True)
         return [matches[place] for place in range(len(removals))]
 
     def whiten(self, rows: Tensor) -> Tensor:
@@ -236,10 +237,11 @@ class Statistics:
         downdate = Downdate(torch.cat([rows - middle, shift], dim=1) / total.sqrt(), new_centre)
 
         lifted = downdate.lift(queries)
-        cosines = downdate.cosines(lifted, means, squares)
-        own = F.cosine_similarity(lifted, downdate.lift(new_mean), dim=2)
-        cosines[range(len(labels)), :, labels] = own
-        return Likeness(cosines, self._remoteness(lifted))
+        cosines, lengths = downdate.against(lifted, means, squares)
+        own, each = downdate.lift(new_mean), range(len(labels))
+        cosines[each, :, labels] = F.cosine_similarity(lifted, own, dim=2)
+        lengths[each, :, labels] = own.norm(dim=2)
+        return self._likeness(cosines, lifted, lengths)
 
     def _without_cultivars(self, labels: Tensor, rows: Tensor, queries: Tensor) -> Likeness:
         """The centre is then the other cultivars'. Σ loses what the rows that are given added."""
@@ -253,12 +255,13 @@ class Statistics:
         downdate = Downdate(lost / total.sqrt(), new_centre)
 
         lifted = downdate.lift(queries)
-        cosines = downdate.cosines(lifted, means, squares)
+        cosines, lengths = downdate.against(lifted, means, squares)
         cosines[range(len(labels)), :, labels] = -1
-        return Likeness(cosines, self._remoteness(lifted))
+        return self._likeness(cosines, lifted, lengths)
 
-    def _remoteness(self, whitened: Tensor) -> Tensor:
-        return whitened.norm(dim=-1, keepdim=True) / self.means.shape[1] ** 0.5
+    def _likeness(self, cosines: Tensor, queries: Tensor, lengths: Tensor) -> Likeness:
+        usual = self.means.shape[1] ** 0.5  # One deviation along each axis gives this length.
+        return Likeness(cosines, queries.norm(dim=-1, keepdim=True) / usual, lengths / usual)
 
     @cached_property
     def _root(self) -> Tensor:

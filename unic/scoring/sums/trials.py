@@ -90,7 +90,8 @@ class Trials:
 
     def has_elsewhere(self, label: int, name: str) -> bool:
         """Whether another trial than the named one has leaves of a cultivar."""
-        return bool(self.leaves[self.keys != _key(name), label : label + 1].any())
+        others = (self.keys != _key(name)) & self._are_trials
+        return bool(self.leaves[others, label : label + 1].any())
 
     def leaf_offsets(self, conditions: Tensor) -> Tensor:
         """What to take from the features of leaves with these `conditions`: (n, size)."""
@@ -144,10 +145,14 @@ class Trials:
         return self.conditions / self._counts[:, None]
 
     @cached_property
+    def _are_trials(self) -> Tensor:
+        """A stored model may hold its corrections as if they were one."""
+        return self.keys != _key(name_key(CORRECTIONS))
+
+    @cached_property
     def _set_ups(self) -> Tensor:
-        """A mask of the trials. Stored models may hold their corrections as one."""
         alike = self._likeness(self._usual, self._counts) @ self._counts
-        return (alike >= SET_UP_LEAVES) & (self.keys != _key(name_key(CORRECTIONS)))
+        return (alike >= SET_UP_LEAVES) & self._are_trials
 
     def _likeness(self, usual: Tensor, counts: Tensor) -> Tensor:
         """From 1 to 0, between groups of `counts` leaves with `usual` conditions and each trial."""

@@ -24,8 +24,8 @@ def test_too_few_photos_claim_no_certainty(station, leaves):
     station.teach(leaves(range(2), range(2)))
     [one] = station.identify(leaves([0], [20])).each
     assert one.answer.verdict == "uncertain"
-    assert naming(one.answer) == f"{A} or {B}, or none of these"
-    assert "claims no certainty" in one.answer.notes[0]
+    assert naming(one.answer) == f"Most like {A}. The nearest 2: {A}, {B}."
+    assert "not been able to test itself" in one.answer.notes[0]
 
 
 def test_candidates_can_be_limited(taught, leaves):

@@ -57,8 +57,8 @@ def test_a_plot_learned_under_a_wrong_tag_cannot_vouch_for_itself(taught, leaves
     plot = [photo for photo in plot if photo.plant == "100"]
     cases = [Case(plot[:1], without) for without in (plot, plot[:1])]
     without_plot, without_photo = verification.verify(active_model(*taught.at).learner, cases)
-    assert with_one.probability == pytest.approx(without_plot.probability, abs=1e-3)
-    assert with_one.probability < without_photo.probability - 0.05
+    assert with_one.probability == pytest.approx(without_plot.probability, rel=0.01)
+    assert with_one.probability < without_photo.probability / 10
 
 
 def test_a_plant_that_cannot_be_taken_out_is_marked(station, leaves):

@@ -66,9 +66,11 @@ def test_an_imported_model_fixes_the_settings_and_says_what_it_cannot_know(stati
         collections.configure(*station.at, "unic", {})
     with pytest.raises(UnicError, match="Both cultivars come from an imported model"):
         curate.merge(*station.at, A, B)
-    station.teach(leaves([3]))
-    assert "covers 3 of its 4" in station.identify(leaves([0], [20])).each[0].answer.notes[0]
-    assert "without its photos" in report.report(*station.at).notes[-1]
+    assert report.report(*station.at).good_for["Naming a plant"].startswith("Good from")
+    station.teach(leaves([4]))
+    answers = [one.answer for one in station.identify(leaves([1, 4], [21])).each]
+    assert [(one.verdict, one.notes) for one in answers] == [("identified", [])] * 2
+    assert "photos are not here" in report.report(*station.at).notes[-1]
 
     trash.remove_task(*station.at, station.overview.tasks[0].id)
     station.train()

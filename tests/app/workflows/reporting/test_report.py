@@ -94,7 +94,7 @@ def test_accessions_of_one_variety_count_as_right_until_that_is_undone(taught, l
     assert report.report(*taught.at).next.inseparable == []
     [one] = taught.identify(leaves([0], [20])).each
     assert (one.answer.name, taught.counts["Twin"]) == (f"{A} = Twin", 12)
-    assert one.answer.probability > 0.9 and not taught.plan.needed
+    assert one.answer.probability > 0.9 * (1 - one.answer.untaught) and not taught.plan.needed
     undo_stack.undo(*taught.at)
     assert figures() == apart
 
@@ -107,7 +107,6 @@ def test_it_says_what_to_photograph_next(taught, leaves):
     assert list(found.by_plants) == [1, 2, 3, 4]
 
 
-@pytest.mark.xfail(strict=True, reason="A trial is tested by a model of the corrections alone")
 def test_corrected_photos_are_no_trial(taught, leaves):
     for one in taught.identify(leaves([1], [20, 21]), keep=True).each:
         history.file_as(*taught.at, one.id, A)

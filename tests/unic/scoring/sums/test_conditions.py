@@ -3,7 +3,6 @@
 import warnings
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import unic
@@ -11,10 +10,6 @@ from tests.hub_server import local_hub
 from tests.scenery import through_a_camera
 from unic.backbone import weights
 from unic.errors import UnlikeConditions
-from unic.evaluation import calibrating
-from unic.progress import quiet
-from unic.scoring.evidence.calibration import Calibration, Elsewhere
-from unic.scoring.evidence.judge import UNLIKE, Judge
 
 
 def retaken(photos, folder):
@@ -23,31 +18,6 @@ def retaken(photos, folder):
         through_a_camera(photo.path).save(path := folder / f"{photo.digest}.png")
         copies.append(replace(photo, path=path))
     return copies
-
-
-@pytest.mark.parametrize(
-    ("best", "signs", "verdict"),
-    [
-        (0.9, (1, 1), "identified"),
-        (0.48, (1, 1), "uncertain"),
-        (0.4, (1, 1), "unknown"),
-        (0.9, (1, 5), "identified"),
-        (0.2, (1, 5), "uncertain"),
-        (0.9, (0.3, 5), "unknown"),
-    ],
-)
-def test_photographed_otherwise_is_not_the_same_as_not_one_of_yours(best, signs, verdict):
-    elsewhere = Elsewhere(20, 0.3, 0.85, 0.01, unlike_from=4, foreign_below=0.5)
-    judge = Judge(["A", "B"], Calibration(20, 0.5, 0.85, 0.01, 50, 2, elsewhere), 20)
-    answer = judge.combine(np.array([[best, 0]]), np.array([signs]), judge.allowed(None))
-    assert (answer.verdict, answer.cultivar) == (verdict, "A")
-    assert (UNLIKE in answer.notes) == (best == 0.2)
-
-
-@pytest.mark.parametrize(("floor", "verdict"), [(0, "identified"), (0.95, "uncertain")])
-def test_confounded_trials_raise_the_certainty_that_a_name_needs(floor, verdict):
-    judge = Judge(["A", "B"], Calibration(20, 0.5, 0.85, 0.01, 50, 2), 20, floor)
-    assert judge.answer(np.array([0.9, 0.79]), judge.allowed(None)).verdict == verdict  # At 90%.
 
 
 @pytest.mark.slow  # The segmenter takes seconds on each noisy photo.
@@ -59,16 +29,7 @@ def test_new_cultivars_from_a_new_camera_are_learned_with_a_warning(teach, grow,
         learner.using(learner.encoder).learn(unic.Task(checked))
     with pytest.warns(UnlikeConditions, match="a few leaves of known cultivars"):
         learner.learn(unic.Task(retaken(grow([2, 3]), tmp_path)))
-    assert (len(learner.cultivars), learner.judge.least_certainty) == (4, 0.95)
-
-
-def test_a_held_out_trial_is_scored_by_the_model_that_never_met_it(teach, grow):
-    first, second = grow(range(3), range(6)), grow(range(2), range(6, 10))
-    learner = teach("instant", first, second)
-    results = list(calibrating.without_their_trials(learner, first + second, second, quiet))
-    expected = [one.scores[0] for one in teach("instant", first).score(second)]
-    assert np.allclose([one.scores for one in results], expected, atol=1e-3)
-    assert not list(calibrating.without_their_trials(learner, second[1:], second, quiet))
+    assert (len(learner.cultivars), learner.judge.confounded) == (4, True)
 
 
 def test_offline_with_one_network_a_model_starts_and_says_what_it_lacks(tmp_path, monkeypatch):
