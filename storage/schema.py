@@ -165,6 +165,7 @@ class Photo(Base):
     outlines: Mapped[Chosen]
     scale: Mapped[float | None]  # Pixels a centimetre.
     columns: Mapped[dict[str, Any] | None]  # What its row said in the columns with no role.
+    scan: Mapped[str | None] = mapped_column(index=True)  # The checksum of what it was cut from.
 
 
 class Version(Base):

@@ -52,6 +52,12 @@ class Outlines:
         return hashlib.sha256(json.dumps(self.polygons).encode()).hexdigest()[:8]
 
     @property
+    def middles(self) -> list[Point]:
+        """Of the box around each polygon."""
+        axes = (zip(*polygon, strict=True) for polygon in self.polygons)
+        return [((min(x) + max(x)) / 2, (min(y) + max(y)) / 2) for x, y in axes]
+
+    @property
     def needs_a_look(self) -> bool:
         return self.doubtful or (not self.polygons and self.source != "whole")
 

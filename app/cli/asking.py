@@ -11,9 +11,9 @@ from unic.errors import UnicError
 from unic.names import name_key, some
 
 if TYPE_CHECKING:
-    from unic.intake import Choice, Entry, Fact, Options, Question
+    from unic.intake import Choice, Entry, Fact, Options, Question, Scan
 
-EXAMPLES = 4
+EXAMPLES, SCANS = 4, 20
 Found = TypeVar("Found")
 Roles = Annotated[
     list[str] | None,
@@ -40,6 +40,15 @@ def example_lines(entries: "Sequence[Entry]") -> list[str]:
     return (
         [*table_lines(["Photo", "Cultivar", "Stage", "Plant", "Trial"], rows), ""] if rows else []
     )
+
+
+def scan_lines(scans: "Sequence[Scan]") -> list[str]:
+    """The first scans, each with its leaves' numbers and names."""
+    rows = [
+        (scan.name, "; ".join(f"{number} {name or '?'}" for number, name in scan.labels.items()))
+        for scan in [scan for scan in scans if not scan.held_back][:SCANS]
+    ]
+    return [*table_lines(["Scan", "Leaves, in reading order"], rows), ""] if rows else []
 
 
 def settled(read: "Callable[[Options], Found]", options: "Options") -> Found:

@@ -40,6 +40,9 @@ Trial = Annotated[str | None, typer.Option(help="Their season and site.")]
 Scale = Annotated[
     str | None, typer.Option(help="Lets size count: 300dpi, 28.4px/cm, or file for a scan's own.")
 ]
+EachLeaf = Annotated[
+    bool, typer.Option("--each-leaf", help="Each leaf of a scan is a plant of its own.")
+]
 Swap = Annotated[bool, typer.Option("--swap", help="Swap the cultivar and stage folder levels.")]
 Version = Annotated[str | None, typer.Option(help="Such as v3; by default the active one.")]
 

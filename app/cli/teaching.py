@@ -45,6 +45,7 @@ def add(
     trial: common.Trial = None,
     swap: common.Swap = False,
     scale: common.Scale = None,
+    each_leaf: common.EachLeaf = False,
     roles: asking.Roles = None,
     encoding: asking.Encoding = None,
     update: Annotated[bool, typer.Option("--update", help="Relabel photos that are here.")] = False,
@@ -60,7 +61,9 @@ def add(
     from unic.intake import Options
 
     home = open_home()
-    options = Options(cultivar, stage, trial, swap, scale, asking.roles(roles), encoding)
+    options = Options(
+        cultivar, stage, trial, swap, scale, asking.roles(roles), encoding, each_leaf=each_leaf
+    )
     target = teach.target(home, collection, method, assignments(settings))
     with scratch() as folder, terminal() as progress:
         read = partial(preview.read, home, target.id, path, folder, progress=progress)
@@ -175,6 +178,7 @@ def _train(home: "Home", collection: int, rebuild: bool = False) -> None:
 def _show(shown: "Preview") -> None:
     show(f"Layout: {shown.intake.layout}")
     show(*asking.fact_lines(shown.intake.facts), "", *asking.example_lines(shown.samples))
+    show(*asking.scan_lines(shown.intake.scans))
     if shown.entries:
         header = ["Cultivar", *(stage or "Photos" for stage in shown.stages)]
         print_table(header, ([name, *counts] for name, counts in shown.counts.items()))

@@ -46,6 +46,14 @@ def covering(measured: int, known: int) -> str:
     return f", on {measured:,} of its {known:,} cultivars" if 0 < measured < known else ""
 
 
+def sharing_light(leaves: int) -> str:
+    """What qualifies an accuracy for which these leaves were held out, but not their scans."""
+    return (
+        f"For {leaves:,} of these only the leaf was held out, and other leaves of its scan were "
+        "learned. Leaves of one scan share its light, so the figure flatters."
+    )
+
+
 def listing(parts: list[str], most: int = 10) -> str:
     rest = f"; and {len(parts) - most:,} more" if len(parts) > most else ""
     return "; ".join(parts[:most]) + rest

@@ -12,7 +12,7 @@ from app.display import words
 from app.jobs import queue, results
 from app.jobs.photos import readable
 from app.jobs.work import Finish, Work
-from app.records import varieties
+from app.records import scans, varieties
 from app.records.boundary import for_learning, id_of, with_varieties
 from app.records.queries import live, photos_where
 from app.records.serving import whole
@@ -66,9 +66,10 @@ def run(work: Work) -> Finish:
         covers = words.covering(
             len({row["cultivar_id"] for row in found.values()}), len(version.cultivars)
         )
-        return (
-            f"{version.name} is right on {right:,} of {photos} ({right / len(found):.0%}){covers}."
-        )
+        figure = f"{right:,} of {photos} ({right / len(found):.0%}){covers}"
+        shared = len(found.keys() & scans.sharing_light(session, work.collection))
+        caveat = f" {words.sharing_light(shared)}" if shared else ""
+        return f"{version.name} is right on {figure}.{caveat}"
 
     return finish
 

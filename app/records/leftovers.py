@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import Timeout
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
@@ -17,13 +17,23 @@ from unic.files.staging import abandoned
 from unic.task import digest_of
 
 Kind = Literal["photo", "version"]
-RECORDED = select(Photo.checksum).union(select(Identification.checksum), select(Shot.checksum))
+RECORDED = select(Photo.checksum).union(
+    select(Photo.scan).where(Photo.scan.is_not(None)),
+    select(Identification.checksum),
+    select(Shot.checksum),
+)
 
 
 def let_go(session: Session, kind: Kind, names: Iterable[str | None]) -> None:
     """Allow these files to be swept, once no record names them."""
     if rows := [{"kind": kind, "name": name} for name in set(names) if name]:
         session.execute(insert(Leftover).on_conflict_do_nothing(), rows)
+
+
+def delete_photos(session: Session, *which: ColumnElement[bool]) -> None:
+    """Delete their records, and let go of their files and of the scans that they were cut from."""
+    gone = session.execute(delete(Photo).where(*which).returning(Photo.checksum, Photo.scan))
+    let_go(session, "photo", [checksum for row in gone for checksum in row])
 
 
 def claim(session: Session, kind: Kind, names: Iterable[str]) -> None:

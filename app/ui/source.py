@@ -122,13 +122,14 @@ class SourcePage(ReadingPage):
         stage: str = "",
         trial: str = "",
         scale: str = "",
+        each_leaf: bool = False,
     ) -> None:
         if files is not None or (path.strip() and self.site.local):
             self.forget()
             # Windows' "Copy as path" adds the quotes.
             self.source = Path(path.strip().strip('"')).expanduser() if files is None else files
         given = replace(self.options, cultivar=cultivar, stage=stage, trial=trial, scale=scale)
-        self.read_with(given)
+        self.read_with(replace(given, each_leaf=each_leaf))
 
     @action
     def forget(self) -> None:

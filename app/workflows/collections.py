@@ -95,7 +95,9 @@ def remove(home: Home, collection: int) -> None:
     with home.files_lock():  # A backup may be reading them.
         with home.db.write() as session:
             row = collection_row(session, collection)
-            for table in (Identification, Photo, Shot):  # Before the names that they refer to.
+            # These go before the names that they refer to.
+            leftovers.delete_photos(session, Photo.collection_id == collection)
+            for table in (Identification, Shot):
                 gone = delete(table).filter_by(collection_id=collection).returning(table.checksum)
                 leftovers.let_go(session, "photo", session.scalars(gone))
             versions = delete(Version).filter_by(collection_id=collection)

@@ -2,7 +2,7 @@
 
 from unic.intake.corrected import read_labels
 from unic.intake.plots import read_plots
-from unic.intake.questions import Choice, Question, Unlabelled
+from unic.intake.questions import Choice, HeldBack, Question, Unlabelled
 from unic.intake.records import (
     Entry,
     Fact,
@@ -11,6 +11,7 @@ from unic.intake.records import (
     LeftOut,
     Options,
     Row,
+    Scan,
 )
 from unic.intake.steps import read
 from unic.intake.unopened import claims, lessons
@@ -19,12 +20,14 @@ __all__ = [
     "Choice",
     "Entry",
     "Fact",
+    "HeldBack",
     "Intake",
     "Known",
     "LeftOut",
     "Options",
     "Question",
     "Row",
+    "Scan",
     "Unlabelled",
     "claims",
     "lessons",

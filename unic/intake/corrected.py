@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from unic.intake.labels import cells, encodings, roles
+from unic.intake.labels import cells, encodings, positions, roles
 from unic.intake.labels.columns import Sheet, read_sheets
 from unic.intake.labels.joins import FileIndex
+from unic.intake.labels.positions import Leaf
 from unic.intake.labels.reading import check_names, shape_of
 from unic.intake.paths import portable
 from unic.intake.questions import WHICH_CULTIVAR, Choice, Question, choices_of
@@ -48,10 +49,27 @@ def read_labels(
             raise Question(why, WHICH_CULTIVAR, sheet.columns, idle, flags="--as COLUMN=ROLE")
         places = {row: f"Row {row} of “{sheet.name}”" for row in sheet.rows}
         labels = zip(sheet.rows, roles.labelled(sheet.rows, sheet.columns, places), strict=True)
-        rows += [replace(row, number=int(number)) for number, row in labels]
+        numbered = [replace(row, number=int(number)) for number, row in labels]
+        rows += _naming_leaves(numbered, sheet, photos)
     if not rows:
         raise NotLabels(f"No column of “{file.name}” names a photo or plot of this collection.")
     return rows
+
+
+def _naming_leaves(rows: list[Row], sheet: Sheet, photos: Collection[str]) -> list[Row]:
+    """A row with a scan and a position speaks of that leaf, if it is stored as a photo."""
+    column = sheet.column("position") or next(iter(positions.candidates(sheet)), None)
+    if not column:
+        return rows
+    index = FileIndex(list(photos))
+
+    def naming_its_leaf(row: Row) -> Row:
+        position = positions.number_in(column.values.get(str(row.number), ""))
+        if row.file and position and index.find(portable(leaf := Leaf.of(row.file, position))):
+            return replace(row, file=str(leaf))
+        return row
+
+    return list(map(naming_its_leaf, rows))
 
 
 def _with_key(sheet: Sheet, photos: Collection[str], plants: Collection[str]) -> Sheet:

@@ -1,25 +1,28 @@
 """Photos that need no labels, from the same files that an import reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from unic.errors import UnicError, UnreadableImage
 from unic.files.photos import walk
+from unic.intake.labels.positions import Leaf
 from unic.intake.paths import is_photo, suffix
 from unic.intake.records import Remarks
 from unic.intake.sheets.text import Decoder
 from unic.intake.sources.archives import expand
 from unic.intake.sources.probe import pages_of
 from unic.leaves.pages import is_scan
-from unic.progress import Progress, quiet
+from unic.outlines import Outlines
+from unic.progress import Progress, Step, quiet
 
 
 class Loose(NamedTuple):
     name: str
     path: Path
-    unpacked: bool = False  # Whether it lies under `scratch`, being a page or a ZIP's member.
+    unpacked: bool = False  # Whether it lies under `scratch`, as a page, a leaf or a ZIP's member.
     problem: str | None = None  # Why its pages cannot be read.
+    outlines: Outlines | None = None  # Of a scan's leaf, if they are not to be found.
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -43,6 +46,26 @@ def unpacked(
         for member in listing.photos():
             photo = Loose(f"{name}/{member}", listing.files[member], unpacked=True)
             yield from _pages(photo, scratch, progress)
+
+
+def leaf_by_leaf(
+    photos: Sequence[Loose], scratch: Path, progress: Progress = quiet
+) -> Iterator[Loose]:
+    """Each photo; but for one of several leaves, those, in reading order."""
+    from unic.intake.sources import scans  # OpenCV is slow to import.
+
+    for done, photo in enumerate(photos):
+        progress(Step("Finding leaves", done, len(photos)))
+        try:
+            outlines = scans.in_reading_order(scans.outlines_of(photo.path, progress))
+        except UnreadableImage:  # Its answer will say why.
+            outlines = Outlines()
+        if len(outlines.polygons) < 2:
+            yield photo
+            continue
+        for number, leaf in enumerate(scans.leaf_files(photo.path, outlines, scratch), 1):
+            name = f"{Leaf.of(photo.name, number)}{leaf.path.suffix}"
+            yield Loose(name, leaf.path, unpacked=True, outlines=leaf.outlines)
 
 
 def _pages(file: Loose, scratch: Path, progress: Progress) -> list[Loose]:

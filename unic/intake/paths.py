@@ -8,6 +8,7 @@ from unic.files.photos import may_be_photo
 
 OUTLINES = "unic-outlines.json"  # A photo export has them there, by checksum.
 ACCESSIONS = "unic-accessions.json"  # And there the records, by cultivar.
+SCANS = "unic-scans.json"  # And there its scans' files, each with the checksums of its leaves.
 OUTSIDE = "its path leads outside the folder it came with"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 ANNOTATION_SUFFIXES = (".json", ".xml", ".yaml", ".yml")  # Labelling tools write these.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unic.errors import UnicError
-from unic.intake.records import Fact, Options
+from unic.intake.records import Fact, Intake, Options
 
 WHICH_CULTIVAR = "Which of these names the cultivar?"
 _CULTIVAR_FLAGS = "--as FACT=cultivar, or --cultivar NAME"
@@ -77,6 +77,14 @@ class Question(UnicError):
 
 class Unlabelled(Question):
     """No sheet labels the photos, and their folders do not show a cultivar."""
+
+
+class HeldBack(UnicError):
+    """Nothing is usable until a scan is corrected. `found` has the scans, to show them."""
+
+    def __init__(self, message: str, found: Intake) -> None:
+        super().__init__(message)
+        self.found = found
 
 
 def choices_of(facts: Sequence[Fact], role: str) -> list[Choice]:

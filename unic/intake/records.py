@@ -14,7 +14,8 @@ SPLITS: dict[str, Split] = {
     **dict.fromkeys(("test", "testing"), "test"),
 }
 LABELS = ("cultivar", "stage", "plot", "plant", "trial", "site", "split")
-ROLES = (*LABELS, "file", "scale", "checksum", "none")  # A column that is the file joins the rows.
+# A column that is the file joins the rows, and a position gives a row to one leaf of a scan.
+ROLES = (*LABELS, "file", "position", "scale", "checksum", "none")
 LABEL = "label in the photo"
 _TITLES = {
     "folder 0": "The folder that you chose",
@@ -41,6 +42,8 @@ class Options:
     roles: Mapping[str, str] = field(default_factory=dict)  # by the fact's name
     encoding: str | None = None  # of text that is not Unicode
     unnamed: str | None = None  # The cultivar of photos that have none, which are else left out.
+    each_leaf: bool = False  # Whether each leaf of a scan is a plant of its own.
+    outlines: Mapping[str, Outlines] = field(default_factory=dict)  # of scans, by checksum
 
     def with_role(self, fact: str, role: str) -> "Options":
         earlier = {name: one for name, one in self.roles.items() if name != fact}
@@ -54,6 +57,19 @@ class Known:
     cultivars: Mapping[str, str] = field(default_factory=dict)
     stages: Mapping[str, str] = field(default_factory=dict)
     readings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # roles, by shape
+
+
+@dataclass(frozen=True)
+class Scan:
+    """An image whose leaves count one by one."""
+
+    name: str
+    path: Path
+    checksum: str
+    size: int
+    outlines: Outlines  # in reading order
+    labels: Mapping[int, str | None]  # For each outline, its number and the cultivar claimed.
+    held_back: str | None = None  # Why none of its leaves is used.
 
 
 @dataclass(frozen=True)
@@ -72,6 +88,7 @@ class Entry:
     outlines: Outlines | None = field(default=None, compare=False)  # If they are not to be found.
     scale: float | None = None  # pixels a centimetre
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)  # those with no role
+    scan: Scan | None = field(default=None, compare=False)  # That this leaf was cut from.
 
 
 @dataclass(frozen=True)
@@ -126,6 +143,7 @@ class Intake:
     named: bool = True
     reading: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # for `Known.readings`
     absent: Sequence["Row"] = ()  # What was claimed for photos or plots that gave no entry.
+    scans: Sequence[Scan] = ()  # Those that are held back come first.
     accessions: Mapping[str, Accession] = field(default_factory=dict)  # by cultivar
 
 
@@ -144,6 +162,7 @@ class Row:
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
     number: int = field(default=0, compare=False)  # the row's place in its sheet, from 1
     original: str | None = field(default=None, compare=False)  # the name before a photo export
+    position: int | None = None  # of its leaf in the file, from 1
 
 
 @dataclass

@@ -11,15 +11,17 @@ from unic.accessions import Accession
 from unic.errors import UnicError
 from unic.intake.labels import absent, cells, encodings, roles, traits
 from unic.intake.labels.barcodes import read_barcodes, with_barcodes
+from unic.intake.labels.by_leaf import by_leaf
 from unic.intake.labels.columns import NoRows, Sheet, read_sheets
 from unic.intake.labels.doubts import annotation_among
 from unic.intake.labels.entries import make_entries
 from unic.intake.labels.folders import OWN, folder_facts, name_facts
 from unic.intake.labels.joins import FileIndex
+from unic.intake.labels.positions import Leaf
 from unic.intake.labels.reading import Reading, check_names, shape_of
 from unic.intake.labels.ufg import is_list, ufg_sheets
 from unic.intake.paths import ACCESSIONS, OUTLINES, WORKBOOK_SUFFIXES, portable, suffix
-from unic.intake.questions import Question
+from unic.intake.questions import HeldBack, Question
 from unic.intake.records import (
     LABELS,
     NO_OPTIONS,
@@ -34,6 +36,7 @@ from unic.intake.records import (
 )
 from unic.intake.sheets.text import Decoder
 from unic.intake.sheets.workbooks import NotLabels
+from unic.intake.sources.exported_scans import take_scans
 from unic.intake.sources.listing import Listing
 from unic.intake.sources.probe import probe
 from unic.intake.sources.source import list_source
@@ -59,7 +62,7 @@ def read(
 ) -> Intake:
     """Read a folder, ZIP, sheet or photo, or an upload (relative name -> temporary file).
 
-    A ZIP and a scan's pages go under `scratch`, which the caller deletes once they are stored.
+    A ZIP, and a scan's pages and leaves, go under `scratch`, which the caller deletes in the end.
     Raises `Question` if the source is ambiguous, and `UnicError` if it cannot be used.
     """
     options = _cleaned(options)
@@ -68,6 +71,7 @@ def read(
     decoder = Decoder(options.encoding, known.readings, remarks)
     listing = list_source(source, scratch, decoder, remarks, progress)
     listing.drop_documents(remarks, keep=is_scan)
+    cut_from = take_scans(listing)
     if not listing.photos():
         raise UnicError(f"There are no photos in “{listing.name}”.{_causes(remarks)}")
     encodings.confirm_archive(listing, known)
@@ -83,22 +87,26 @@ def read(
     try:
         labels = labeller.label(list(usable), codes, remarks)
     except Question as question:
-        question.photos = files
+        leaves = (key for fact in question.facts for key in fact.values if isinstance(key, Leaf))
+        question.photos = files | {leaf: files[leaf.scan] for leaf in leaves}
         raise
-    entries = _with_outlines(make_entries(labels.rows, usable, options, known, remarks), listing)
-    if not entries:
+    divided = by_leaf(labels.rows, usable, options, scratch, remarks, progress)
+    rows, pages = divided.rows, divided.usable
+    entries = _with_outlines(make_entries(rows, pages, options, known, remarks), listing)
+    entries = [replace(one, scan=one.scan or cut_from.get(one.checksum)) for one in entries]
+    if not entries and not divided.held_back:
         raise UnicError(f"There is no usable photo in “{listing.name}”.{_causes(remarks)}")
     entered = {entry.name for entry in entries}
-    lacking = [r for r in labels.rows if entered.isdisjoint(p.name for p in usable[str(r.file)])]
-    lacking = [*(row for row in lacking if row.plant), *labels.unjoined]
+    lacking = [r for r in rows if entered.isdisjoint(p.name for p in pages[str(r.file)])]
+    lacking = [*(row for row in (*lacking, *divided.held_back) if row.plant), *labels.unjoined]
     if len(usable) < len(listing.photos()):  # Their paths may name plots that no sheet has.
         with suppress(UnicError):
             whole = labeller.label(listing.photos(), codes, Remarks()).rows
             if set(labels.rows) <= set(whole):
                 lacking += [row for row in whole if row.plant and row.file not in usable]
-    originals = {row.file: row.original for row in labels.rows if row.original}
+    originals = {row.file: row.original for row in rows if row.original}
     layout = ", ".join(f"{f.role} from {f.name}" for f in labels.facts if f.role in LABELS)
-    return Intake(
+    found = Intake(
         name=listing.name,
         layout=layout or "photos only",
         entries=[replace(one, name=originals.get(one.name, one.name)) for one in entries],
@@ -108,8 +116,12 @@ def read(
         named=listing.named,
         reading=remarks.readings,
         absent=absent.as_entries_are(lacking, entries, options, known),
+        scans=sorted(divided.scans, key=lambda scan: not scan.held_back),
         accessions=_accessions(entries, listing, options),
     )
+    if not entries:
+        raise HeldBack(f"There is no usable scan in “{listing.name}”.{_causes(remarks)}", found)
+    return found
 
 
 @dataclass(frozen=True)
@@ -194,7 +206,7 @@ def _with_outlines(entries: list[Entry], listing: Listing) -> list[Entry]:
                 }
             except (ValueError, AttributeError, RecursionError) as error:
                 raise UnicError(f"“{name}” is damaged. Export it again, or take it out.") from error
-    return [replace(entry, outlines=kept.get(entry.checksum)) for entry in entries]
+    return [replace(entry, outlines=kept.get(entry.checksum, entry.outlines)) for entry in entries]
 
 
 def _accessions(entries: list[Entry], listing: Listing, options: Options) -> dict[str, Accession]:

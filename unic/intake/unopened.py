@@ -18,7 +18,7 @@ def claims(folder: Path) -> list[tuple[Path, Row]]:
     """The labels that `read` finds. What is left out is told in one warning."""
     listing, remarks = _listed(folder)
     labeller = Labeller.of(listing, Decoder(), NO_OPTIONS, NOTHING_KNOWN, remarks)
-    rows = labeller.label(listing.photos(), {}, remarks).rows
+    rows = _of_whole_photos(labeller.label(listing.photos(), {}, remarks).rows, remarks)
     _warn([f"{one.name}: {one.reason}" for one in remarks.left_out], rows)
     return [(listing.files[row.file], row) for row in rows if row.file and row.cultivar]
 
@@ -53,7 +53,8 @@ def lessons(folder: Path) -> list[tuple[Path, Row]]:
 
     labelled = {row.file for row in rows}
     unlisted = [f"{photo}: no row gives it a cultivar" for photo in photos if photo not in labelled]
-    _warn(unlisted, rows)
+    rows = _of_whole_photos(rows, scans := Remarks())
+    _warn([*unlisted, *(f"{one.name}: {one.reason}" for one in scans.left_out)], rows)
     root = folder.resolve()
     found = [
         (folder / listing.files[row.file].relative_to(root), row)
@@ -69,6 +70,14 @@ def _listed(folder: Path) -> tuple[Listing, Remarks]:
     if not listing.photos():
         raise UnicError(f"There are no photos in “{listing.name}”.")
     return listing, remarks
+
+
+def _of_whole_photos(rows: list[Row], remarks: Remarks) -> list[Row]:
+    """A scan's leaves would need files of their own."""
+    scans = dict.fromkeys(str(row.file) for row in rows if (row.position or 0) > 1)
+    for scan in scans:
+        remarks.leave_out(scan, "its rows go by position, which `unic add` reads")
+    return [row for row in rows if row.file not in scans]
 
 
 def _warn(left_out: list[str], rows: list[Row]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import unic
 from app.display import words
+from app.display.pictures import picture
 from app.jobs import queue
 from app.records.recipes import Recipe
 from app.ui.page import action
@@ -18,7 +19,7 @@ from app.workflows.correcting import curate
 from app.workflows.teaching import preview, teach
 from app.workflows.walking import review, walks
 from unic.errors import UnicError
-from unic.intake import Intake
+from unic.intake import HeldBack, Intake
 from unic.leaves import markers
 from unic.outlines import Outlines
 
@@ -42,8 +43,16 @@ class Teach(SourcePage, ShotsPage):
             return browse.plan(self.home, self.id).recipe
         return self.new_recipe or Recipe.make(None, {})
 
+    def intake(self, *given: Any) -> Intake:
+        try:
+            return super().intake(*given)
+        except HeldBack as error:  # Here its scans can be corrected.
+            return error.found
+
     def received(self, found: Intake) -> None:
+        scans = {scan.checksum for scan in found.scans}  # These are shown with their leaves.
         samples = preview.preview(self.home, self.id, found).samples
+        samples = [entry for entry in samples if (entry.scan or entry).checksum not in scans]
         self.samples = outlines.doubtful_first(self.outliner, samples, self.progress)
         super().received(preview.with_conditions(self.home, self.id, found, self.progress))
 
@@ -72,6 +81,8 @@ class Teach(SourcePage, ShotsPage):
         return names | {
             "preview": shown,
             "samples": self.paged("samples", list(enumerate(self.samples)), 8),
+            "scans": self.paged("scans", self.found.scans, 4),
+            "picture": picture,
             "counts": self.paged("counts", list(shown.counts.items()), 15),
             "left_out": self.paged("left_out", shown.left_out, 20),
             "recipe": recipe,
@@ -99,6 +110,22 @@ class Teach(SourcePage, ShotsPage):
     def forget(self) -> None:
         super().forget()
         self.under_review = None
+
+    @action
+    def tap_scan(self, scan: str, x: float, y: float) -> None:
+        """The source is read again, since the scan's leaves are numbered anew."""
+        scans = self.found.scans if self.found else ()
+        if not (shown := next((one for one in scans if one.checksum == scan), None)):
+            raise UnicError("This page is out of date. Reload it.")
+        before = replace(shown.outlines, source="user")  # A new leaf then replaces no other.
+        photo = unic.Photo(shown.path, checksum=scan, outlines=before)
+        after = self.outliner.tap(photo, (x, y), self.progress)
+        starts = self.starts
+        self.read_with(replace(self.options, outlines={**self.options.outlines, scan: after}))
+        if self.found:  # The scans stay in their places, for the next tap.
+            order = {one.checksum: place for place, one in enumerate(scans)}
+            in_place = sorted(self.found.scans, key=lambda one: order.get(one.checksum, len(order)))
+            self.found, self.starts = replace(self.found, scans=in_place), starts
 
     @action
     def cancel(self, job: int) -> None:

@@ -38,6 +38,10 @@ def cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
     known = [for_learning(model.home, row) for row in rows]
     known = [replace(photo, cultivar=seen[photo.digest]) for photo in known if photo.digest in seen]
     by_checksum = {photo.checksum: photo for photo in known}
+    cut_from: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        if row.scan:
+            cut_from[row.scan].append(row.checksum)
     by_plant: dict[PlantKey | None, list[Photo]] = defaultdict(list)
     for photo in known:
         by_plant[photo.plant_key].append(photo)
@@ -47,9 +51,16 @@ def cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:
         """No stage has the id 0, so one that is new here is new to the model too."""
         return alias(stages.find(entry.stage) or 0) if entry.stage else None
 
+    def forms_of(entry: Entry) -> list[str]:
+        """Its leaves may have been learned in their scan, or one by one."""
+        scan = [entry.scan.checksum] if entry.scan else []
+        return [entry.checksum, *scan, *cut_from.get(entry.checksum, [])]
+
     def case(entries: list[Entry]) -> "Case":
         first = entries[0]
-        own = [by_checksum[entry.checksum] for entry in entries if entry.checksum in by_checksum]
+        own = [
+            by_checksum[key] for entry in entries for key in forms_of(entry) if key in by_checksum
+        ]
         plants = [photo.plant_key for photo in own]
         # With no trial named, it may be the plant of that name and cultivar in any of them.
         possible = [first.trial] if first.trial else trials

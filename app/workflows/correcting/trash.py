@@ -91,8 +91,7 @@ def empty(home: Home, collection: int) -> None:
     with home.files_lock():
         with home.db.write() as session:
             bring_back_found(home, session, collection)
-            trashed = delete(Photo).filter_by(collection_id=collection)
-            trashed = trashed.where(Photo.removal_id.is_not(None))
-            leftovers.let_go(session, "photo", session.scalars(trashed.returning(Photo.checksum)))
+            is_trashed = Photo.removal_id.is_not(None)
+            leftovers.delete_photos(session, Photo.collection_id == collection, is_trashed)
             session.execute(delete(Removal).filter_by(collection_id=collection))
         leftovers.sweep_photos(home)

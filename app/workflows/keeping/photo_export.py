@@ -16,7 +16,7 @@ from unic.accessions import Accession
 from unic.errors import UnicError
 from unic.files.photos import PHOTO_SUFFIXES
 from unic.files.staging import staged
-from unic.intake.paths import ACCESSIONS, OUTLINES
+from unic.intake.paths import ACCESSIONS, OUTLINES, SCANS
 from unic.progress import Progress, Step, quiet
 from unic.task import digest_of
 
@@ -40,7 +40,7 @@ def labels(home: Home, collection: int) -> tuple[list[Photo], Table]:
         photos = photos_where(session, live(collection))
     rows = [
         (
-            _file(photo),
+            _file(photo.checksum, photo.name),
             cultivars[photo.cultivar_id],
             stages.get(photo.stage_id),
             photo.plant,
@@ -67,8 +67,11 @@ def export(home: Home, collection: int, folder: Path, progress: Progress = quiet
         (draft / "photos").mkdir(parents=True)
         for done, photo in enumerate(photos):
             progress(Step("Copying photos", done, len(photos)))
-            shutil.copyfile(home.photos.path(photo.checksum), draft / _file(photo))
+            shutil.copyfile(
+                home.photos.path(photo.checksum), draft / _file(photo.checksum, photo.name)
+            )
         tables.write([sheet], draft / "labels.csv")
+        _export_scans(home, photos, draft)
         if outlines := _outlines(home, photos):
             (draft / OUTLINES).write_text(json.dumps(outlines))
         records = _records(home, collection)
@@ -76,6 +79,19 @@ def export(home: Home, collection: int, folder: Path, progress: Progress = quiet
             text = json.dumps(records, ensure_ascii=False, default=vars)
             (draft / ACCESSIONS).write_text(text, encoding="utf-8")
     return len(photos)
+
+
+def _export_scans(home: Home, photos: list[Photo], folder: Path) -> None:
+    """Those that leaves were cut from. A leaf is exported even if its scan has been lost."""
+    leaves: dict[str, list[str]] = {}
+    for photo in photos:
+        if photo.scan and (stored := home.photos.path(photo.scan)).exists():
+            file = _file(photo.scan, photo.name.rpartition(",")[0])
+            if file not in leaves:
+                shutil.copyfile(stored, folder / file)
+            leaves.setdefault(file, []).append(photo.checksum)
+    if leaves:
+        (folder / SCANS).write_text(json.dumps(leaves))
 
 
 def _records(home: Home, collection: int) -> dict[str, Accession]:
@@ -91,6 +107,6 @@ def _outlines(home: Home, photos: list[Photo]) -> dict[str, Any]:
     return {checksum: one.as_json() for checksum, one in found.items() if one} | chosen
 
 
-def _file(photo: Photo) -> str:
-    suffix = PurePosixPath(photo.name).suffix.lower()
-    return f"photos/{photo.checksum[:20]}{suffix if suffix in PHOTO_SUFFIXES else ''}"
+def _file(checksum: str, name: str) -> str:
+    suffix = PurePosixPath(name).suffix.lower()
+    return f"photos/{checksum[:20]}{suffix if suffix in PHOTO_SUFFIXES else ''}"

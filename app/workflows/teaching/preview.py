@@ -21,7 +21,7 @@ from app.workflows.correcting import trash
 from storage.schema import Cultivar, Photo, Stage
 from unic import intake
 from unic.errors import Cancelled, UnicError
-from unic.intake import Entry, Intake, LeftOut, Options
+from unic.intake import Entry, Intake, LeftOut, Options, Scan
 from unic.names import name_key, natural_key, some
 from unic.progress import Progress, quiet
 
@@ -69,7 +69,8 @@ class Preview:
 
     @property
     def size(self) -> int:
-        return sum(entry.size for entry in self.entries)
+        scans = sum(scan.size for scan in scans_of(self.entries))
+        return sum(entry.size for entry in self.entries) + scans
 
     @property
     def to_learn(self) -> int:
@@ -140,6 +141,12 @@ def preview(home: Home, collection: int, found: Intake) -> Preview:
 def compare(session: Session, collection: int, found: Intake) -> Preview:
     """Each stage's unknown cultivars make a VC task, and its known ones an HC task."""
     entries, updates, left_out, warnings = _lacking(session, collection, found.entries)
+    entries, twice = _without_known_scans(session, collection, entries)
+    if held_back := [scan.name for scan in found.scans if scan.held_back]:
+        warnings.append(
+            f"Held back, as the leaves and the rows do not pair up: {some(held_back, 10)}. Correct "
+            "the sheet, or the outlines under Teach in the app."
+        )
     taught = timeline(session, collection).taught if collection != NO_COLLECTION else {}
     active, cultivars = active_version(session, collection), Names(session, Cultivar, collection)
     learned = {cultivars[cultivars.present(id)] for id in (active.cultivars if active else ())}
@@ -186,7 +193,7 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
         entries=entries,
         tasks=tasks,
         stages=stages,
-        left_out=found.left_out + left_out,
+        left_out=found.left_out + left_out + twice,
         warnings=found.notes + warnings,
         updates=updates,
         waiting=waiting,
@@ -239,6 +246,33 @@ def _lacking(
             "To change it, relabel them or apply a corrected sheet."
         )
     return [entry for entry in entries if entry.checksum not in held], updates, repeats, warnings
+
+
+def scans_of(entries: Sequence[Entry]) -> list[Scan]:
+    """Those that the entries were cut from, which are stored with them."""
+    return list({entry.scan.checksum: entry.scan for entry in entries if entry.scan}.values())
+
+
+def _without_known_scans(
+    session: Session, collection: int, entries: list[Entry]
+) -> tuple[list[Entry], list[LeftOut]]:
+    """A scan that is here in another form would have its leaves learned twice."""
+    stored = select(Photo.checksum, Photo.scan, Photo.name).where(live(collection))
+    rows = session.execute(stored).all()
+    whole, divided = {row.checksum for row in rows}, {row.scan for row in rows}
+    leaves = {(row.scan, row.name) for row in rows}  # Other outlines would give other files.
+    new, twice = [], []
+    for entry in entries:
+        if entry.checksum in divided or (
+            entry.scan and (entry.scan.checksum, entry.name) in leaves
+        ):
+            twice.append(LeftOut(entry.name, "it is in the collection already, leaf by leaf"))
+        elif entry.scan and entry.scan.checksum in whole:
+            reason = "its scan is in the collection already as one photo; remove that first"
+            twice.append(LeftOut(entry.name, reason))
+        else:
+            new.append(entry)
+    return new, twice
 
 
 def _pairs(entries: Sequence[Entry]) -> Pairs:

@@ -25,10 +25,10 @@ from app.records.queries import active_version, chosen_outlines, touch
 from app.records.recipes import Recipe
 from app.workflows import collections
 from app.workflows.correcting import trash
-from app.workflows.teaching.preview import NO_COLLECTION, Preview, compare
+from app.workflows.teaching.preview import NO_COLLECTION, Preview, compare, scans_of
 from storage.schema import Cultivar, Job, Photo, Stage, Task
 from unic.errors import UnicError
-from unic.intake import Entry, Intake
+from unic.intake import Entry, Intake, Scan
 from unic.names import clean_name
 from unic.progress import Progress, Step, quiet
 
@@ -74,15 +74,18 @@ def add(
     # With a connection open, SQLite can still be read should the photos fill the disk.
     with home.files_lock(), home.db.engine.connect():
         require_records(home)
-        checksums = [entry.checksum for entry in found.entries]
+        files: list[Entry | Scan] = [*found.entries, *scans_of(found.entries)]
+        checksums = [file.checksum for file in files]
         try:
             leftovers.expect_photos(home, checksums)
-            _store(home, found.entries, progress)
+            _store(home, files, progress)
             with home.db.write() as session:
                 if along:
                     along(session)
-                leftovers.claim(session, "photo", checksums)
-                return _register(session, to, found)
+                collection, added = _register(session, to, found)
+                recorded = set(session.scalars(leftovers.RECORDED))
+                leftovers.claim(session, "photo", recorded.intersection(checksums))
+                return collection, added
         except Exception:
             with suppress(OSError, OperationalError):
                 leftovers.sweep_photos(home)
@@ -97,8 +100,10 @@ def record(
     trashed = select(Photo.checksum, Photo.id).filter_by(collection_id=collection)
     old = dict(session.execute(trashed.where(Photo.removal_id.is_not(None))).all())
     chosen = chosen_outlines(session, collection)
-    for id in (old[entry.checksum] for entry in entries if entry.checksum in old):
-        session.execute(delete(Photo).filter_by(id=id))
+    cut_from: dict[str, str | None] = {}
+    for checksum in (entry.checksum for entry in entries if entry.checksum in old):
+        gone = delete(Photo).filter_by(id=old[checksum]).returning(Photo.scan)
+        cut_from[checksum] = session.scalar(gone)
     rows = []
     for entry in entries:
         outlines = entry.outlines or chosen.get(entry.checksum)
@@ -112,6 +117,7 @@ def record(
             "plant": entry.plant,
             "scale": entry.scale,
             "columns": dict(entry.columns),
+            "scan": cut_from.get(entry.checksum) or (entry.scan and entry.scan.checksum),
             "split": entry.split,
             "task_id": task,
             "outlines": outlines and outlines.as_json(),
@@ -184,7 +190,7 @@ def _under_way(session: Session, collection: int, plan: Plan, rebuild: bool) -> 
     return None
 
 
-def _store(home: Home, entries: Sequence[Entry], progress: Progress) -> None:
+def _store(home: Home, entries: Sequence[Entry | Scan], progress: Progress) -> None:
     """Photos that are known already are stored too, which mends any that were lost."""
     needed = sum(entry.size for entry in entries if not home.photos.path(entry.checksum).exists())
     if needed > (free := shutil.disk_usage(home.root).free):

@@ -48,8 +48,10 @@ def _entry(page: Page, row: Row, options: Options) -> Entry:
         plant=plant,
         trial=trial,
         split=row.split or "train",
+        outlines=page.outlines,
         scale=row.scale,
         columns=row.columns,
+        scan=page.scan,
     )
 
 

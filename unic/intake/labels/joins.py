@@ -46,6 +46,10 @@ class Join:
             if rows[0] in column.values and not (column.role in LABELS and _other(column, rows))
         }
 
+    def disputed(self, column: Fact) -> list[str]:
+        """The photos whose rows differ in a column."""
+        return [photo for photo, rows in self.rows.items() if _other(column, rows)]
+
     def without_conflicts(self, sheet: Sheet, remarks: Remarks) -> "Join":
         """In the order of the rows, and without the photos that they give several labels."""
         labels = [one for one in sheet.columns if one.role in LABELS]

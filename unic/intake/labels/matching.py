@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from unic.intake.labels import joins
+from unic.intake.labels import joins, positions
 from unic.intake.labels.columns import Sheet
 from unic.intake.labels.headings import headed
 from unic.intake.labels.ids import PathIndex, Spot, id_key
@@ -38,10 +38,14 @@ def match(
     files = [
         joins.by_file(column, sheet.rows, *indexes)
         for column in sheet.columns
-        if column.role == "file" or (not chosen and column.role == "none" and _has_files(column))
+        if column.role == "file" or (not chosen and _may_name_files(column, sheet))
     ]
     found = _Matching(sheet, below or photos, paths, chosen, files).result()
     return replace(found, among=len(below or photos))
+
+
+def _may_name_files(column: Fact, sheet: Sheet) -> bool:
+    return column.role == "none" and (_has_files(column) or positions.names_scans(column, sheet))
 
 
 def _has_files(column: Fact) -> bool:

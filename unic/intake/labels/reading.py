@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from unic.errors import UnicError
-from unic.intake.labels import doubts, roles
+from unic.intake.labels import doubts, positions, roles
 from unic.intake.labels.columns import Sheet
 from unic.intake.labels.folders import OWN, telling_names
 from unic.intake.labels.headings import headed, heading_of
 from unic.intake.labels.ids import id_key
 from unic.intake.labels.joins import Join
 from unic.intake.labels.matching import Match, match
+from unic.intake.labels.positions import Leaf, Positions
 from unic.intake.labels.roles import choice_for
 from unic.intake.questions import WHICH_CULTIVAR, Choice, Question, Unlabelled, choices_of
 from unic.intake.records import LABELS, Fact, Known, LeftOut, Options, Remarks, Row
@@ -45,6 +46,8 @@ class Reading:
     known: Known
     remarks: Remarks
     annotation: str | None = None  # A labelling tool's file, which we cannot read.
+    scans: Positions = field(default_factory=Positions)
+    disputed: dict[str, list[str]] = field(default_factory=dict)  # Photos, by idle column.
     sheets: list[Fact] = field(default_factory=list)
     columns: dict[str, Fact] = field(default_factory=dict)  # Sheets share those of one heading.
     idle: dict[str, Fact] = field(default_factory=dict)  # Those of sheets that are not used.
@@ -89,6 +92,8 @@ class Reading:
 
     def rows(self) -> tuple[list[Fact], list[Row]]:
         """The facts, and the labels that they give. Raises `Question` in place of a guess."""
+        if self.scans.leaves:
+            self._turn_to_leaves()
         chosen = {  # A column of plots that was chosen to join by still gives the plots.
             name: role
             for name, role in self.options.roles.items()
@@ -106,12 +111,31 @@ class Reading:
         self._note_idle_folders(facts)
         by_rows |= self.only_named and bool(self.options.cultivar)
         photos = list(self.places) if by_rows else self.photos
+        photos = photos if self.options.cultivar else self._undisputed(photos, naming)
         accounted = {*photos, *(item.name for item in self.remarks.left_out)}
         used = ", ".join(one.name for one in facts if one.role == "sheet")
         for photo in (photo for photo in self.photos if photo not in accounted):
             self.remarks.leave_out(photo, f"no row of {used} names it")
         rows = zip(photos, roles.labelled(photos, facts, self.places), strict=True)
-        return facts, [replace(row, file=photo) for photo, row in rows]
+        return facts, [_of(photo, row) for photo, row in rows]
+
+    def _turn_to_leaves(self) -> None:
+        """From here on, the leaves of a scan with positions stand among the photos."""
+
+        def spread(fact: Fact) -> Fact:
+            return replace(fact, values=self.scans.spread(fact.values))
+
+        self.photos = self.scans.among(self.photos)
+        self.places = self.scans.spread(self.places)
+        self.paths = list(map(spread, self.paths))
+        self.columns = {name: spread(one) for name, one in self.columns.items()}
+
+    def _undisputed(self, photos: list[str], naming: list[Fact]) -> list[str]:
+        """A column may have become the cultivar only after the rows were compared."""
+        disputed = {photo for one in naming for photo in self.disputed.get(one.name, ())}
+        for photo in (photo for photo in photos if photo in disputed):
+            self.remarks.leave_out(photo, "conflict: its rows give it different cultivars")
+        return [photo for photo in photos if photo not in disputed]
 
     @property
     def _by_folders(self) -> Fact:
@@ -181,10 +205,13 @@ class Reading:
             raise self._about_joins(sheet, [found.best, *found.rivals])
         join = found.best
         self.only_named |= join.is_sure and sum(one.role != "none" for one in sheet.columns) > 1
+        sheet = positions.with_role(sheet, join, self.options)
+        if by_position := sheet.column("position"):
+            join = self.scans.divide(join, by_position, self.remarks)
         overruled = [c for c in sheet.columns if c.role == "cultivar" and self.options.cultivar]
         compared = replace(sheet, columns=[one for one in sheet.columns if one not in overruled])
         join = join.without_conflicts(compared, self.remarks)
-        if not join.rows:
+        if not join.rows and not by_position:
             self.doubts.append(f"“{sheet.name}” has several labels for each plot.")
         joined = {row for rows in join.rows.values() for row in rows}
         self.unjoined.append(replace(sheet, rows=[r for r in sheet.plot_rows if r not in joined]))
@@ -193,8 +220,11 @@ class Reading:
         for one in (*sheet.columns, *(pair for pair in sheet.pairs if pair is join.column)):
             earlier, values = self.columns.get(one.name, Fact("", {})), join.by_photo(one)
             role = earlier.role if one.role == "none" else one.role
+            if one.role == "none":
+                self.disputed.setdefault(one.name, []).extend(join.disputed(one))
             if one is join.column and role in ("none", "file"):
-                groups = len({*values.values()}) < len(values) or headed(one.name) == "plot"
+                files = {photo.scan if isinstance(photo, Leaf) else photo for photo in values}
+                groups = len({*values.values()}) < len(files) or headed(one.name) == "plot"
                 role = "plot" if groups and not sheet.column("plot") else "file"
             shared = {photo: value for photo, value in values.items() if photo in earlier.values}
             if role in LABELS and shared and not _same(shared, earlier):
@@ -349,6 +379,12 @@ class Reading:
             if not repeated and not choice_for(one.name, self.options.roles):
                 note = f"The folders {some(one.distinct)} have no role. Are they stages?"
                 self.remarks.notes.append(note)
+
+
+def _of(photo: str, row: Row) -> Row:
+    if isinstance(photo, Leaf):
+        return replace(row, file=photo.scan, position=photo.position)
+    return replace(row, file=photo)
 
 
 def _has_usual_heading(column: Fact) -> bool:

@@ -10,6 +10,7 @@ from unic.intake.paths import (
     ANNOTATION_SUFFIXES,
     OUTLINES,
     OUTSIDE,
+    SCANS,
     is_photo,
     is_sheet,
     leads_outside,
@@ -48,7 +49,7 @@ class Listing:
             pass
         elif name in self.files:
             remarks.leave_out(name, "another file has the same path")
-        elif is_photo(name) or is_sheet(name) or path.name in (OUTLINES, ACCESSIONS):
+        elif is_photo(name) or is_sheet(name) or path.name in (OUTLINES, ACCESSIONS, SCANS):
             return name
         elif suffix(name) == ".zip":
             remarks.leave_out(name, "a ZIP among other files; add it by itself")

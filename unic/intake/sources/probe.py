@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from unic.errors import UnreadableImage
 from unic.files.photos import checksum
-from unic.intake.records import Remarks
+from unic.intake.records import Remarks, Scan
 from unic.leaves.decoder import decode
 from unic.leaves.pages import pages
+from unic.outlines import Outlines
 from unic.progress import Progress, Step
 
 _BATCH = 64  # bounds the work that is queued, and so the wait after a cancellation
@@ -22,6 +23,8 @@ class Page(NamedTuple):
     path: Path
     checksum: str
     size: int
+    scan: Scan | None = None  # That it is a leaf of.
+    outlines: Outlines | None = None
 
 
 def pages_of(
