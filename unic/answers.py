@@ -1,6 +1,6 @@
 """What a model says of a photo or a plant."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -45,6 +45,9 @@ class Answer:
     untaught: float | None = None  # The probability that it is none of the taught cultivars.
     coverage: float | None = None  # How often such a shortlist holds a taught plant's cultivar.
     more_leaves: int = 0  # Of the same plant, which should settle an uncertain answer.
+    ruled_out: str | None = None  # What the record of `outside` says against what was seen.
+    # The recorded traits that would shorten the shortlist: for each, its names by their values.
+    apart: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     found: Outlines = field(default_factory=Outlines, repr=False, compare=False)
     cutouts: Sequence[bytes] = field(default=(), repr=False, compare=False)  # As seen, in JPEG.
 

@@ -12,7 +12,7 @@ import warnings
 import typer
 
 from app import errors
-from app.cli import answering, correcting, inspecting, keeping, sharing, teaching
+from app.cli import answering, correcting, inspecting, keeping, records, sharing, teaching
 from app.cli.common import legible, say
 from unic.benchmark import cli as bench
 
@@ -23,7 +23,7 @@ command = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for verbs in (teaching, answering, inspecting, correcting, sharing, keeping):
+for verbs in (teaching, answering, inspecting, correcting, records, sharing, keeping):
     command.add_typer(verbs.verbs)
 command.add_typer(bench.verbs, name="bench")
 

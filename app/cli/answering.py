@@ -10,7 +10,7 @@ import typer
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_json, print_table, say, show
 from app.display import words
-from app.display.answers import BADGES, certainty, kind, naming
+from app.display.answers import BADGES, apart, certainty, kind, naming
 from unic.answers import Answer
 from unic.errors import UnicError
 from unic.files.staging import staged
@@ -35,6 +35,10 @@ def identify(
     paths: Annotated[list[Path], typer.Argument(help="Photos, or folders to search through.")],
     one_plant: Annotated[bool, typer.Option("--one-plant", help="Combine the photos.")] = False,
     among: Annotated[list[str] | None, typer.Option(help="A candidate; repeatable.")] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TRAIT=VALUE", help="What you see, as 'flower=white'; repeatable."),
+    ] = None,
     scale: common.Scale = None,
     as_json: common.Json = False,
     out: Out = None,
@@ -45,13 +49,14 @@ def identify(
     from app.workflows.answering import identify as identifying
 
     home, id = open_collection(collection)
+    seen = common.trait_values(where)
     if out:
         tables.check_name(out, also=[".json"])
         home.check_export(out)
     with terminal() as progress:
         files = identifying.search(paths)
         found = identifying.identify(
-            home, id, files, among or (), one_plant, scale=scale, progress=progress
+            home, id, files, among or (), one_plant, scale=scale, progress=progress, where=seen
         )
     _save(found, out)
     if as_json:
@@ -62,6 +67,9 @@ def identify(
     print_table(
         ["File", "Answer", "Name"], [(n, BADGES[kind(a)].words, _words(a)) for n, a in answers]
     )
+    for name, answer in answers:
+        for line in apart(answer):
+            show(f"To separate those of {name}, look at {line}")
     say(*dict.fromkeys(f"Note: {note}" for _, answer in answers for note in answer.notes))
 
 

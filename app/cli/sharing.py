@@ -14,6 +14,9 @@ from unic.progress import terminal
 verbs = typer.Typer()
 Thumbnails = Annotated[bool, typer.Option("--thumbnails", help="Add reference thumbnails.")]
 Backbone = Annotated[bool, typer.Option("--backbone", help="Add the backbone, for offline use.")]
+Traits = Annotated[
+    list[str] | None, typer.Option("--trait", help="Add this part of the records; repeatable.")
+]
 
 
 @verbs.command()
@@ -22,13 +25,15 @@ def export(
     version: common.Version = None,
     thumbnails: Thumbnails = False,
     backbone: Backbone = False,
+    traits: Traits = None,
     collection: common.Collection = None,
 ) -> None:
     """Write a model as one bundle file, without its photos."""
     from app.workflows.keeping import share
     from app.workflows.keeping.share import Packing
 
-    share.export(*open_collection(collection), file, Packing(version, thumbnails, backbone))
+    packing = Packing(version, thumbnails, backbone, traits or ())
+    share.export(*open_collection(collection), file, packing)
     show(f"Wrote {file} ({words.size(file.stat().st_size)}).")
 
 
@@ -56,6 +61,7 @@ def push(
     version: common.Version = None,
     thumbnails: Thumbnails = False,
     backbone: Backbone = False,
+    traits: Traits = None,
     yes: common.Yes = False,
     collection: common.Collection = None,
 ) -> None:
@@ -63,7 +69,8 @@ def push(
     from app.workflows.keeping import share
     from app.workflows.keeping.share import Packing
 
-    (home, id), packing = open_collection(collection), Packing(version, thumbnails, backbone)
+    home, id = open_collection(collection)
+    packing = Packing(version, thumbnails, backbone, traits or ())
     files = share.outgoing(home, id, packing)
     say(*(f"{name} ({words.size(size)})" for name, size in files.items()), share.DISCLOSED)
     common.confirm(f"Send these to {repository}, {'in public' if public else 'privately'}?", yes)

@@ -1,5 +1,6 @@
 """An answer in the words that the page, the terminal, the history and the exports all use."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from unic.answers import Answer
@@ -17,6 +18,7 @@ BADGES = {
     "identified": Badge("good", "✓", "Identified"),
     "uncertain": Badge("doubt", "?", "Not sure"),
     "outside": Badge("bad", "✕", "Not in this trial"),
+    "ruled out": Badge("bad", "✕", "Not what you see"),
     "unknown": Badge("bad", "✕", "Not one of yours"),
     "unreadable": Badge("plain", "!", "Unreadable"),
     "matches": Badge("good", "✓", "Matches"),
@@ -34,6 +36,8 @@ BADGES = {
 
 def kind(answer: Answer) -> str:
     """Its key in `BADGES`."""
+    if answer.ruled_out:
+        return "ruled out"
     return "outside" if answer.outside else answer.verdict
 
 
@@ -59,6 +63,8 @@ def lead(answer: Answer) -> str:
         return answer.reason or " ".join(answer.advice)
     if answer.verdict == "unknown":
         return "Unlike any cultivar here"
+    if answer.outside and answer.ruled_out:
+        return f"Looks like {answer.outside.name}, but its {answer.ruled_out}"
     if answer.outside:
         return f"Looks like {answer.outside.name}, which is not in this trial"
     if answer.verdict == "identified":
@@ -76,6 +82,20 @@ def shortlist_heading(answer: Answer) -> str:
     if not answer.coverage:
         return f"The nearest {count:,}"
     return f"One of these {count:,}, right {round(10 * answer.coverage)} times in 10"
+
+
+def apart(answer: Answer) -> list[str]:
+    """A line for each recorded trait that would shorten the shortlist."""
+    lines = []
+    for trait, groups in answer.apart.items():
+        each = [f"{value} in {_few(names)}" for value, names in groups.items()]
+        rest = "; and others" if len(each) > SPELLED_OUT else ""
+        lines.append(f"{trait}: {'; '.join(each[:SPELLED_OUT])}{rest}.")
+    return lines
+
+
+def _few(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= SPELLED_OUT else f"{len(names):,} of them"
 
 
 def next_step(answer: Answer) -> str:

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.display import answers, drawings, words
+from app.display.side_by_side import side_by_side
 from unic.charts import line_chart
 from unic.names import some
 
@@ -42,6 +43,7 @@ def _inline(jpeg: bytes | None) -> str:
 
 _FILTERS: dict[str, Any] = {
     "inline": _inline,
+    "side_by_side": side_by_side,
     "time": words.local_time,
     "some": some,
     "of": words.count,
@@ -55,6 +57,7 @@ _FILTERS: dict[str, Any] = {
     "lead": answers.lead,
     "shortlisted": answers.shortlisted,
     "shortlist_heading": answers.shortlist_heading,
+    "apart": answers.apart,
     "next_step": answers.next_step,
     "naming": answers.naming,
     "certainty": answers.certainty,

@@ -1,6 +1,6 @@
-"""The small picture that is kept of each stored photo."""
+"""The pictures that are kept of each stored photo: a small one, and its leaf's large one."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,18 +14,22 @@ class Thumbnails:
     def __init__(self, folder: Path, photos: PhotoStore) -> None:
         self.folder, self.photos = folder, photos
 
-    def path(self, checksum: str) -> Path:
-        return self.folder / checksum[:2] / f"{checksum}.jpg"
+    def path(self, checksum: str, variant: str = "") -> Path:
+        name = f"{checksum}.{variant}" if variant else checksum
+        return self.folder / checksum[:2] / f"{name}.jpg"
 
     def get(self, checksum: str) -> bytes | None:
-        """A stored photo's thumbnail, made on first use. None if the photo is lost."""
+        """A stored photo's thumbnail. None if the photo is lost."""
         from app.display.pictures import picture
 
-        path = self.path(checksum)
+        return self.kept(self.path(checksum), lambda: picture(self.photos.path(checksum)))
+
+    def kept(self, path: Path, make: Callable[[], bytes | None]) -> bytes | None:
+        """The JPEG at one of its paths, which is made on first use."""
         with suppress(OSError):
             if (kept := path.read_bytes()).endswith(_JPEG_END):
                 return kept
-        if made := picture(self.photos.path(checksum)):
+        if made := make():
             with suppress(OSError), staged(path, durable=False) as draft:
                 draft.write_bytes(made)
         return made
@@ -35,5 +39,5 @@ class Thumbnails:
 
     def keep_only(self, checksums: Container[str]) -> None:
         for file in self.folder.glob("*/*.jpg"):
-            if file.stem not in checksums:
+            if file.name.partition(".")[0] not in checksums:
                 file.unlink(missing_ok=True)

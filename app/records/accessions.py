@@ -1,7 +1,7 @@
 """Each cultivar's record: its traits, its synonyms, and the variety that it is marked as."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -28,6 +28,19 @@ def every(session: Session, collection: int) -> dict[str, Accession]:
         for row in rows
         if not row.alias_of
     }
+
+
+def to_send(
+    session: Session, collection: int, names: Collection[str], traits: Collection[str]
+) -> dict[str, Accession]:
+    """The records of some cultivars, with only the given traits, since others may be pedigrees."""
+    recorded, sent = every(session, collection), {}
+    for name in (name for name in names if name in recorded):
+        own = recorded[name]
+        shown = {heading: value for heading, value in own.traits.items() if heading in traits}
+        if (accession := Accession(shown, own.synonyms, own.variety)) != Accession():
+            sent[name] = accession
+    return sent
 
 
 def traits_by_id(session: Session, collection: int) -> dict[int, Traits]:

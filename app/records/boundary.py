@@ -4,13 +4,15 @@ A stored version is taught the ids in place of names, so that renaming touches n
 else turns the one into the other.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sqlalchemy.orm import Session
 
 import unic
 from app.home import Home
+from app.records import accessions
 from app.records.names import Names
 from storage.schema import Cultivar, Photo, Stage
 from unic.errors import UnicError
@@ -71,17 +73,22 @@ def to_answer(learner: "Learner", names: dict[int, str]) -> "Learner":
     return learner.renamed({one: names[id_of(one)] for one in learner.cultivars})
 
 
-def outgoing(session: Session, collection: int, manifest: "Manifest") -> "Manifest":
-    """A stored version's manifest, with the present names."""
+def outgoing(
+    session: Session, collection: int, manifest: "Manifest", traits: Collection[str] = ()
+) -> "Manifest":
+    """A stored version's manifest, with the present names, synonyms, marks and these `traits`."""
     cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
-    return manifest.renamed(
+    named = manifest.renamed(
         {one: cultivars[id_of(one)] for one in manifest.cultivars},
         {one: stages[id_of(one)] for one in manifest.stages},
+    )
+    return replace(
+        named, accessions=accessions.to_send(session, collection, named.cultivars, traits)
     )
 
 
 def incoming(session: Session, collection: int, manifest: "Manifest") -> "Manifest":
-    """Another's manifest, as a version of this collection. New names are recorded."""
+    """Another's manifest, as a version of this collection. Its names and records are entered."""
     cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
     ids = {name: cultivars.ensure(name) for name in manifest.cultivars}
     first: dict[int, str] = {}
@@ -90,7 +97,8 @@ def incoming(session: Session, collection: int, manifest: "Manifest") -> "Manife
             raise UnicError(
                 f"The model tells “{first[id]}” from “{name}”, which are one cultivar here."
             )
-    return manifest.renamed(
+    accessions.Register(session, collection).enter(manifest.accessions)
+    return replace(manifest, accessions={}).renamed(
         {name: alias(id) for name, id in ids.items()},
         {name: alias(stages.ensure(name)) for name in manifest.stages},
     )

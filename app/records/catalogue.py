@@ -19,6 +19,10 @@ MOST_STATES = 30  # A column with more values is a number, a measurement or a pe
 MOST_APART = 3  # Traits that are named under a shortlist.
 
 
+class NoneFits(UnicError):
+    """What was seen rules out every candidate."""
+
+
 @dataclass(frozen=True)
 class Catalogue:
     accessions: Mapping[str, Accession]
@@ -112,13 +116,15 @@ class Catalogue:
         fitting = [name for name in names if not self.contradiction(name, seen)]
         if not fitting:
             described = " and ".join(f"{heading} {value}" for heading, value in seen.items())
-            raise UnicError(f"None of the candidates has {described}.")
+            raise NoneFits(f"None of the candidates has {described}.")
         return fitting
 
-    def apart(self, names: Collection[str]) -> dict[str, dict[str, list[str]]]:
+    def apart(
+        self, names: Collection[str], besides: Collection[str] = ()
+    ) -> dict[str, dict[str, list[str]]]:
         """The traits that would rule some of these out: for each, their names by their values."""
         found = {}
-        for heading in self.choices:
+        for heading in (one for one in self.choices if one not in besides):
             groups: dict[frozenset[str], list[str]] = defaultdict(list)
             for name in names:
                 if keys := _keys(self.traits_of(name).get(heading, "")):

@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from app.display.pictures import picture
 from app.home import Home
-from app.records import calibrations, varieties
+from app.records import calibrations, leaf_pictures, varieties
 from app.records.boundary import for_learning, to_answer
 from app.records.damage import remedy
 from app.records.queries import find_version, live, photos_where
@@ -43,14 +43,17 @@ class Model:
         others = [row for row in rows if not besides or row.checksum != besides.checksum]
         return [for_learning(self.home, row) for row in others[:: len(others) // (most + 1) + 1]]
 
-    def references(self, cultivar: str, like: LearnerPhoto | None = None) -> list[bytes]:
-        """Thumbnails of the cultivar's learned leaves nearest to a photo, or its first."""
+    def references(
+        self, cultivar: str, like: LearnerPhoto | None = None, most: int = REFERENCES
+    ) -> list[bytes]:
+        """Pictures of the cultivar's learned leaves nearest to a photo, or its first."""
         home, id = self.home, self.ids.get(cultivar)
         photos = self.taught(cultivar, like, SEARCHED)
         nearest = self.learner.encoder.by_likeness(photos, like) if like else photos
-        found = [home.thumbnails.get(photo.path.name) for photo in nearest[:REFERENCES]]
+        outliner = self.learner.encoder.outliner
+        found = [leaf_pictures.of_stored(home, outliner, photo) for photo in nearest[:most]]
         if not found and id:
-            found = [picture(path) for path in brought(home, self.version, [id])[id]]
+            found = [picture(path) for path in brought(home, self.version, [id])[id][:most]]
         return list(filter(None, found))
 
 

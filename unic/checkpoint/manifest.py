@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
+from unic.accessions import Accession
 from unic.backbone.weights import Origin
 from unic.checkpoint.upgrades import upgraded
 from unic.encoder.pipeline import Pipeline
@@ -38,6 +39,7 @@ class Manifest:
     lessons: list[Lesson]
     calibration: Calibration
     features: Pipeline
+    accessions: dict[str, Accession] = field(default_factory=dict)  # By cultivar, in a bundle.
     checksums: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -53,7 +55,8 @@ class Manifest:
             for lesson in self.lessons
         ]
         names = [cultivars[name] for name in self.cultivars]
-        return dataclasses.replace(self, cultivars=names, lessons=lessons)
+        accessions = {cultivars[name]: one for name, one in self.accessions.items()}
+        return dataclasses.replace(self, cultivars=names, lessons=lessons, accessions=accessions)
 
     def as_json(self) -> str:
         return json.dumps({"unic_format": FORMAT, **vars(self)}, ensure_ascii=False, default=vars)
@@ -88,6 +91,8 @@ def _validate(manifest: Manifest) -> None:
         raise ValueError("its cultivars do not match its tasks")
     if not set(manifest.calibration.covered) <= taught:
         raise ValueError("its calibration covers cultivars that it lacks")
+    if not manifest.accessions.keys() <= set(names):
+        raise ValueError("it has records of cultivars that it lacks")
     if TENSORS not in manifest.checksums or not all(map(MEMBER.fullmatch, manifest.checksums)):
         raise ValueError("its list of files is not that of a model")
     if sha256 is not None and not re.fullmatch("[0-9a-f]{64}", sha256):

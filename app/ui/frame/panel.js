@@ -91,6 +91,7 @@ element.addEventListener("click", (event) => {
 });
 element.addEventListener("keydown", (event) => {
   if (event.key === "Escape") element.querySelector(".veil .row > button:last-child:not(.link)")?.click();
+  if (event.key === "Escape") element.querySelector(".beside :checked")?.click();
   if (event.target.matches(".tap") && STEPS[event.key]) {
     event.preventDefault();
     nudge(event.target, STEPS[event.key]);

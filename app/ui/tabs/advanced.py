@@ -70,6 +70,7 @@ class Advanced(ComparingPage):
             "upgrade": self._upgrade() if overview and overview.plan.upgrade else None,
             "comparing": studies.latest(self.home, self.id, "compare"),
             "comparison": last_comparison(self.home, self.id),
+            "traits": browse.catalogue(self.home, self.id).headings if self.id else [],
             "disclosed": share.DISCLOSED,
         }
 
@@ -115,9 +116,15 @@ class Advanced(ComparingPage):
         self.train()
 
     @action
-    def export(self, version: str, thumbnails: bool = False, backbone: bool = False) -> Path:
+    def export(
+        self,
+        version: str,
+        thumbnails: bool = False,
+        backbone: bool = False,
+        traits: tuple[str, ...] = (),
+    ) -> Path:
         file = self.new_export(f"model-{int(version.removeprefix('v'))}.unic")
-        share.export(self.home, self.id, file, Packing(version, thumbnails, backbone))
+        share.export(self.home, self.id, file, Packing(version, thumbnails, backbone, traits))
         return file
 
     @action
@@ -128,10 +135,11 @@ class Advanced(ComparingPage):
         thumbnails: bool = False,
         backbone: bool = False,
         public: bool = False,
+        traits: tuple[str, ...] = (),
     ) -> None:
         if not repository.strip():
             raise UnicError("Name the repository first, as OWNER/NAME.")
-        packing = Packing(version, thumbnails, backbone)
+        packing = Packing(version, thumbnails, backbone, traits)
         files = share.outgoing(self.home, self.id, packing)
         self.push = Push(repository.strip(), packing, public, files)
 

@@ -1,11 +1,13 @@
 """Identify: photos in, answers and their evidence out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
 import unic
+from app import errors
 from app.display import tables
 from app.records.recipes import Recipe
 from app.ui.filing import FilingPage
@@ -23,6 +25,7 @@ from unic.outlines import Outlines
 ROWS, REMEMBERED = 25, 240
 Column = Literal["photo", "verdict", "cultivar", "probability"]
 Files = Sequence[tuple[str, Path]]
+_PICTURING = ThreadPoolExecutor(1)  # An answer does not wait for its large pictures.
 
 
 class Identify(OutlinePage, FilingPage):
@@ -33,10 +36,15 @@ class Identify(OutlinePage, FilingPage):
     one_plant = False
     scale = ""
     found: Identifications | None = None
-    evidence: Evidence | None = None
+    where: Mapping[str, str] = {}
+    picture: bytes | None = None  # The chosen photo, outlined.
+    evidence: Future[Evidence] | None = None
     chosen = 0
     order: tuple[Column, bool] = ("photo", False)  # And whether it is reversed.
     with_history = False
+
+    def stamp(self) -> object:
+        return self.evidence and self.evidence.done()
 
     def content(self) -> dict[str, Any]:
         generated = collections.get(self.home, self.id).generated
@@ -45,11 +53,23 @@ class Identify(OutlinePage, FilingPage):
             "names": browse.names(self.home, self.id),
             "learned": browse.learned_names(self.home, self.id),
             "among": identify.listed_now(self.home, self.id, self.among),
+            "traits": browse.catalogue(self.home, self.id).choices,
+            **self._evidence(),
             "samples": sample.kept_aside(self.home, self.id) if generated else [],
             "rows": self.paged("rows", self._sorted(), ROWS),
             "past": self.paged("past", past, 8),
             "thumbnail": partial(history.thumbnail, self.home),
         }
+
+    def _evidence(self) -> dict[str, Any]:
+        """The groups of leaves, or what to say in their place."""
+        if not (self.evidence and self.evidence.done()):
+            return {"groups": [], "instead": "Laying your leaf beside the nearest taught ones…"}
+        try:
+            found = self.evidence.result()
+        except Exception as error:  # The answer still stands.
+            return {"groups": [], "instead": errors.explain(error)}
+        return {"groups": [("Yours", found.own), *found.references.items()], "instead": ""}
 
     @property
     def recipe(self) -> Recipe:
@@ -86,6 +106,8 @@ class Identify(OutlinePage, FilingPage):
         among: tuple[str, ...] = (),
         listed: str = "",
         scale: str = "",
+        traits: tuple[str, ...] = (),
+        seen: tuple[str, ...] = (),
     ) -> None:
         """New photos replace the last ones, or join them while all are from one plant."""
         new = [one for one in (files or {}).items() if not is_clutter(PurePath(one[0]))]
@@ -96,22 +118,29 @@ class Identify(OutlinePage, FilingPage):
         every = _joined(self.files if earlier else (), new)
         among = (*among, *filter(str.strip, listed.splitlines()))
         given = among, one_plant, True, self.progress, scale, earlier.entries if earlier else None
-        self.found = identify.identify(self.home, self.id, every, *given)
+        where = {trait: state for trait, state in zip(traits, seen, strict=True) if state}
+        self.found = identify.identify(self.home, self.id, every, *given, where=where)
         self.files, self.one_plant, self.scale = every, one_plant, scale
+        self.where = self.found.where
         self.among, self.starts = tuple(self.found.among), {}
         self.choose(len(self.found.each) - 1 if earlier and new else 0)
 
     @action
     def next_plant(self) -> None:
         self.found = self.filed = None
+        self.where = {}
 
     @action
     def choose(self, row: int) -> None:
         assert self.found
         one, self.chosen, self.filed = self.found.each[row], row, None
-        self.evidence = identify.evidence(self.home, self.id, one.photo, one.answer)
-        if self.evidence.photo:
+        if self.evidence:
+            self.evidence.cancel()
+        self.picture, self.evidence = identify.outlined(one), None
+        if self.picture:
             self.outliner.expect_tap(one.photo)
+            gather = partial(identify.evidence, self.home, self.id, one.photo, one.answer)
+            self.evidence = _PICTURING.submit(gather)
 
     @action
     def why(self) -> None:

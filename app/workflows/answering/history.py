@@ -49,6 +49,7 @@ def _answer(row: Identification, names: Names[Cultivar], groups: dict[int, str])
         [candidate(id) for id in (row.cultivar_id, *doubt["shortlist"])],
         [names[id] for id in doubt["shortlist"]],
         problems=doubt["problems"],
+        ruled_out=doubt.get("ruled_out"),
         coverage=doubt.get("coverage"),
         outside=doubt["outside"] and candidate(doubt["outside"]),
     )

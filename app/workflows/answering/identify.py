@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from app.display.answers import BADGES, certainty, kind, naming
+from app.display.answers import BADGES, apart, certainty, kind, naming
 from app.display.pictures import picture
 from app.display.tables import Cell, Table
 from app.home import Home
@@ -16,6 +16,7 @@ from app.records import leftovers
 from app.records.names import Names
 from app.records.queries import chosen_outlines, find_version
 from app.records.serving import Model, active_model
+from app.workflows.answering.narrowing import Narrowing
 from app.workflows.answering.outlines import choose
 from storage.schema import Cultivar, Identification
 from storage.schema import Photo as StoredPhoto
@@ -30,6 +31,7 @@ from unic.progress import Progress, quiet
 from unic.task import Photo
 
 SHOWN = 3  # Candidates whose reference leaves are shown.
+SHOWN_LEAVES = 6  # Of the photo itself.
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Identifications:
     each: list[Identified]
     together: Answer | None  # If the photos are of one plant.
     among: Mapping[int, str] = field(default_factory=dict)  # The trial's list, by the names' ids.
+    where: Mapping[str, str] = field(default_factory=dict)  # The traits that were seen.
 
     @property
     def readable(self) -> int:
@@ -65,6 +68,7 @@ class Identifications:
                 "model": self.model,
                 "checksum": one.photo.checksum,
                 "among": list(self.among.values()),
+                "where": dict(self.where),
                 **plant,
             }
             for one in self.each
@@ -86,18 +90,20 @@ class Identifications:
             "File": file,
             "Short list": "; ".join(answer.shortlist) if is_listed else "",
             "Leaves": len(answer.leaves),
-            "Notes": answer.reason or " ".join([*answer.advice, *answer.notes]),
+            "Notes": answer.reason or " ".join([*answer.advice, *apart(answer), *answer.notes]),
             "Trial's list": "; ".join(self.among.values()),
             "Model": self.model,
             "Checksum": checksum,
+            "Traits seen": "; ".join(f"{trait}: {value}" for trait, value in self.where.items()),
         }
 
 
 @dataclass(frozen=True)
 class Evidence:
-    photo: bytes | None  # With its leaves outlined.
-    seen: list[bytes]  # Each leaf as the model saw it.
-    references: dict[str, list[bytes]]
+    """Large pictures of leaves."""
+
+    own: list[bytes]
+    references: dict[str, list[bytes]]  # The nearest of each leading candidate.
 
 
 def search(paths: Iterable[Path]) -> list[tuple[str, Path]]:
@@ -122,19 +128,20 @@ def identify(
     progress: Progress = quiet,
     scale: str | None = None,
     again: Mapping[str, int] | None = None,
+    where: Mapping[str, str] | None = None,
 ) -> Identifications:
     """Answer, and add to the history. With `keep`, the files are uploads that must be stored.
 
     Each page of a scan and each photo in a ZIP is answered, and stored since it has no file.
     A photo that is answered `again` changes its entry, which that gives by checksum.
+    `where` has the traits that were seen: a cultivar whose record differs is no candidate.
     """
-    from unic.scoring.photo_answers import answers
-
     if not files:
         raise UnicError("Give at least one photo.")
     stated, model = Scale.parse(scale), active_model(home, collection)
     with home.db.read() as session:
         among, chosen = _candidates(session, model, among), chosen_outlines(session, collection)
+    narrowing = Narrowing.of(model, among, where or {})
     with scratch() as folder:
         found = list(loose.unpacked(files, folder, progress))
         checksums = [_checksum(one.path) for one in found]
@@ -142,7 +149,7 @@ def identify(
             Photo(one.path, checksum=key, outlines=chosen.get(key or ""), scale=stated.of(one.path))
             for one, key in zip(found, checksums, strict=True)
         ]
-        each, together = answers(model.learner, photos, among, progress)
+        each, together = narrowing.answers(photos, progress)
         results = []
         for one, photo, answer in zip(found, photos, each, strict=True):
             if one.problem and answer.reason:
@@ -152,7 +159,9 @@ def identify(
                 photo = replace(photo, path=home.photos.path(str(photo.checksum)))
             results.append(Identified(one.name, photo, answer, id))
     listed = {model.ids[name]: name for name in among}
-    return Identifications(model.version.name, results, together if one_plant else None, listed)
+    return Identifications(
+        model.version.name, results, together if one_plant else None, listed, narrowing.seen
+    )
 
 
 def listed_now(home: Home, collection: int, among: Iterable[int]) -> list[str]:
@@ -167,15 +176,13 @@ def outline(
     home: Home, collection: int, found: Identifications, row: int, outlines: Outlines | None
 ) -> Identifications:
     """The same answers, but with the user's outlines on one photo. They are kept with it."""
-    from unic.scoring.photo_answers import answers
-
     model, each = active_model(home, collection), list(found.each)
     if model.version.name != found.model:
         raise UnicError("Another version has become active. Identify the photo again.")
     photo = replace(each[row].photo, outlines=outlines)
     others = [one.photo for one in each if found.together and one is not each[row]]
-    among = listed_now(home, collection, found.among)
-    [answer, *_], together = answers(model.learner, [photo, *others], among, quiet)
+    narrowing = Narrowing.of(model, listed_now(home, collection, found.among), found.where)
+    [answer, *_], together = narrowing.answers([photo, *others], quiet)
     each[row] = replace(each[row], photo=photo, answer=answer)
     with home.db.write() as session:
         same = {"collection_id": collection, "checksum": photo.checksum}
@@ -193,13 +200,18 @@ def outline(
     return replace(found, each=each, together=found.together and together)
 
 
+def outlined(one: Identified) -> bytes | None:
+    """The photo, with the leaves that were found in it."""
+    return None if one.answer.reason else picture(one.photo.path, 560, one.answer.outlines)
+
+
 def evidence(home: Home, collection: int, photo: Photo, answer: Answer) -> Evidence:
+    """It takes a second or two where the references are shown for the first time."""
+    from app.display.portraits import portraits  # OpenCV is slow to import.
+
     model = active_model(home, collection)
-    if answer.reason or not photo.path.exists():
-        return Evidence(None, [], {})
     return Evidence(
-        picture(photo.path, 560, answer.outlines),
-        list(answer.cutouts),
+        portraits(photo.path, answer.outlines, photo.scale, SHOWN_LEAVES),
         {one.name: model.references(one.cultivar, photo) for one in leading(answer)},
     )
 
@@ -225,6 +237,7 @@ def _verdict(model: Model, answer: Answer) -> dict[str, Any]:
         "doubt": {
             "shortlist": [model.ids[name] for name in answer.shortlist],
             "outside": answer.outside and model.ids[answer.outside.cultivar],
+            "ruled_out": answer.ruled_out,
             "problems": list(answer.problems),
             "coverage": answer.coverage,
         },
@@ -281,6 +294,8 @@ def _describe(answer: Answer) -> dict[str, Any]:
         "candidates": list(map(_candidate, answer.candidates)),
         "variety": answer.candidates[0].variety if answer.candidates else None,
         "outside": answer.outside and _candidate(answer.outside),
+        "ruled_out": answer.ruled_out,
+        "apart": dict(answer.apart),
         "words": naming(answer),
         "shortlist": list(answer.shortlist),
         "coverage": answer.coverage,

@@ -7,15 +7,15 @@ from typing import Any
 
 from app.display import words
 from app.display.answers import BADGES
-from app.display.pictures import picture
 from app.display.tables import Cell, Table
 from app.home import Home
+from app.records import leaf_pictures
 from app.records.saved_parts import SavedFile, SavedFinding, SavedLeftOut, SavedStray
 from app.records.serving import Model, active_model
 from app.workflows import saved_results
 from app.workflows.answering import claims
 from app.workflows.answering.field_map import FieldMap, Placed, field_maps
-from app.workflows.saved_results import PICTURE_SIDE, Album, Filed
+from app.workflows.saved_results import Album, Filed
 from unic.findings import Finding, Stray
 from unic.intake import Entry, Intake, Row
 from unic.intake.labels.joins import FileIndex
@@ -26,6 +26,7 @@ from unic.progress import Progress, Step, quiet
 from unic.task import Photo, plant_key
 
 SHOWN_STRAYS = 6
+SHOWN_LEAVES = 6  # Of a photo with a stray among them.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -247,22 +248,31 @@ def _absent(found: Intake) -> Iterator[_Judged]:
 
 def _evidence(
     model: Model, entries: Sequence[Entry], finding: Finding
-) -> Iterator[tuple[str, list[bytes | None]]]:
+) -> Iterator[tuple[str, list[bytes]]]:
     """The plant's leaves, then those of the claimed cultivar and of the ones that it looks like."""
     doubtful = finding.finding != "matches" or finding.strays
     strays = finding.strays[:SHOWN_STRAYS]
     others = [e for i, e in enumerate(entries) if all(i != one.photo for one in strays)] or entries
-    yield "This plant", [picture(e.path, PICTURE_SIDE) for e in others[: 3 if doubtful else 1]]
+
+    def leaves(entry: Entry, most: int = 1) -> list[bytes]:
+        outliner = model.learner.encoder.outliner
+        return leaf_pictures.of_photo(outliner, _photo(entry), most, small=not doubtful)
+
+    yield "This plant", [leaf for entry in others[: 3 if doubtful else 1] for leaf in leaves(entry)]
     for stray in strays:
         entry = entries[stray.photo]
-        yield f"{entry.name}: {_stray(stray)}", [picture(entry.path, PICTURE_SIDE)]
+        yield f"{entry.name}: {_stray(stray)}", leaves(entry, SHOWN_LEAVES)
     if not doubtful:
         return
-    first, claimed = Photo(entries[0].path, checksum=entries[0].checksum), entries[0].cultivar
-    yield f"Claimed: {claimed}", [*model.references(claimed, first)]
+    first, claimed = _photo(entries[0]), entries[0].cultivar
+    yield f"Claimed: {claimed}", model.references(claimed, first)
     for other in dict.fromkeys([finding.looks_like, *(one.looks_like for one in strays)]):
         if other and other != claimed:
-            yield f"Looks like: {other}", [*model.references(other, first)]
+            yield f"Looks like: {other}", model.references(other, first)
+
+
+def _photo(entry: Entry) -> Photo:
+    return Photo(entry.path, checksum=entry.checksum, outlines=entry.outlines, scale=entry.scale)
 
 
 def _stray(stray: Stray | SavedStray) -> str:

@@ -105,7 +105,7 @@ def find(home: Home, collection: int, least: int = 20) -> Duplicates:
         pairs=pairs,
         cultivars=found.cultivars,
         joins=found.tree(),
-        examples={name: album.keys_of(model.references(name)[:2]) for name in pictured},
+        examples={name: album.keys_of(model.references(name, most=2)) for name in pictured},
         pictures=album,
         notes=notes,
     )

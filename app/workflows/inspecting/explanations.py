@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.display.answers import naming
-from app.display.pictures import picture
+from app.display.portraits import portraits
 from app.display.tables import Table
 from app.home import Home
 from app.records.saved_parts import SavedRange
@@ -162,7 +162,7 @@ def explain(
         answer=naming(asked.answer),
         leaf=AskedLeaf(unit=leaf.unit, values=leaf.traits, outline=_outline(leaf)),
         headings={key: Trait.of(key).heading("mm") for key in comparable},
-        shown=album.keys_of([picture(asked.photo.path, outlines=asked.answer.outlines)]),
+        shown=album.keys_of(portraits(asked.photo.path, asked.answer.outlines, asked.photo.scale)),
         candidates=candidates,
         pictures=album,
         notes=[f"{NO_DUS} The model also sees teeth, veins and texture, which they leave out."],

@@ -1,12 +1,13 @@
 """Models going out and coming in, as bundles or through the Hub."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from app.home import Home
 from app.records import boundary, calibrations, leftovers, lineage
+from app.records.catalogue import Catalogue
 from app.records.damage import require_records
 from app.records.queries import collection_row, find_version, live, photos_where
 from app.records.recipes import Recipe
@@ -21,8 +22,9 @@ from unic.learners import load
 from unic.progress import Progress, quiet
 
 DISCLOSED = (
-    "A model holds the names of its cultivars and stages, and its photos' checksums. It holds no "
-    "photos unless you add thumbnails."
+    "A model holds the names of its cultivars and stages, the cultivars' synonyms, old names and "
+    "“one variety” marks, and its photos' checksums. It holds no photos unless you add thumbnails, "
+    "and no traits but those that you choose."
 )
 
 
@@ -33,6 +35,7 @@ class Packing:
     version: str | None = None
     thumbnails: bool = False
     backbone: bool = False
+    traits: Sequence[str] = ()  # Of the accessions' records.
 
 
 @contextmanager
@@ -58,7 +61,8 @@ def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
         manifest, calibration=calibrations.current(home, version, manifest.calibration)
     )
     with home.db.read() as session:
-        named = boundary.outgoing(session, collection, manifest)
+        traits = list(map(Catalogue.of(session, collection).heading, packing.traits))
+        named = boundary.outgoing(session, collection, manifest, traits)
     needed = Recipe(**version.recipe).pipeline.networks if packing.backbone else []
     networks = {origin.name: weights.fetch(origin.name, origin.sha256) for origin in needed}
     with scratch() as folder:

@@ -14,6 +14,7 @@ ROWS = {
     "phone": "browser:on_a_slow_link",
     "collection": "commands:learning_many",
     "app": "browser:in_a_browser",
+    "records": "browser:among_many_records",
     "grow": "commands:adding_a_few",
     "training": "library:training",
     "scoring": "library:scoring",

@@ -14,8 +14,8 @@ from typing import Any
 
 import torch
 
-from unic.benchmark.speed.bench import Bench, Figure, Row, interleaved, seconds, unseen
-from unic.benchmark.speed.commands import many, small, start
+from unic.benchmark.speed.bench import SMALLEST, Bench, Figure, Row, interleaved, seconds, unseen
+from unic.benchmark.speed.commands import add, many, run, small, start
 
 PANEL = "[role=tabpanel]:visible"
 SLOW_LINK = {
@@ -49,6 +49,35 @@ def in_a_browser(bench: Bench) -> Iterator[Figure]:
         times = {tab.inner_text(): seconds(partial(_open, page, tab)) for tab in (*others, first)}
     detail = ", ".join(f"{tab} {time:.2f}" for tab, time in times.items())
     yield Figure(f"The slowest tab at {size}", max(times.values()), "s", detail)
+
+
+@_needs_playwright
+def among_many_records(bench: Bench) -> Iterator[Figure]:
+    """Neither finding nor narrowing reads the taught photos, so each accession has only one."""
+    photos = bench.photos("recorded", bench.count(2000, least=4), each=1, megapixels=0.004)
+    rows = [
+        f"{photo.path},{photo.cultivar},PI {548000 + number},{('white', 'purple')[number % 2]},"
+        f"{('grey', 'tawny', '')[number % 3]},Region {number % 25},"
+        f"Line {number} x Line {number + 1},Breeder's {number}"
+        for number, photo in enumerate(photos)
+    ]
+    header = "file,cultivar,Accession number,Flower colour,Pubescence,Origin,Pedigree,Synonyms"
+    sheet = bench.folder / "recorded" / "labels.csv"
+    sheet.write_text("\n".join([header, *rows]), encoding="utf-8")
+    add(bench, home := bench.folder / "home-recorded", sheet, **SMALLEST)
+    run(home, "train")
+    with _visiting(home) as (page, _):
+        _identify(page, photos[0].path)
+        page.wait_for_selector(".beside")
+        page.get_by_text("What you see on the plant").click()
+        page.get_by_label("Flower colour").select_option("white")
+        [narrowing] = interleaved([partial(_press, page, "Narrow the answer")], rounds=5)
+        _open(page, page.get_by_role("tab", name="Collection"))
+        page.get_by_label("Find a cultivar").fill(f"PI{548000 + len(photos) - 1}")
+        [finding] = interleaved([partial(_press, page, "Find")], rounds=5)
+    among = f"among {len(photos):,} in the browser"
+    yield Figure(f"Finding an accession by its number {among}", finding, "s", most=1)
+    yield Figure(f"Narrowing an answer by a trait {among}", narrowing, "s", most=1)
 
 
 @_needs_playwright
@@ -121,6 +150,14 @@ def _open(page: Any, tab: Any) -> None:
     place = page.locator("[data-place]").get_attribute("data-place")
     tab.click()
     page.wait_for_function(f"document.querySelector('[data-place]').dataset.place != '{place}'")
+
+
+def _press(page: Any, name: str) -> None:
+    """Until the page holds the result."""
+    turn = "document.querySelector('[data-place]').dataset.actions"
+    before = page.evaluate(turn)
+    page.get_by_role("button", name=name, exact=True).click()
+    page.wait_for_function(f"{turn} != '{before}' && !document.body.dataset.busy")
 
 
 def _identify(page: Any, photo: Path) -> float:

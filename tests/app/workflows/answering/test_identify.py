@@ -68,11 +68,14 @@ def test_leaves_of_one_plant_give_one_answer(taught, leaves):
 def test_the_evidence_is_other_leaves_of_each_candidate(taught, leaves):
     [one] = taught.identify(leaves([0], [0])).each
     shown = identify.evidence(*taught.at, one.photo, one.answer)
-    assert shown.photo and len(shown.seen) == 1
+    assert identify.outlined(one) and len(shown.own) == 1
     assert shown.references.keys() == {A, B, C}
     for name, pictures in shown.references.items():
         others = [p.checksum for p in taught.photos(name) if p.checksum != one.photo.checksum]
-        assert len(set(pictures) & set(map(taught.home.thumbnails.get, others))) == 3
+        kept = [
+            file for key in others for file in taught.home.thumbnails.folder.rglob(f"{key}.leaf*")
+        ]
+        assert len(set(pictures) & {file.read_bytes() for file in kept}) == 3
 
 
 def test_uploads_stay_in_the_history_and_can_be_filed_for_the_next_training(
