@@ -15,6 +15,7 @@ from unic.scoring.evidence.leaf_scores import LeafScores
 
 ANOTHER_CROP = rates.log_odds(0.001)  # the evidence of a leaf that is foreign
 LEAST_ELSEWHERE = rates.log_odds(0.2)  # In other conditions a low score may be the camera's doing.
+WHOLLY_UNLIKE = 1.5  # The strangeness beyond `unlike_from` at which the usual fit counts no more.
 UNTESTED = (
     "This model has not been able to test itself, so it only puts the cultivars in order. Teach "
     "it at least two cultivars, with photos of several plants of each."
@@ -108,13 +109,16 @@ class Weighing:
     def fits(self) -> list[Fit]:
         """Those that may describe the plant. If there are two, the more cautious one counts."""
         fitted = self.judge.calibration
-        if self.is_unlike:
-            possible = [fitted.elsewhere]
-        elif self.judge.confounded:  # Its own cultivar may never have been seen in this set-up.
-            possible = [fitted.usual, fitted.elsewhere]
-        else:
-            possible = [fitted.usual]
-        return [fit for fit in possible if fit]
+        if not fitted.usual or not fitted.elsewhere:
+            return [fitted.usual] if fitted.usual else []
+        if self.is_unlike:  # By degrees, since a stranger's own look can pass for another camera.
+            beyond = float(self.leaves.strangeness.mean()) - fitted.unlike_from
+            if beyond >= WHOLLY_UNLIKE:
+                return [fitted.elsewhere]
+            return [fitted.usual.mixed(fitted.elsewhere, beyond / WHOLLY_UNLIKE)]
+        if self.judge.confounded:  # Its own cultivar may never have been seen in this set-up.
+            return [fitted.usual, fitted.elsewhere]
+        return [fitted.usual]
 
     def evidence(self, label: int, leaves: int | None = None) -> float:
         """How much better the leaves fit a cultivar than a stranger's would, as log odds.

@@ -104,7 +104,7 @@ def elsewhere(fit):
 
 @pytest.mark.parametrize(
     ("best", "strangeness", "verdict"),
-    [(0.35, 1, "unknown"), (0.35, 5, "identified"), (0.05, 5, "uncertain")],
+    [(0.35, 1, "unknown"), (0.35, 4.2, "uncertain"), (0.35, 6, "identified"), (0, 6, "uncertain")],
 )
 def test_photographed_otherwise_is_not_the_same_as_not_one_of_yours(
     judge, plant, elsewhere, best, strangeness, verdict
