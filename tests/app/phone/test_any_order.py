@@ -173,6 +173,7 @@ class Sequence:
         if not self.phone.known or self.phone.token != self.token:
             self.phone.is_offline = False
             self.phone.scan(self.laptop, self.token)
+            self.check()  # The account must know of what came, before a restore replaces it.
         with suppress(Killed):
             getattr(self, name)()
         self.seen["kill"] += self.laptop.is_dead
