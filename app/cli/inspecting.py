@@ -37,6 +37,7 @@ def verify(
     trial: common.Trial = None,
     swap: common.Swap = False,
     scale: common.Scale = None,
+    each_leaf: common.EachLeaf = False,
     roles: asking.Roles = None,
     encoding: asking.Encoding = None,
     as_json: common.Json = False,
@@ -49,7 +50,9 @@ def verify(
     from unic.intake import Options
 
     home, id = _opened(collection, out)
-    options = Options(cultivar, stage, trial, swap, scale, asking.roles(roles), encoding)
+    options = Options(
+        cultivar, stage, trial, swap, scale, asking.roles(roles), encoding, each_leaf=each_leaf
+    )
     with _read(partial(preview.read, home, id, path), options) as (found, progress):
         result = verifying.verify(home, id, found, progress)
     _give(home, result, as_json, out)
@@ -68,6 +71,7 @@ def purity(
     stage: common.Stage = None,
     trial: common.Trial = None,
     scale: common.Scale = None,
+    each_leaf: common.EachLeaf = False,
     roles: asking.Roles = None,
     encoding: asking.Encoding = None,
     as_json: common.Json = False,
@@ -82,8 +86,16 @@ def purity(
 
     (home, id), asked = _opened(collection, out), standard_of(standard, acceptance)
     options = Options(
-        cultivar, stage, trial, scale=scale, roles=asking.roles(roles), encoding=encoding
+        cultivar,
+        stage,
+        trial,
+        scale=scale,
+        roles=asking.roles(roles),
+        encoding=encoding,
+        each_leaf=each_leaf,
     )
+    if add_to is not None and each_leaf:
+        raise UnicError("--add-to takes more leaves of known plants, so leave out --each-leaf.")
     if add_to is not None:
         earlier = lot_updates.reopen(home, id, add_to)
         read = partial(lot_updates.read, home, id, earlier, plant, path)

@@ -49,8 +49,8 @@ def covering(measured: int, known: int) -> str:
 def sharing_light(leaves: int) -> str:
     """What qualifies an accuracy for which these leaves were held out, but not their scans."""
     return (
-        f"For {leaves:,} of these only the leaf was held out, and other leaves of its scan were "
-        "learned. Leaves of one scan share its light, so the figure flatters."
+        f"For {leaves:,} of these photos only the leaf was held out, and other leaves of its scan "
+        "were learned. Leaves of one scan share its light, so the figure flatters."
     )
 
 

@@ -202,6 +202,19 @@ def midribs(
 
 
 @verbs.command(cls=Verb)
+def scans(
+    folder: Annotated[Path, typer.Argument(help="Single leaves on white, with their plants.")],
+    scale: Annotated[str | None, typer.Option(help="Theirs, such as 28.42px/cm.")] = None,
+    cache: Cache = None,
+    settings: Settings = None,
+) -> None:
+    """Test leaves that are pasted into scans against their single photos."""
+    from unic.benchmark.field.scans import measure
+
+    measure(folder, scale, assignments(settings), cache)
+
+
+@verbs.command(cls=Verb)
 def speed(
     rows: Annotated[list[str] | None, choice(speed_rows.ROWS)] = None,
     scale: Share = 1,

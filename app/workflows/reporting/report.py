@@ -13,7 +13,7 @@ from app.display import words
 from app.home import Home
 from app.jobs.queue import UNFINISHED
 from app.jobs.work import BACKGROUND
-from app.records import calibrations, varieties
+from app.records import calibrations, scans, varieties
 from app.records.names import Names, stage_order
 from app.records.queries import collection_row, find_version, live
 from app.records.timeline import timeline
@@ -61,6 +61,7 @@ class Report:
     good_for: dict[str, str]  # Sentences by heading.
     comparison: Comparison | None = None
     next: NextPhotos = field(default_factory=NextPhotos)
+    sharing_light: int = 0  # Tested leaves whose scans' other leaves were learned.
     listed = LISTED
 
     @property
@@ -128,6 +129,7 @@ class Report:
             "These leaves are generated: the figures say nothing of real ones.": self.generated,
             "The full report is not ready yet: this is a sample.": not self.version.measured,
             FLATTERS.format(count=f"{leaves:,}"): leaves,
+            words.sharing_light(self.sharing_light): self.sharing_light,
             "The imported model's photos are not here, so these counts leave them out.": (
                 self.version.base_id
             ),
@@ -202,7 +204,9 @@ def report(home: Home, collection: int, version_name: str | None = None) -> Repo
         last_comparison(home, collection),
     )
     with home.db.read() as session:
-        return replace(found, next=next_photos(session, version, found.by_cultivar))
+        ahead = next_photos(session, version, found.by_cultivar)
+        shared = scans.sharing_light(session, collection) & {one.checksum for one in tested}
+    return replace(found, next=ahead, sharing_light=len(shared))
 
 
 def _good_for(home: Home, version: Version) -> dict[str, str]:

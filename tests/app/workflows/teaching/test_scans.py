@@ -5,6 +5,7 @@ import pytest
 from app.records import damage
 from app.workflows.correcting import trash
 from app.workflows.keeping import backup, photo_export
+from app.workflows.reporting.report import report
 from tests.app.station import A, B, write_sheet
 from tests.scans import write_scan
 from unic.files.photos import checksum
@@ -24,7 +25,8 @@ def test_each_leaf_is_counted_and_measured_and_the_figure_says_what_they_share(s
     assert {photo.scale for photo in station.photos()} == {20}
     measured = station.job(job.result["measuring"]).outcome
     assert "of 8 held-out photos" in measured
-    assert "For 8 of these only the leaf was held out" in measured
+    assert (caveat := "For 8 of these photos only the leaf was held out") in measured
+    assert any(caveat in note for note in report(*station.at).notes)
 
 
 def test_a_scan_is_kept_for_as_long_as_one_of_its_leaves(station, scans, tmp_path):
