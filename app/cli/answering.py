@@ -34,6 +34,7 @@ NOTHING: dict[str, Any] = {
 def identify(
     paths: Annotated[list[Path], typer.Argument(help="Photos, or folders to search through.")],
     one_plant: Annotated[bool, typer.Option("--one-plant", help="Combine the photos.")] = False,
+    each_leaf: common.EachLeaf = False,
     among: Annotated[list[str] | None, typer.Option(help="A candidate; repeatable.")] = None,
     where: Annotated[
         list[str] | None,
@@ -56,7 +57,15 @@ def identify(
     with terminal() as progress:
         files = identifying.search(paths)
         found = identifying.identify(
-            home, id, files, among or (), one_plant, scale=scale, progress=progress, where=seen
+            home,
+            id,
+            files,
+            among or (),
+            one_plant,
+            scale=scale,
+            progress=progress,
+            where=seen,
+            each_leaf=each_leaf,
         )
     _save(found, out)
     if as_json:

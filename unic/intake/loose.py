@@ -22,7 +22,7 @@ class Loose(NamedTuple):
     path: Path
     unpacked: bool = False  # Whether it lies under `scratch`, as a page, a leaf or a ZIP's member.
     problem: str | None = None  # Why its pages cannot be read.
-    outlines: Outlines | None = None  # Of a scan's leaf, if they are not to be found.
+    outlines: Outlines | None = None  # If they are not to be found.
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -57,13 +57,14 @@ def leaf_by_leaf(
     for done, photo in enumerate(photos):
         progress(Step("Finding leaves", done, len(photos)))
         try:
-            outlines = scans.in_reading_order(scans.outlines_of(photo.path, progress))
+            outlines = photo.outlines or scans.outlines_of(photo.path, progress)
         except UnreadableImage:  # Its answer will say why.
             outlines = Outlines()
         if len(outlines.polygons) < 2:
             yield photo
             continue
-        for number, leaf in enumerate(scans.leaf_files(photo.path, outlines, scratch), 1):
+        leaves = scans.leaf_files(photo.path, scans.in_reading_order(outlines), scratch)
+        for number, leaf in enumerate(leaves, 1):
             name = f"{Leaf.of(photo.name, number)}{leaf.path.suffix}"
             yield Loose(name, leaf.path, unpacked=True, outlines=leaf.outlines)
 

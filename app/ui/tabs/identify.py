@@ -34,6 +34,7 @@ class Identify(OutlinePage, FilingPage):
     files: Files = ()
     among: tuple[int, ...] = ()
     one_plant = False
+    each_leaf = False
     scale = ""
     found: Identifications | None = None
     where: Mapping[str, str] = {}
@@ -103,6 +104,7 @@ class Identify(OutlinePage, FilingPage):
         files: Uploads | None = None,
         sample_leaf: int | None = None,
         one_plant: bool = False,
+        each_leaf: bool = False,
         among: tuple[str, ...] = (),
         listed: str = "",
         scale: str = "",
@@ -119,9 +121,11 @@ class Identify(OutlinePage, FilingPage):
         among = (*among, *filter(str.strip, listed.splitlines()))
         given = among, one_plant, True, self.progress, scale, earlier.entries if earlier else None
         where = {trait: state for trait, state in zip(traits, seen, strict=True) if state}
-        self.found = identify.identify(self.home, self.id, every, *given, where=where)
+        self.found = identify.identify(
+            self.home, self.id, every, *given, where=where, each_leaf=each_leaf
+        )
         self.files, self.one_plant, self.scale = every, one_plant, scale
-        self.where = self.found.where
+        self.where, self.each_leaf = self.found.where, each_leaf
         self.among, self.starts = tuple(self.found.among), {}
         self.choose(len(self.found.each) - 1 if earlier and new else 0)
 

@@ -129,26 +129,29 @@ def identify(
     scale: str | None = None,
     again: Mapping[str, int] | None = None,
     where: Mapping[str, str] | None = None,
+    each_leaf: bool = False,
 ) -> Identifications:
     """Answer, and add to the history. With `keep`, the files are uploads that must be stored.
 
     Each page of a scan and each photo in a ZIP is answered, and stored since it has no file.
     A photo that is answered `again` changes its entry, which that gives by checksum.
     `where` has the traits that were seen: a cultivar whose record differs is no candidate.
+    With `each_leaf`, every leaf of a photo is a plant, and is answered and stored by itself.
     """
     if not files:
         raise UnicError("Give at least one photo.")
+    if one_plant and each_leaf:
+        raise UnicError("The leaves are from one plant, or each from its own. Choose one of them.")
     stated, model = Scale.parse(scale), active_model(home, collection)
     with home.db.read() as session:
         among, chosen = _candidates(session, model, among), chosen_outlines(session, collection)
     narrowing = Narrowing.of(model, among, where or {})
     with scratch() as folder:
         found = list(loose.unpacked(files, folder, progress))
-        checksums = [_checksum(one.path) for one in found]
-        photos = [
-            Photo(one.path, checksum=key, outlines=chosen.get(key or ""), scale=stated.of(one.path))
-            for one, key in zip(found, checksums, strict=True)
-        ]
+        if each_leaf:
+            found = [one._replace(outlines=chosen.get(_checksum(one.path) or "")) for one in found]
+            found = list(loose.leaf_by_leaf(found, folder, progress))
+        photos = [_photo_of(one, chosen, stated) for one in found]
         each, together = narrowing.answers(photos, progress)
         results = []
         for one, photo, answer in zip(found, photos, each, strict=True):
@@ -247,6 +250,12 @@ def _verdict(model: Model, answer: Answer) -> dict[str, Any]:
 def _printable(name: str) -> str:
     """A file's name need not be valid text."""
     return name.encode(errors="replace").decode()
+
+
+def _photo_of(file: loose.Loose, chosen: Mapping[str, Outlines], stated: Scale) -> Photo:
+    key = _checksum(file.path)
+    outlines = chosen.get(key or "", file.outlines)
+    return Photo(file.path, checksum=key, outlines=outlines, scale=stated.of(file.path))
 
 
 def _checksum(path: Path) -> str | None:

@@ -2,7 +2,7 @@ import pytest
 
 from app.records.serving import active_model
 from app.workflows.answering import claims
-from tests.app.station import A, C
+from tests.app.station import A, B, C
 from tests.scans import write_scan
 
 
@@ -11,6 +11,15 @@ def lot(tmp_path):
     """Five leaves under the tag A, of which the fourth is B's."""
     write_scan(tmp_path / "Lot" / A / "scan.png", [0, 0, 0, 1, 0], first=30)
     return tmp_path / "Lot"
+
+
+def test_identify_answers_each_leaf_in_reading_order(unic, taught, lot):
+    (lot / "broken.jpg").write_text("no photo")
+    *leaves, broken = unic("identify", lot, "--each-leaf", "--json")
+    assert [leaf["cultivar"] for leaf in leaves] == [A, A, A, B, A]
+    assert leaves[3]["file"].endswith("scan.png, leaf 4.png")
+    assert broken["verdict"] == "unreadable"
+    assert "Choose one" in str(unic("identify", lot, "--each-leaf", "--one-plant", fails=True))
 
 
 def test_verify_and_purity_judge_each_leaf_as_a_plant(unic, taught, lot):

@@ -39,3 +39,8 @@ def test_scans_of_several_accessions_are_taught_by_position(visitor, three, tmp_
     visitor.tick("Each leaf of a scan is a plant of its own")
     visitor.choose("Choose a folder", tmp_path / "More")
     visitor.sees("3 new photos in More")
+
+    visitor.tab("Identify")
+    visitor.tick("Each leaf of a scan is a plant of its own")
+    visitor.choose("Choose photos", source / "first.png")
+    visitor.sees("first.png, leaf 4.png")
