@@ -66,18 +66,23 @@ def among_many_records(bench: Bench) -> Iterator[Figure]:
     sheet.write_text("\n".join([header, *rows]), encoding="utf-8")
     add(bench, home := bench.folder / "home-recorded", sheet, **SMALLEST)
     run(home, "train")
-    with _visiting(home) as (page, _):
+    with _visiting(home) as (page, server):
+
+        def pressing(button: str, work: str) -> Figure:
+            rounds, before = 5, _used_by(server)
+            [taken] = interleaved([partial(_press, page, button)], rounds)
+            used = (_used_by(server) - before) / (rounds + 1)  # One more warms up.
+            work = f"{work}, among {len(photos):,} in the browser"
+            return Figure(work, taken, "s", f"{used:.2f} s of the server's processor", most=1)
+
         _identify(page, photos[0].path)
         page.wait_for_selector(".beside")
         page.get_by_text("What you see on the plant").click()
         page.get_by_label("Flower colour").select_option("white")
-        [narrowing] = interleaved([partial(_press, page, "Narrow the answer")], rounds=5)
+        yield pressing("Narrow the answer", "Narrowing an answer by a trait")
         _open(page, page.get_by_role("tab", name="Collection"))
         page.get_by_label("Find a cultivar").fill(f"PI{548000 + len(photos) - 1}")
-        [finding] = interleaved([partial(_press, page, "Find")], rounds=5)
-    among = f"among {len(photos):,} in the browser"
-    yield Figure(f"Finding an accession by its number {among}", finding, "s", most=1)
-    yield Figure(f"Narrowing an answer by a trait {among}", narrowing, "s", most=1)
+        yield pressing("Find", "Finding an accession by its number")
 
 
 @_needs_playwright
