@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC
 from functools import cache
 from pathlib import Path
@@ -34,7 +34,7 @@ from unic.outlines import Outlines
 Json = dict[str, Any]
 Form = TypeVar("Form")
 Share = Annotated[float, Field(ge=0, le=1)]
-# The only columns that leave the laptop are those that say what is printed on a plot's label.
+# Of a sheet's columns, only those that say what is printed on a plot's label leave the laptop.
 _LABEL_HEADING = re.compile(r"bar.?code|\bqr|label|eti[kq]|étiq|条形?码", re.IGNORECASE)
 
 
@@ -60,6 +60,11 @@ class Asked:
 
     def parsed(self, form: type[Form]) -> Form:
         return _adapter(form).validate_python(self.query)
+
+    @property
+    def seen(self) -> dict[str, str]:
+        """The traits of the plant that is being identified."""
+        return _adapter(dict[str, str]).validate_json(self.query.get("seen") or "{}")
 
     @property
     def walked(self) -> Walked | None:
@@ -94,6 +99,7 @@ def state(asked: Asked) -> Json:
         "seconds_left": (asked.given.expires - now()).total_seconds(),
         "has_model": bool(plan.active),
         "can_outline": plan.recipe.pipeline.finder == "segmenter",
+        "traits": plants.field_traits(home, collection),
         "sheets_mark": every_sheet(asked)["mark"],
         "walks": [_walk(one) for one in listed],
         "plots": _plots(walked),
@@ -139,7 +145,8 @@ def shot(asked: Asked, photo: Path) -> Json:
 
 def identify(asked: Asked, photo: Path) -> Json:
     plant, key = asked.value("plant", Uid), asked.value("key", Uid)
-    return _identified(*plants.add_shot(asked.home, asked.collection, plant, key, photo))
+    looked, answer = plants.add_shot(asked.home, asked.collection, plant, key, photo, asked.seen)
+    return _identified(asked, looked, answer)
 
 
 def outline(asked: Asked) -> Json:
@@ -147,7 +154,9 @@ def outline(asked: Asked) -> Json:
     home, collection = asked.home, asked.collection
     if plant := asked.value("plant", Uid | None):
         photo = plants.photo_of(home, collection, plant, asked.value("checksum", str))
-        return _identified(*plants.choose(home, collection, plant, photo, _chosen(asked, photo)))
+        chosen = _chosen(asked, photo)
+        looked, answer = plants.choose(home, collection, plant, photo, chosen, asked.seen)
+        return _identified(asked, looked, answer)
     stored = shots.named(home, collection, asked.value("key", Uid))
     chosen = _chosen(asked, leaves.photo_of(home, stored))
     return _looked(leaves.choose(home, collection, stored.id, chosen))
@@ -242,7 +251,10 @@ def _looked(looked: Looked) -> Json:
     }
 
 
-def _identified(looked: Looked, answer: Answer) -> Json:
+def _identified(asked: Asked, looked: Looked, answer: Answer) -> Json:
     said = answers.BADGES[answers.kind(answer)]._asdict()
-    said |= {"reason": answers.statement(answer), "more": answers.next_step(answer)}
+    in_the_field = asked.admitted.field_traits or []
+    apart = {trait: groups for trait, groups in answer.apart.items() if trait in in_the_field}
+    more = [*answers.apart(replace(answer, apart=apart)), answers.next_step(answer)]
+    said |= {"reason": answers.statement(answer), "more": " ".join(more).strip()}
     return _looked(looked) | {"said": said}

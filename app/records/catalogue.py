@@ -19,10 +19,6 @@ MOST_STATES = 30  # A column with more values is a number, a measurement or a pe
 MOST_APART = 3  # Traits that are named under a shortlist.
 
 
-class NoneFits(UnicError):
-    """What was seen rules out every candidate."""
-
-
 @dataclass(frozen=True)
 class Catalogue:
     accessions: Mapping[str, Accession]
@@ -113,11 +109,7 @@ class Catalogue:
         return None
 
     def narrowed(self, names: Iterable[str], seen: Traits) -> list[str]:
-        fitting = [name for name in names if not self.contradiction(name, seen)]
-        if not fitting:
-            described = " and ".join(f"{heading} {value}" for heading, value in seen.items())
-            raise NoneFits(f"None of the candidates has {described}.")
-        return fitting
+        return [name for name in names if not self.contradiction(name, seen)]
 
     def apart(
         self, names: Collection[str], besides: Collection[str] = ()

@@ -127,12 +127,13 @@ const outbox = {
     return true;
   },
 
-  async sendShot({ key, route, claim, plant }) {
+  async sendShot({ key, route, claim, plant, seen }) {
     const photo = await store.get(`photo ${key}`);
     if (!photo) return this.write(this.without(key)); // Removed in another tab, or it made room.
     try {
-      const { notice, ...reply } = await laptop.ask(route, { ...claim, plant, key }, photo);
+      const { notice, ...reply } = await laptop.ask(route, { ...claim, plant, key, seen }, photo);
       if (notice) tell(notice);
+      if (this.shots.get(key)?.seen !== seen) return; // The traits have changed, so it goes again.
       await this.update(key, { ...reply, isSent: true, heard: Date.now() });
     } catch (error) {
       if (error.status !== 422) throw error;

@@ -69,10 +69,10 @@ function tap({ currentTarget, clientX, clientY, detail: clicks }) {
 }
 
 async function correct(correction) {
-  const { key, plant, checksum } = shownShot();
+  const { key, plant, checksum, seen } = shownShot();
   $("large").setAttribute("aria-busy", true);
   try {
-    const reply = await laptop.ask("outline", { key, plant, checksum, ...correction });
+    const reply = await laptop.ask("outline", { key, plant, checksum, seen, ...correction });
     await outbox.update(key, { ...reply, heard: Date.now() });
     exchange();
   } catch (error) {

@@ -1,17 +1,20 @@
 """Identifying a plant from a phone. Its shots add up, and are kept in the history."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from sqlalchemy import select
 
 import unic
 from app.home import Home
-from app.records.queries import chosen_outlines
+from app.records.catalogue import Catalogue
+from app.records.queries import chosen_outlines, collection_row
 from app.workflows.answering import identify
 from app.workflows.answering.identify import Identifications
 from app.workflows.walking import shots
 from app.workflows.walking.leaves import Looked
 from storage.schema import Identification
+from unic.accessions import Traits
 from unic.answers import Answer
 from unic.errors import UnicError
 from unic.files.photos import checksum
@@ -19,16 +22,24 @@ from unic.leaves.decoder import decode
 from unic.outlines import Outlines
 
 
+def field_traits(home: Home, collection: int) -> dict[str, list[str]]:
+    """Those that the user has marked as visible in the field, with their values."""
+    with home.db.read() as session:
+        if not collection_row(session, collection).field_traits:
+            return {}
+        catalogue = Catalogue.of(session, collection)
+    return {name: own for name, own in catalogue.choices.items() if name in catalogue.field_traits}
+
+
 def add_shot(
-    home: Home, collection: int, plant: str, key: str, file: Path
+    home: Home, collection: int, plant: str, key: str, file: Path, seen: Traits | None = None
 ) -> tuple[Looked, Answer]:
     """What was seen in this shot, and the answer of all its plant's."""
     shots.require_room(home.root, file.stat().st_size)
     decode(file, cover=32)  # Refuses what is no photo.
     own = checksum(file)
-    return _of_shot(
-        _answer(home, collection, plant, {own: (f"phone/{plant}/{key}.jpg", file)}), own
-    )
+    new = {own: (f"phone/{plant}/{key}.jpg", file)}
+    return _of_shot(_answer(home, collection, plant, new, seen or {}), own)
 
 
 def photo_of(home: Home, collection: int, plant: str, own: str) -> unic.Photo:
@@ -41,10 +52,15 @@ def photo_of(home: Home, collection: int, plant: str, own: str) -> unic.Photo:
 
 
 def choose(
-    home: Home, collection: int, plant: str, photo: unic.Photo, chosen: Outlines | None
+    home: Home,
+    collection: int,
+    plant: str,
+    photo: unic.Photo,
+    chosen: Outlines | None,
+    seen: Traits | None = None,
 ) -> tuple[Looked, Answer]:
     """Answer again, with a person's outlines on one shot. With None, those that are found count."""
-    found, own = _answer(home, collection, plant, {}), str(photo.checksum)
+    found, own = _answer(home, collection, plant, {}, seen or {}), str(photo.checksum)
     return _of_shot(identify.outline(home, collection, found, _row(found, own), chosen), own)
 
 
@@ -56,14 +72,21 @@ def _history(home: Home, collection: int, plant: str) -> list[Identification]:
 
 
 def _answer(
-    home: Home, collection: int, plant: str, new: dict[str, tuple[str, Path]]
+    home: Home,
+    collection: int,
+    plant: str,
+    new: dict[str, tuple[str, Path]],
+    seen: Mapping[str, str],
 ) -> Identifications:
     """Of the plant's earlier shots and the `new`, which are names and files by checksum."""
     earlier = _history(home, collection, plant)
     files = {row.checksum: (row.name, home.photos.path(row.checksum)) for row in earlier} | new
     again = {row.checksum: row.id for row in earlier}
+    offered = field_traits(home, collection)  # They may have changed while the shot waited.
+    where = {trait: state for trait, state in seen.items() if state in offered.get(trait, ())}
+    every = list(files.values())
     return identify.identify(
-        home, collection, list(files.values()), one_plant=True, keep=True, again=again
+        home, collection, every, one_plant=True, keep=True, again=again, where=where
     )
 
 

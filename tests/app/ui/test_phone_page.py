@@ -10,6 +10,7 @@ from app.phone import passes
 from app.phone.door import Door
 from app.phone.networks import THIS_COMPUTER
 from app.workflows.answering import history
+from app.workflows.correcting import passports
 from app.workflows.walking import review, shot_files, shots, walks
 from tests.app.phone.handset import add_sheet
 from tests.app.station import A, B, C, Station
@@ -57,6 +58,26 @@ def test_shots_of_one_plant_add_up(phone, leaf):
     phone.is_told("No photo yet")
     phone.shoot(leaf(C))
     phone.is_told(C)
+
+
+def test_what_is_seen_narrows_the_answer_and_only_field_traits_are_sent(phone, taught, leaf):
+    for name, flower, hairs in ((A, "white", "grey"), (B, "purple", "tawny"), (C, "white", "grey")):
+        traits = {"Flower": flower, "Hairs": hairs, "Pedigree": f"Secret {flower}"}
+        passports.edit(*taught.at, name, traits)
+    passports.show_in_the_field(*taught.at, ["Flower", "Hairs"])
+    phone.press("Identify a plant")
+    phone.shoot(leaf(B))
+    phone.is_told(B)
+    phone.page.get_by_label("Flower").select_option("white")
+    phone.is_told(f"Looks like {B}, but its Flower is purple")
+    phone.page.get_by_label("Flower").select_option("purple")
+    phone.page.get_by_label("Hairs").select_option("grey")
+    phone.is_told(f"Looks like {B}, but its Hairs is tawny")
+    phone.has_shots("Sent")
+    assert len(history.recent(*taught.at, 9)) == 1
+    assert "Secret" not in phone.kept and "Pedigree" not in phone.kept
+    phone.press("Next plant")
+    expect(phone.page.get_by_label("Flower")).to_have_value("")
 
 
 def test_a_second_phone_joins_and_sees_what_is_left(browser, phone, taught, leaf):

@@ -1,11 +1,10 @@
 """A germplasm collection: from an Excel sheet with traits to an answer that a trait narrows."""
 
-import shutil
-
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from tests.app.station import A, B, C, D, write_sheet
+from tests.scans import write_scan
 
 PASSPORTS = {
     A: ("PI 548402", "white", "grey"),
@@ -14,23 +13,27 @@ PASSPORTS = {
 }
 
 
-def excel_sheet_in(folder):
+def write_scans_and_their_sheet(folder):
     book = Workbook()
-    book.active.append(["File", "Cultivar", "Accession number", "Flower colour", "Pubescence"])
-    for photo in sorted(folder.glob("*/*.jpg")):
-        name = photo.parent.name
-        book.active.append([f"{name}/{photo.name}", name, *PASSPORTS[name]])
+    book.active.append(
+        ["File", "Position", "Cultivar", "Accession number", "Flower colour", "Pubescence"]
+    )
+    for scan, first in (("first.png", 30), ("second.png", 40)):
+        write_scan(folder / scan, range(3), first)
+        for position, (name, traits) in enumerate(PASSPORTS.items(), 1):
+            book.active.append([scan, position, name, *traits])
     book.save(folder / "accessions.xlsx")
 
 
 def test_an_accession_is_found_by_its_number_and_a_trait_narrows_an_answer(
-    visitor, three, leaves, leaf, tmp_path
+    visitor, three, leaf, tmp_path
 ):
-    excel_sheet_in(folder := shutil.copytree(leaves(range(3), range(8, 11)), tmp_path / "Scans"))
+    write_scans_and_their_sheet(folder := tmp_path / "Scans")
     visitor.open("teach", three.id)
     visitor.choose("Choose a folder", folder)
-    visitor.press("Add and train")
-    visitor.sees("v2 is ready and active")
+    with three.working():
+        visitor.press("Add and train")
+    assert (three.counts, three.plan.active.name) == (dict.fromkeys(PASSPORTS, 10), "v2")
 
     visitor.tab("Collection")
     visitor.fill("Find a cultivar", "pi548631")

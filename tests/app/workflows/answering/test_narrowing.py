@@ -28,8 +28,9 @@ def test_what_is_seen_narrows_as_a_list_does_and_no_value_stays_in(recorded, lea
     assert narrowed.answer.candidates == listed.answer.candidates
 
 
-def test_a_leaf_that_contradicts_what_is_seen_gets_no_name(recorded, leaf):
-    found = recorded.identify(leaf(B), where={"flower": "white"})
+@pytest.mark.parametrize("among", [[], [B]], ids=["others fit", "none fits"])
+def test_a_leaf_that_contradicts_what_is_seen_gets_no_name(recorded, leaf, among):
+    found = recorded.identify(leaf(B), where={"flower": "white"}, among=among)
     [answer] = found.as_json()
     assert answer["words"] == f"Looks like {B}, but its Flower colour is Purple"
     assert (answer["verdict"], answer["where"]) == ("uncertain", {"Flower colour": "white"})
@@ -38,17 +39,16 @@ def test_a_leaf_that_contradicts_what_is_seen_gets_no_name(recorded, leaf):
 
 
 @pytest.mark.parametrize(
-    ("where", "among", "message"),
+    ("where", "message"),
     [
-        ({"flower": "whte"}, [], "There are: “Purple”, “white”"),
-        ({"colour": "white"}, [], "could be any of the traits"),
-        ({"hilum": "black"}, [], "No trait is called"),
-        ({"flower": "white"}, [B], "None of the candidates has Flower colour white"),
+        ({"flower": "whte"}, "There are: “Purple”, “white”"),
+        ({"colour": "white"}, "could be any of the traits"),
+        ({"hilum": "black"}, "No trait is called"),
     ],
 )
-def test_a_slip_is_refused(recorded, leaf, where, among, message):
+def test_a_slip_is_refused(recorded, leaf, where, message):
     with pytest.raises(UnicError, match=message):
-        recorded.identify(leaf(B), where=where, among=among)
+        recorded.identify(leaf(B), where=where)
 
 
 def test_a_shortlist_is_given_the_traits_that_differ_but_no_numbers():
