@@ -58,7 +58,9 @@ def test_the_benchmark_commands_name_real_flags_methods_and_settings(monkeypatch
 
     monkeypatch.setattr("unic.benchmark.compare.compare", check)
     for action in (
+        "field.midribs.measure",
         "field.robustness.measure",
+        "field.scans.measure",
         "field.verdicts.measure",
         "speed.table.measure",
         "speed.table.gpu",
