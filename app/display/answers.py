@@ -64,7 +64,7 @@ def lead(answer: Answer) -> str:
     if answer.verdict == "unknown":
         return "Unlike any cultivar here"
     if answer.outside and answer.ruled_out:
-        return f"Looks like {answer.outside.name}, but its {answer.ruled_out}"
+        return f"Looks like {answer.outside.name}, whose record has {answer.ruled_out}"
     if answer.outside:
         return f"Looks like {answer.outside.name}, which is not in this trial"
     if answer.verdict == "identified":

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sqlalchemy.orm import Session
 
@@ -51,11 +51,17 @@ class Catalogue:
         """The traits that one might tell a plant by, with their values. The field's come first."""
         found = {}
         for heading in sorted(self.headings, key=lambda one: one not in self.field_traits):
-            states = self.states(heading)
-            could_be_seen = 1 < len(states) <= MOST_STATES and headed(heading) != "cultivar"
-            if could_be_seen or heading in self.field_traits:
-                found[heading] = states
+            if heading in self.field_traits or self._could_be_seen(heading):
+                found[heading] = self.states(heading)
         return found
+
+    def _could_be_seen(self, heading: str) -> bool:
+        states: set[str] = set()
+        for one in self.accessions.values():
+            states |= _keys(one.traits.get(heading, ""))
+            if len(states) > MOST_STATES:
+                return False
+        return len(states) > 1 and headed(heading) != "cultivar"
 
     def heading(self, text: str) -> str:
         """The one that is meant. A part of it will do: “flower” for “Flower colour”."""
@@ -105,7 +111,7 @@ class Catalogue:
         for heading, state in seen.items():
             recorded = _keys(traits.get(heading, ""))
             if recorded and name_key(state) not in recorded:
-                return f"{heading} is {traits[heading]}"
+                return f"{heading}: {traits[heading]}"
         return None
 
     def narrowed(self, names: Iterable[str], seen: Traits) -> list[str]:
@@ -142,9 +148,11 @@ def _states(value: str) -> list[str]:
     return [state.strip() for state in re.split("[/;|]", value) if state.strip(" -–?.")]
 
 
+@lru_cache(maxsize=2**10)
 def _keys(value: str) -> frozenset[str]:
     return frozenset(map(name_key, _states(value)))
 
 
+@lru_cache(maxsize=2**16)  # Every search goes through the same thousands of values.
 def _bare(text: str) -> str:
     return re.sub(r"[\W_]", "", name_key(text))

@@ -117,6 +117,8 @@ def coverage(home: Home, collection: int) -> Coverage:
 
 def gallery(home: Home, collection: int, cultivar: str) -> list[tuple[Photo, str | None]]:
     """A cultivar's photos, each with its stage."""
+    if not cultivar:
+        return []
     with home.db.read() as session:
         id = Names(session, Cultivar, collection).find(cultivar)
         query = select(Photo, Stage.name).outerjoin(Stage).where(live(collection))
@@ -136,8 +138,9 @@ def names(home: Home, collection: int) -> list[str]:
 
 def learned_names(home: Home, collection: int) -> list[str]:
     """The cultivars that the active version can answer with."""
+    query = select(Cultivar.id, Cultivar.name).filter_by(collection_id=collection)
     with home.db.read() as session:
-        names, version = Names(session, Cultivar, collection), find_version(session, collection)
+        names, version = dict(session.execute(query).all()), find_version(session, collection)
     return sorted((names[id] for id in version.cultivars), key=natural_key)
 
 

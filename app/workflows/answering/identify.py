@@ -167,8 +167,10 @@ def identify(
     )
 
 
-def listed_now(home: Home, collection: int, among: Iterable[int]) -> list[str]:
+def listed_now(home: Home, collection: int, among: Collection[int]) -> list[str]:
     """A trial's list under today's names, less any that the active version does not know."""
+    if not among:
+        return []
     with home.db.read() as session:
         names, known = Names(session, Cultivar, collection), find_version(session, collection)
     ids = (id if id in known.cultivars else names.present(id) for id in among)

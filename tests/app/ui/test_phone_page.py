@@ -69,10 +69,10 @@ def test_what_is_seen_narrows_the_answer_and_only_field_traits_are_sent(phone, t
     phone.shoot(leaf(B))
     phone.is_told(B)
     phone.page.get_by_label("Flower").select_option("white")
-    phone.is_told(f"Looks like {B}, but its Flower is purple")
+    phone.is_told(f"Looks like {B}, whose record has Flower: purple")
     phone.page.get_by_label("Flower").select_option("purple")
     phone.page.get_by_label("Hairs").select_option("grey")
-    phone.is_told(f"Looks like {B}, but its Hairs is tawny")
+    phone.is_told(f"Looks like {B}, whose record has Hairs: tawny")
     phone.has_shots("Sent")
     assert len(history.recent(*taught.at, 9)) == 1
     assert "Secret" not in phone.kept and "Pedigree" not in phone.kept

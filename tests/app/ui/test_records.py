@@ -71,4 +71,4 @@ def test_an_accession_is_found_by_its_number_and_a_trait_narrows_an_answer(
     expect(captions).to_have_text(["Yours", B, C])
     visitor.panel.get_by_label("Flower colour").select_option("white")
     visitor.press("Narrow the answer")
-    visitor.sees(f"Looks like {B}, but its Flower colour is purple", "#answer")
+    visitor.sees(f"Looks like {B}, whose record has Flower colour: purple", "#answer")

@@ -32,7 +32,7 @@ def test_what_is_seen_narrows_as_a_list_does_and_no_value_stays_in(recorded, lea
 def test_a_leaf_that_contradicts_what_is_seen_gets_no_name(recorded, leaf, among):
     found = recorded.identify(leaf(B), where={"flower": "white"}, among=among)
     [answer] = found.as_json()
-    assert answer["words"] == f"Looks like {B}, but its Flower colour is Purple"
+    assert answer["words"] == f"Looks like {B}, whose record has Flower colour: Purple"
     assert (answer["verdict"], answer["where"]) == ("uncertain", {"Flower colour": "white"})
     assert found.table().rows[0][0] == "Not what you see"
     assert answers.naming(history.recent(*recorded.at, 1)[0].answer) == answer["words"]
