@@ -1,9 +1,7 @@
-"""The figures of continual learning, of telling strangers apart, and of calibration."""
+"""The figures of continual learning."""
 
 from collections.abc import Sequence
 from statistics import fmean
-
-import numpy as np
 
 Matrix = Sequence[Sequence[float]]
 """`matrix[t][j]` is the accuracy on task j after learning task t, for j ≤ t."""
@@ -23,14 +21,3 @@ def forgetting(matrix: Matrix) -> float:
     """The mean fall of each earlier task from its best accuracy to its final one."""
     earlier = range(len(matrix) - 1)
     return fmean(max(row[j] for row in matrix[j:-1]) - matrix[-1][j] for j in earlier)
-
-
-def auroc(positives: np.ndarray, negatives: np.ndarray) -> float:
-    """The chance that a positive scores above a negative."""
-    return float((np.sign(positives[:, None] - negatives).mean() + 1) / 2)
-
-
-def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10) -> float:
-    """The mean gap between confidence and accuracy, over bins of equal width."""
-    which = np.minimum((confidence * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(which, weights=confidence - right)).sum() / len(right))

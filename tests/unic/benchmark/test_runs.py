@@ -188,11 +188,12 @@ def test_verdicts_are_measured_for_each_crop(folder, on_tiny, tmp_path, capsys):
     bench("verdicts", *folders, *on_tiny, "--set", "quality=plain")
     rows = table(capsys.readouterr().out)
     assert rows["Check"] == [folder.name, "negative"]
-    assert rows["Top-1 as reported from the training photos alone"][0].endswith("/24)")
-    assert rows["False claims not passed as matches"] == ["100.0% (1/1)", "–"]
-    assert rows["Three leaves combined, right"][0] == "100.0% (4/4)"
-    assert rows["Called identified"][1] == "0.0% (0/4)"  # Too few photos to calibrate on.
-    assert rows["True plots of 3, so found"][0] == "0.0% (0/300)"
+    assert rows["Top-1 as the report gives it"][0].endswith(" of 24")
+    assert rows["False tags on one leaf: match"] == ["0.0% of 120", "0.0% of 40"]
+    assert rows["True tags on three leaves: flagged"][0] == "0.0% of 12"
+    named = rows["Taught, from one leaf: identified rightly"]
+    assert named[1] == "0.0% of 4"  # It has too few photos to test itself on.
+    assert rows["Other crops: unknown"][0] == "100.0% of 4"
+    assert rows["Untaught, from one leaf: identified"][0].endswith(" of 12")
     first = rows["A cultivar under two names: that pair first"][0]
     assert float(first.partition("%")[0]) > 60  # Chance is one pair in ten.
-    assert float(rows["Left-out cultivars, AUROC"][0]) > 0.6

@@ -9,6 +9,7 @@ from unic.scoring.evidence import rates
 from unic.scoring.evidence.claims import FLAGGED
 
 PLOTS = 300
+FALSE_TAGS = 10  # that each plant is given in turn
 LOTS, LOT_PLANTS = 20, 20  # of each kind for each model, and the plants of a lot
 SIZES = {1: "one leaf", 3: "three leaves", WHOLE_PLANT: "a whole plant"}
 
@@ -43,11 +44,9 @@ def tags(round: Round) -> Checks:
     names = list(round.labels)
     for photos in (1, 3):
         plots = list(round.sets(photos, taught=True))
-        for kind in ("True", "False"):
-            found = [
-                round.finding(shots, name if kind == "True" else round.another(name, names)).finding
-                for name, shots in plots
-            ]
+        swapped = [(round.another(name, names), shots) for name, shots in plots * FALSE_TAGS]
+        for kind, tagged in (("True", plots), ("False", swapped)):
+            found = [round.finding(shots, tag).finding for tag, shots in tagged]
             yield f"{kind} tags on {SIZES[photos]}: match", [one == "matches" for one in found]
             yield f"{kind} tags on {SIZES[photos]}: flagged", [one in FLAGGED for one in found]
 
