@@ -180,7 +180,12 @@ def _starting_point(work: Work, plan: Plan, cultivars: Names[Cultivar]) -> Learn
     if plan.start:
         with whole(work.home, plan.start) as folder:
             learner = work.home.versions.load(folder, work.progress())
-        return boundary.after_merges(learner, cultivars)
+        learner = boundary.after_merges(learner, cultivars)
+        if plan.base and (imported := work.home.versions.calibration(str(plan.base.folder))):
+            # The photos here are tested anew each time, and join what the imported model found.
+            ids = (boundary.alias(cultivars.present(id)) for id in plan.base.cultivars)
+            learner.calibration = imported.relabelled([learner.labels[id] for id in ids])
+        return learner
     return plan.recipe.create(work.progress(), work.home.features)
 
 

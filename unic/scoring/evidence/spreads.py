@@ -11,6 +11,8 @@ from pydantic import NonNegativeFloat, PositiveFloat
 LEAST_BETWEEN = (
     0.1  # of the variance. A plant's leaves share something, even if few plants hide it.
 )
+LEAST_REPEATS = 10  # further leaves of the same plants, to show how those vary.
+USUAL_WITHIN = 0.5  # The share of the variance that is assumed without them. Real sets show more.
 LEAST_VARIANCE = 1e-6
 NEIGHBOUR = 0.25  # How far a stranger lies towards a cultivar, as a share of that one's score,
 NOISE = 0.65  # and how much its leaves vary, as a share of the variance of taught ones.
@@ -31,8 +33,7 @@ class Spread:
         total = max(float(scores.var(ddof=1)) if len(scores) > 1 else 0, LEAST_VARIANCE)
         freedom = len(scores) - len(plants)
         squares = sum(float(np.square(own - own.mean()).sum()) for own in plants)
-        # With one leaf of each plant, nothing shows that a second would add anything.
-        within = squares / freedom if freedom else 0
+        within = squares / freedom if freedom >= LEAST_REPEATS else USUAL_WITHIN * total
         within = min(max(within, LEAST_BETWEEN * total), (1 - LEAST_BETWEEN) * total)
         return cls(float(scores.mean()), total - within, within)
 

@@ -70,6 +70,8 @@ def test_an_imported_model_fixes_the_settings_and_says_what_it_cannot_know(stati
     station.teach(leaves([4]))
     answers = [one.answer for one in station.identify(leaves([1, 4], [21])).each]
     assert [(one.verdict, one.notes) for one in answers] == [("identified", [])] * 2
+    station.teach(leaves([4], [8, 9]))
+    assert station.learner.calibration.photos == 24 + 10  # Those here count once.
     assert "photos are not here" in report.report(*station.at).notes[-1]
 
     trash.remove_task(*station.at, station.overview.tasks[0].id)

@@ -35,9 +35,9 @@ def test_the_variance_is_split_between_plants_and_their_leaves():
     assert (spread.mean, spread.between, spread.within) == pytest.approx((0.5, 0.01, 0.04), rel=0.2)
 
 
-def test_one_leaf_of_each_plant_does_not_show_that_more_would_help():
+def test_one_leaf_of_each_plant_leaves_half_of_the_variance_to_the_plants():
     spread = Spread.of(list(np.random.default_rng(0).normal(0, 0.1, (50, 1))))
-    assert spread.variance(7) > 0.9 * spread.variance(1)
+    assert spread.between == pytest.approx(spread.within)
 
 
 @given(spreads, spreads, st.integers(1, 9))
