@@ -79,7 +79,8 @@ class VersionStore:
 
     def delete(self, folder: str) -> None:
         shutil.rmtree(self.path(folder), ignore_errors=True)
-        self._renewed(folder).unlink(missing_ok=True)
+        for file in self._calibrations.glob(f"{folder}-*.json"):
+            file.unlink(missing_ok=True)
 
     def calibration(self, folder: str) -> "Calibration | None":
         """A version's own, without loading or checking its tensors; None if it is damaged."""
@@ -89,18 +90,18 @@ class VersionStore:
             return parse((self.path(folder) / MANIFEST).read_bytes()).calibration
         return None
 
-    def renewed_calibration(self, folder: str) -> "Calibration | None":
+    def renewed_calibration(self, folder: str, key: str) -> "Calibration | None":
         """One that was fitted after the version was written. It is a cache, and may be lost."""
         with suppress(OSError, ValueError):
-            return _calibrations().validate_json(self._renewed(folder).read_bytes())
+            return _calibrations().validate_json(self._renewed(folder, key).read_bytes())
         return None
 
-    def keep_calibration(self, folder: str, calibration: "Calibration") -> None:
-        with suppress(OSError), staged(self._renewed(folder)) as draft:
+    def keep_calibration(self, folder: str, key: str, calibration: "Calibration") -> None:
+        with suppress(OSError), staged(self._renewed(folder, key)) as draft:
             draft.write_bytes(_calibrations().dump_json(calibration))
 
-    def _renewed(self, folder: str) -> Path:
-        return self._calibrations / f"{folder}.json"
+    def _renewed(self, folder: str, key: str) -> Path:
+        return self._calibrations / f"{folder}-{key}.json"
 
     def _prepared(self, folder: str) -> "Learner":
         learner = self.load(folder)

@@ -49,7 +49,6 @@ class Answer:
     # The recorded traits that would shorten the shortlist: for each, its names by their values.
     apart: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     found: Outlines = field(default_factory=Outlines, repr=False, compare=False)
-    cutouts: Sequence[bytes] = field(default=(), repr=False, compare=False)  # As seen, in JPEG.
 
     @property
     def outlines(self) -> list[Polygon]:

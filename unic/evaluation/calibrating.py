@@ -42,7 +42,7 @@ def recalibrate(learner: Scorer, photos: Sequence[Photo], progress: Progress) ->
     if len(sample) < LEAST_PHOTOS:
         joins = earlier.usual and len(sample) >= LEAST_ADDED
         covered = covered - set(earlier.covered) if joins else set()
-    if sample and covered and len(learner.labels) > 1:
+    if sample and covered and learner.judge.choices > 1:
         apart = list(without_their_trials(learner, photos, sample, progress))
         newer = replace(newer, covered=sorted(covered))
         newer = _fitted(learner, newer, own, apart, strangers)
@@ -82,9 +82,7 @@ def _fitted(
     calibration = replace(
         calibration, usual=usual, elsewhere=elsewhere, unlike_from=unlike_from, photos=len(clean)
     )
-    judge = replace(
-        learner.judge, calibration=learner.calibration.joined(calibration), varieties=()
-    )
+    judge = replace(learner.judge, calibration=learner.calibration.joined(calibration))
     tested = _plants(learner, _replaced(clean, alike))
     return replace(calibration, abilities=abilities.measure(judge, tested, clean_strangers))
 

@@ -12,7 +12,7 @@ from PIL import Image
 from unic.answers import Problem
 from unic.leaves import straps
 from unic.leaves.axis.midribs import Midrib, midrib_of
-from unic.leaves.decoder import decode, jpeg, longer_side
+from unic.leaves.decoder import decode, longer_side
 from unic.leaves.finder.search import Found
 from unic.leaves.frames import MARGIN, Frame, MidribFrame, SymmetryFrame
 from unic.leaves.markers import MarkerPage, mapped
@@ -41,19 +41,6 @@ class Cutouts:
     ends: Sequence[Ends] = ()  # of leaves that were laid by their midribs
     problems: Sequence[Problem] = ()
     larger: np.ndarray = field(default_factory=lambda: np.empty(0))  # to crop from in training
-
-    def jpegs(self) -> list[bytes]:
-        """Each leaf on white, as a model sees it."""
-        leaves = (Image.fromarray(leaf) for leaf in self.pixels)
-        white = Image.new("RGB", self.pixels.shape[1:3], "white")
-        return [jpeg(Image.composite(leaf.convert("RGB"), white, leaf)) for leaf in leaves]
-
-
-@dataclass(frozen=True)
-class _Leaf:
-    image: Image.Image
-    box: Box
-    ends: Ends | None = None
 
 
 def searched(path: Path) -> Image.Image:

@@ -56,7 +56,7 @@ class Situations:
 
     def asked(self, learner: Learner, photos: Sequence[Photo]) -> Answered:
         each, _ = answers(learner, photos, None, self.progress)
-        return [(photo, replace(one, cutouts=())) for photo, one in zip(photos, each, strict=True)]
+        return list(zip(photos, each, strict=True))
 
     def untouched(self, dataset: Dataset) -> Rows:
         yield "Untouched", self.asked(self.taught(dataset.train), dataset.test)

@@ -28,17 +28,15 @@ def measure(judge: Judge, own: Sequence[Plant], strangers: Sequence[Plant]) -> l
 def _ability(judge: Judge, leaves: int, taught: list[Plant], strangers: list[Plant]) -> Ability:
     weighed = [(label, judge.weigh(some)) for label, some in taught]
     sure = [Claim(one, one.best).probability >= rates.SURE for _, one in weighed]
-    right = [one.best == label for label, one in weighed]
+    right = [one.best in judge.kin(label) for label, one in weighed]
     lists = [(label, naming.shortlist(one, one.ranking, one.shares())) for label, one in weighed]
-    cultivars, rng = len(judge.cultivars), np.random.default_rng(0)
-    swapped = [
-        Claim(one, (label + int(rng.integers(1, cultivars))) % cultivars) for label, one in weighed
-    ]
+    rng = np.random.default_rng(0)
+    swapped = [Claim(one, _another(judge, label, rng)) for label, one in weighed]
     verdicts = [naming.answer_to(judge.weigh(one.leaves)).verdict for one in strangers]
     return Ability(
         leaves=leaves,
         shortlist_length=fmean(len(names) for _, names in lists),
-        shortlist_holds=fmean(label in names for label, names in lists),
+        shortlist_holds=fmean(np.isin(names, judge.kin(label)).any() for label, names in lists),
         named=fmean(np.logical_and(sure, right)),
         misnamed=fmean(np.logical_and(sure, np.logical_not(right))),
         swaps_flagged=fmean(claim.verdict[0] in FLAGGED for claim in swapped),
@@ -46,6 +44,10 @@ def _ability(judge: Judge, leaves: int, taught: list[Plant], strangers: list[Pla
         strangers_noticed=fmean(one == "unknown" for one in verdicts) if verdicts else None,
         strangers_named=fmean(one == "identified" for one in verdicts) if verdicts else None,
     )
+
+
+def _another(judge: Judge, label: int, rng: np.random.Generator) -> int:
+    return int(rng.choice(np.delete(np.arange(len(judge.cultivars)), judge.kin(label))))
 
 
 def _as_expected(judge: Judge, strangers: Sequence[Plant]) -> list[Plant]:

@@ -37,17 +37,15 @@ def _naming(found: Sequence[Ability]) -> str:
     wrong = max(one.misnamed for one in found)
     return (
         f"{_grade(found, lambda one: one.named)} It identifies "
-        f"{_by_leaves(found, lambda one: f'{one.named:.0%}')}, and gives a wrong name to at most "
-        f"{wrong:.1%}."
+        f"{_by_leaves(found, lambda one: f'{one.named:.0%}')}, and gives a wrong name to "
+        f"{_at_most(wrong)}."
     )
 
 
 def _shortlisting(found: Sequence[Ability]) -> str:
     holds = min(one.shortlist_holds for one in found)
     lengths = _by_leaves(found, lambda one: f"{one.shortlist_length:.1f}")
-    return (
-        f"The list holds the true name at least {holds:.0%} of the time. Its length is {lengths}."
-    )
+    return f"The list holds the true name {holds:.0%} of the time. Its length is {lengths}."
 
 
 def _swaps(found: Sequence[Ability]) -> str:
@@ -55,7 +53,7 @@ def _swaps(found: Sequence[Ability]) -> str:
     return (
         f"{_grade(found, lambda one: one.swaps_flagged)} Of plants under another taught cultivar's "
         f"tag it flags {_by_leaves(found, lambda one: f'{one.swaps_flagged:.0%}')}, and of true "
-        f"tags at most {alarms:.0%}."
+        f"tags {_at_most(alarms)}."
     )
 
 
@@ -66,7 +64,7 @@ def _strangers(found: Sequence[Ability]) -> str:
     return (
         f"{_grade(found, lambda one: one.strangers_noticed or 0)} Of an untaught cultivar's plants "
         f"it refuses {_by_leaves(found, lambda one: f'{one.strangers_noticed:.0%}')}, and takes "
-        f"at most {named:.0%} for a taught one."
+        f"{_at_most(named)} for a taught one."
     )
 
 
@@ -102,6 +100,10 @@ def _by_leaves(found: Sequence[Ability], figure: Callable[[Ability], str]) -> st
         *(f"{figure(a)} from {a.leaves}" for a in more),
     ]
     return " and ".join([", ".join(parts[:-1]), parts[-1]]) if more else parts[0]
+
+
+def _at_most(share: float) -> str:
+    return f"up to {max(share, 0.01):.0%}" if share else "none"
 
 
 def _leaves(ability: Ability) -> str:

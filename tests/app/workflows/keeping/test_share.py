@@ -74,7 +74,8 @@ def test_an_imported_model_fixes_the_settings_and_says_what_it_cannot_know(stati
     assert station.learner.calibration.photos == 24 + 10  # Those here count once.
     assert "photos are not here" in report.report(*station.at).notes[-1]
 
-    trash.remove_task(*station.at, station.overview.tasks[0].id)
+    for task in station.overview.tasks:
+        trash.remove_task(*station.at, task.id)
     station.train()
     assert station.learner.cultivars == [A, B, C]
 

@@ -94,7 +94,7 @@ def test_accessions_of_one_variety_count_as_right_until_that_is_undone(taught, l
     assert report.report(*taught.at).next.inseparable == []
     [one] = taught.identify(leaves([0], [20])).each
     assert (one.answer.name, taught.counts["Twin"]) == (f"{A} = Twin", 12)
-    assert one.answer.probability > 0.9 * (1 - one.answer.untaught) and not taught.plan.needed
+    assert one.answer.verdict == "identified" and not taught.plan.needed
     undo_stack.undo(*taught.at)
     assert figures() == apart
 
