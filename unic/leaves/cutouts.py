@@ -43,6 +43,13 @@ class Cutouts:
     larger: np.ndarray = field(default_factory=lambda: np.empty(0))  # to crop from in training
 
 
+@dataclass(frozen=True)
+class _Leaf:
+    image: Image.Image
+    box: Box
+    ends: Ends | None = None
+
+
 def searched(path: Path) -> Image.Image:
     return decode(path, cover=SEARCH_COVER)
 
