@@ -7,6 +7,7 @@ from typing import Any
 import gradio as gr
 
 from app.ui import api
+from app.ui.drafts import Screen
 from app.ui.page import NEW_COLLECTION
 from app.ui.site import Site
 from app.ui.tabs import TABS
@@ -75,7 +76,7 @@ def build(site: Site, locked: bool) -> gr.Blocks:
             return show(visit)
 
         def act(visit: Visit, event: gr.EventData) -> Updates:
-            visit.act(event.action, json.loads(event.fields))
+            visit.act(event.action, json.loads(event.fields), Screen(**json.loads(event.screen)))
             return show(visit)
 
         def redraw(visit: Visit, _: gr.EventData) -> Updates:

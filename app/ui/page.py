@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
@@ -33,7 +33,8 @@ Method = TypeVar("Method", bound=Callable[..., str | Path | None])
 def action(method: Method) -> Method:
     """Lets a button call this method, with its form's fields as arguments of the types given.
 
-    The method returns a notice to show, a file to download, or nothing.
+    The method returns a notice to show, a file to download, or nothing. Once it has succeeded, the
+    fields that it took show what the template draws. All others keep what was typed in them.
     """
     checked: Any = validate_call(method)
     checked.is_action = True
@@ -144,14 +145,20 @@ class Page:
 
         self.question = Question(effect.description, effect.notes, carry_out)
 
-    def act(self, name: str, fields: Mapping[str, Any]) -> str | Path | None:
-        if not getattr(method := getattr(self, name, None), "is_action", False):
+    def parameters_of(self, name: str) -> Collection[str]:
+        """The fields that an action uses."""
+        if not getattr(getattr(self, name, None), "is_action", False):
             raise UnicError("This page is out of date. Reload it.")
-        assert method
+        return inspect.signature(getattr(self, name)).parameters
+
+    def call(self, name: str, fields: Mapping[str, Any]) -> str | Path | None:
+        wanted = self.parameters_of(name)
+        return getattr(self, name)(**{key: fields[key] for key in fields if key in wanted})
+
+    def act(self, name: str, fields: Mapping[str, Any]) -> str | Path | None:
         if name != "agree":
             self.question = None
-        wanted = inspect.signature(method).parameters
-        return method(**{key: value for key, value in fields.items() if key in wanted})
+        return self.call(name, fields)
 
     def check_name(self, name: str) -> None:
         """Of a collection that is to be made, or renamed."""

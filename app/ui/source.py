@@ -39,6 +39,12 @@ class ReadingPage(Page):
         """Read the source with the options."""
         raise NotImplementedError
 
+    def begin_with(self, source: Path | Uploads) -> None:
+        """The typed labels stay. What was said of the last source's facts and scans does not."""
+        typed = replace(self.options, roles={}, encoding=None, outlines={})
+        self.forget()
+        self.source, self.options = source, typed
+
     def read_with(self, options: Options) -> None:
         self.options, self.unsettled, self.picked = options, None, None
         try:
@@ -55,6 +61,25 @@ class ReadingPage(Page):
         choice = self.unsettled.choices[self.picked]
         found = self.unsettled.examples({choice.role: choice.fact or "", **self.following})
         return [(one, picture(one.path)) for one in found]
+
+    @action
+    def note_labels(
+        self,
+        cultivar: str = "",
+        stage: str = "",
+        trial: str = "",
+        scale: str = "",
+        each_leaf: bool = False,
+    ) -> None:
+        """Those that are typed for all of the photos, which stand for every action."""
+        self.options = replace(
+            self.options,
+            cultivar=cultivar or None,
+            stage=stage or None,
+            trial=trial or None,
+            scale=scale or None,
+            each_leaf=each_leaf,
+        )
 
     @action
     def consider(self, choice: int, stage: str | None = None, plot: str | None = None) -> None:
@@ -96,6 +121,7 @@ class ReadingPage(Page):
 
 class SourcePage(ReadingPage):
     found: Intake | None = None
+    found_with = Options()
     scratch: tempfile.TemporaryDirectory[str] | None = None
 
     def intake(self, *given: Any) -> Intake:
@@ -110,26 +136,27 @@ class SourcePage(ReadingPage):
         self.scratch = tempfile.TemporaryDirectory(dir=self.site.exports.parent)  # Goes with it.
         folder, self.starts, self.found = Path(self.scratch.name), {}, None
         found = self.intake(self.source, folder, self.options, self.progress)
-        self.facts, self.notes = found.facts, found.notes
+        self.facts, self.notes, self.found_with = found.facts, found.notes, self.options
         self.received(found)
 
+    def as_typed(self) -> Intake:
+        """The photos with the labels on screen, which may have been typed since they were read."""
+        if self.source is not None and self.options != self.found_with:
+            self.read_with(self.options)
+        if self.unsettled:
+            raise UnicError("With these labels, the photos raise a question. Answer it first.")
+        if not self.found:
+            raise UnicError("These photos are no longer waiting to be added.")
+        return self.found
+
     @action
-    def read(
-        self,
-        files: Uploads | None = None,
-        path: str = "",
-        cultivar: str = "",
-        stage: str = "",
-        trial: str = "",
-        scale: str = "",
-        each_leaf: bool = False,
-    ) -> None:
-        if files is not None or (path.strip() and self.site.local):
-            self.forget()
+    def read(self, files: Uploads | None = None, path: str = "") -> None:
+        if files is not None:
+            self.begin_with(files)
+        elif path.strip() and self.site.local:
             # Windows' "Copy as path" adds the quotes.
-            self.source = Path(path.strip().strip('"')).expanduser() if files is None else files
-        given = replace(self.options, cultivar=cultivar, stage=stage, trial=trial, scale=scale)
-        self.read_with(replace(given, each_leaf=each_leaf))
+            self.begin_with(Path(path.strip().strip('"')).expanduser())
+        self.read_with(self.options)
 
     @action
     def forget(self) -> None:

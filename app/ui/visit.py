@@ -13,6 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from app import errors
 from app.jobs import queue
+from app.ui.drafts import NOTHING_TYPED, Drafts, Screen
 from app.ui.page import Page
 from app.ui.site import Site
 from app.ui.tabs import TABS
@@ -49,7 +50,8 @@ class Visit:
         self.jobs: list[Job] = []
         self.notice: Notice | None = None
         self.step: Step | None = None  # Set while an action runs.
-        self.actions = self.successes = 0
+        self.actions = 0
+        self.drafts = Drafts()
         self._drawing = threading.Lock()
         ids = [str(one.id) for one in collections.every(site.home)]
         asked = query.get("collection", str(site.collection))
@@ -60,7 +62,7 @@ class Visit:
         site.visits[self.token] = self
         self._before: Visit | None = site.recent.get(query.get("visit", ""))
         if self._before and self._before.collection == self.collection:
-            self.pages, self.successes = dict(self._before.pages), self._before.successes
+            self.pages, self.drafts = dict(self._before.pages), self._before.drafts
             self._remember(in_place_of=self._before.token)
 
     @property
@@ -88,14 +90,12 @@ class Visit:
         for token in list(recent)[:-RECENT]:
             recent.pop(token, None)
 
-    def act(self, name: str, fields: Mapping[str, Any]) -> None:
+    def act(self, name: str, fields: Mapping[str, Any], screen: Screen = NOTHING_TYPED) -> None:
         """The one place where the page shows an action's errors."""
         self.notice, self.step = None, Step("Working", 0, 0)
         self._remember(in_place_of=self.token)
         try:
-            outcome = self.page.act(name, fields)
-            # A success empties the forms, which a question and its refusal must leave filled in.
-            self.successes += not self.page.awaits_a_yes and name != "decline"
+            outcome = self._carry_out(name, fields, screen)
         except Incomplete as error:
             self.notice = Notice(str(error), failed=True, download=self.site.address_of(error.file))
             return
@@ -108,6 +108,25 @@ class Visit:
             self.notice = Notice(outcome.name, download=self.site.address_of(outcome))
         elif outcome:
             self.notice = Notice(outcome)
+
+    def _carry_out(self, name: str, fields: Mapping[str, Any], screen: Screen) -> str | Path | None:
+        """What was typed is used up by a change, but not by an error, a download or a no."""
+        tab, page = self.tab, self.page  # The action may lead to another.
+        for group, values in screen.standing.items():
+            page.call(group, values)
+        used = screen.used_by(page.parameters_of(name))
+        try:
+            outcome = page.act(name, fields)
+        except Exception:
+            self.drafts.release(tab)
+            raise
+        if name == "decline":
+            self.drafts.release(tab)
+        elif page.awaits_a_yes:
+            self.drafts.hold(tab, used)
+        elif not isinstance(outcome, Path):
+            self.drafts.spend(tab, used)
+        return outcome
 
     def poll(self) -> bool:
         """Look at the jobs. Returns whether the tab may have something new to show."""

@@ -1,7 +1,7 @@
 """The laptop's side of a walk: the phone's pass, the trials' sheets, the walks and their shots."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from app.display import words
@@ -123,10 +123,10 @@ class WalkingPage(ReadingPage, FilingPage, ShotsPage):
         return "No phone can reach Unic now."
 
     @action
-    def add_sheet(self, files: Uploads, trial: str = "") -> None:
-        self.forget()
-        self.source, self.sheet_added = files, ""
-        self.read_with(replace(self.options, trial=trial))
+    def add_sheet(self, files: Uploads) -> None:
+        self.begin_with(files)
+        self.sheet_added = ""
+        self.read_with(self.options)
 
     @action
     def remove_sheet(self, sheet: int) -> None:

@@ -1,5 +1,5 @@
 // Sends a control's data-action to the tab's method of that name, with its form's fields.
-// Gradio provides element, trigger and watch.
+// Gradio provides element, trigger and watch, and drafts.js provides draftsOf.
 const PHOTO_LIMIT = 500e6;
 const BATCH = 50;
 const busy = (words) => { document.body.dataset.busy = words; };
@@ -18,13 +18,30 @@ function nudge(photo, [right, down]) {
   aim(photo, x + right / 20, y + down / 20);
 }
 
-function fieldsOf(control) {
+const controlsIn = (group) => [...group?.querySelectorAll("[name]") ?? []];
+
+function fieldsIn(group) {
   const fields = {};
-  for (const [name, value] of control.form ? new FormData(control.form) : []) {
+  for (const { name, value, type, checked } of controlsIn(group)) {
+    if (["checkbox", "radio"].includes(type) && !checked) continue;
     if (name.endsWith("[]")) (fields[name.slice(0, -2)] ??= []).push(value);
     else fields[name] = value;
   }
-  return { ...fields, ...points.get(control), ...JSON.parse(control.dataset.fields ?? "{}") };
+  return fields;
+}
+
+function fieldsOf(control) {
+  return { ...fieldsIn(control.form), ...points.get(control), ...JSON.parse(control.dataset.fields ?? "{}") };
+}
+
+// As `Screen`, in drafts.py.
+function screenOf(control) {
+  const groups = [...element.querySelectorAll("[data-standing]")];
+  return {
+    drafts: draftsOf(controlsIn(control.form)),
+    standing: Object.fromEntries(groups.map((group) => [group.dataset.standing, fieldsIn(group)])),
+    standing_drafts: Object.values(draftsOf(groups.flatMap(controlsIn))).flat(),
+  };
 }
 
 // Gradio's own upload would lose the folders, and takes at most 1,000 files.
@@ -49,7 +66,8 @@ async function uploadAll(chosen) {
 async function act(control, chosen) {
   const question = control.dataset.confirm;
   if (document.body.matches("[data-busy], [data-lost]") || (question && !confirm(question))) return;
-  const fields = fieldsOf(control);
+  // All now, since a drawing during the upload may give this element to another control.
+  const { action } = control.dataset, fields = fieldsOf(control), screen = screenOf(control);
   busy("Working");
   if (chosen) {
     const fits = ([name, file]) => file.size <= PHOTO_LIMIT || /\.(zip|unic)$/i.test(name);
@@ -66,7 +84,7 @@ async function act(control, chosen) {
     busy("Working");
   }
   // As text, since Gradio would take any object with a "path" for a file.
-  trigger("submit", { action: control.dataset.action, fields: JSON.stringify(fields) });
+  trigger("submit", { action, fields: JSON.stringify(fields), screen: JSON.stringify(screen) });
 }
 
 async function filesIn(entry) {

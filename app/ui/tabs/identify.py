@@ -33,7 +33,8 @@ class Identify(OutlinePage, FilingPage):
     kinds = ("explanation",)
     files: Files = ()
     among: tuple[int, ...] = ()
-    one_plant = False
+    one_plant = False  # Whether the photos that come next are.
+    combined = False  # Whether those that are shown are.
     each_leaf = False
     scale = ""
     found: Identifications | None = None
@@ -104,6 +105,7 @@ class Identify(OutlinePage, FilingPage):
         files: Uploads | None = None,
         sample_leaf: int | None = None,
         one_plant: bool = False,
+        combine: bool = False,
         each_leaf: bool = False,
         among: tuple[str, ...] = (),
         listed: str = "",
@@ -111,20 +113,34 @@ class Identify(OutlinePage, FilingPage):
         traits: tuple[str, ...] = (),
         seen: tuple[str, ...] = (),
     ) -> None:
-        """New photos replace the last ones, or join them while all are from one plant."""
+        """New photos replace the last ones, or join them while all are from one plant.
+
+        Photos that were answered one by one are taken for one plant only on `combine`.
+        """
         new = [one for one in (files or {}).items() if not is_clutter(PurePath(one[0]))]
         if sample_leaf is not None:
             new = [sample.kept_aside(self.home, self.id)[sample_leaf]]
-        stay = (one_plant and self.one_plant) or not (files or new)
-        earlier = self.found if stay else None
+        has_new, goes_on = bool(files or new), one_plant and self.combined
+        earlier = self.found if goes_on or not has_new else None
+        combined = one_plant if has_new else goes_on or combine
         every = _joined(self.files if earlier else (), new)
         among = (*among, *filter(str.strip, listed.splitlines()))
-        given = among, one_plant, True, self.progress, scale, earlier.entries if earlier else None
         where = {trait: state for trait, state in zip(traits, seen, strict=True) if state}
         self.found = identify.identify(
-            self.home, self.id, every, *given, where=where, each_leaf=each_leaf
+            self.home,
+            self.id,
+            every,
+            among,
+            one_plant=combined,
+            keep=True,
+            progress=self.progress,
+            scale=scale,
+            again=earlier.entries if earlier else None,
+            where=where,
+            each_leaf=each_leaf,
         )
-        self.files, self.one_plant, self.scale = every, one_plant, scale
+        self.files, self.scale = every, scale
+        self.one_plant, self.combined = one_plant or combine, combined
         self.where, self.each_leaf = self.found.where, each_leaf
         self.among, self.starts = tuple(self.found.among), {}
         self.choose(len(self.found.each) - 1 if earlier and new else 0)

@@ -1,5 +1,6 @@
 """Teach: choose photos, look at the preview, add them, and watch the training."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ class Teach(SourcePage, ShotsPage):
     needs = None
     new_recipe: Recipe | None = None
     new_name = ""
+    corrected: Mapping[str, Outlines | None] = {}  # By checksum. They outlast another reading.
     under_review: review.Review | None = None  # A walk's shots, as they were last drawn.
 
     @property
@@ -50,6 +52,7 @@ class Teach(SourcePage, ShotsPage):
             return error.found
 
     def received(self, found: Intake) -> None:
+        found = self._with_corrections(found)
         scans = {scan.checksum for scan in found.scans}  # These are shown with their leaves.
         samples = preview.preview(self.home, self.id, found).samples
         samples = [entry for entry in samples if (entry.scan or entry).checksum not in scans]
@@ -67,9 +70,16 @@ class Teach(SourcePage, ShotsPage):
             super().keep_outlines(photo, chosen)
             return
         assert self.found
-        self.samples[photo] = new = replace(self.samples[photo], outlines=chosen)
-        entries = [new if entry == new else entry for entry in self.found.entries]
-        self.found = replace(self.found, entries=entries)
+        self.samples[photo] = replace(self.samples[photo], outlines=chosen)
+        self.corrected = {**self.corrected, self.samples[photo].checksum: chosen}
+        self.found = self._with_corrections(self.found)
+
+    def _with_corrections(self, found: Intake) -> Intake:
+        entries = [
+            replace(entry, outlines=self.corrected.get(entry.checksum, entry.outlines))
+            for entry in found.entries
+        ]
+        return replace(found, entries=entries)
 
     def content(self) -> dict[str, Any]:
         names = {"names": browse.names(self.home, self.id)}
@@ -109,7 +119,7 @@ class Teach(SourcePage, ShotsPage):
     @action
     def forget(self) -> None:
         super().forget()
-        self.under_review = None
+        self.under_review, self.corrected = None, {}
 
     @action
     def tap_scan(self, scan: str, x: float, y: float) -> None:
@@ -133,8 +143,8 @@ class Teach(SourcePage, ShotsPage):
 
     @action
     def apply_labels(self) -> None:
-        assert self.found
-        self.propose(curate.apply_import, preview.preview(self.home, self.id, self.found).updates)
+        shown = preview.preview(self.home, self.id, self.as_typed())
+        self.propose(curate.apply_import, shown.updates)
 
     @action
     def marker_page(self) -> Path:
@@ -163,12 +173,11 @@ class Teach(SourcePage, ShotsPage):
         return self._add(teach.Target(collections.get(self.home, self.id).name, self.recipe))
 
     def _add(self, target: teach.Target) -> str:
-        if not self.found:
-            raise UnicError("These photos are no longer waiting to be added.")
+        found = self.as_typed()
         if self.under_review:
             collection, added = self.id, review.approve(self.under_review, self.progress)
         else:
-            collection, added = teach.add(self.home, target, self.found, self.progress)
+            collection, added = teach.add(self.home, target, found, self.progress)
         teach.train(self.home, collection)
         self.forget()
         self.visit.open("teach", collection)

@@ -37,14 +37,13 @@ class Verify(SourcePage, WalkingPage):
         return self.take_in_sheet() if self.purpose == "walk" else super().take_in()
 
     def intake(self, *given: Any) -> Intake:
-        from app.workflows.inspecting import leaf_measurements
+        from app.workflows.inspecting import leaf_measurements, purity
 
-        measures = self.purpose == "measurements"
-        return (
-            leaf_measurements.read(self.home, self.id, *given)
-            if measures
-            else super().intake(*given)
-        )
+        if self.purpose == "measurements":
+            return leaf_measurements.read(self.home, self.id, *given)
+        if self.purpose == "purity":
+            purity.standard_of(*self.standard)  # A mistake in it is told before the long reading.
+        return super().intake(*given)
 
     def received(self, found: Intake) -> None:
         self.filed = None
@@ -72,10 +71,7 @@ class Verify(SourcePage, WalkingPage):
         self.ask("walk")
 
     @action
-    def set_standard(self, population: str, acceptance: str) -> None:
-        from app.workflows.inspecting import purity
-
-        purity.standard_of(population, acceptance)
+    def note_standard(self, population: str, acceptance: str) -> None:
         self.standard = population, acceptance
 
     @action
@@ -93,4 +89,5 @@ class Verify(SourcePage, WalkingPage):
     @action
     def close_filed(self) -> None:
         super().close_filed()
-        self.forget()
+        if self.found:  # Else it was a saved one, and what is typed is for photos to come.
+            self.forget()

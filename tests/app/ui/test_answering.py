@@ -24,8 +24,7 @@ def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leav
     assert [row[0] for row in rows] == ["Answer", "Identified", "Identified", "Unreadable"]
     assert [row[1] for row in rows[:3]] == ["Name", B, B]
 
-    with visitor.acting():
-        visitor.panel.get_by_label("from one plant").click()
+    visitor.press("Combine the photos below as one plant")
     visitor.sees(B, "#plant .name")
     visitor.sees("All 2 photos", "#plant")
     visitor.unfold("Only the cultivars in this trial")
@@ -46,6 +45,26 @@ def test_many_photos_are_sorted_combined_exported_and_filed(visitor, three, leav
         "all => all.map(o => o.value)"
     )
     assert sorted(suggested) == sorted([A, B, C, "Newcomer"])
+
+
+def test_ticking_one_plant_leaves_the_earlier_batch_out_of_it(visitor, three, leaf):
+    visitor.open("identify", three.id)
+    visitor.choose("Choose photos", [leaf(A), leaf(C, 21)])
+    visitor.tick("from one plant")
+    visitor.unfold("Only the cultivars in this trial")
+    visitor.press("Answer again")
+    expect(visitor.page.locator("#plant")).to_have_count(0)
+    for number in (22, 23):
+        visitor.choose("Choose photos", leaf(B, number))
+    visitor.sees("All 2 photos", "#plant")
+    expect(visitor.page.locator("#answers tbody button")).to_have_text(["s0-22.jpg", "s0-23.jpg"])
+
+    visitor.press("Next plant")
+    visitor.panel.get_by_label("from one plant").uncheck()
+    visitor.choose("Choose photos", leaf(A, 21))
+    visitor.press("Add more leaves of this plant")
+    visitor.choose("Choose photos", leaf(A, 22))
+    visitor.sees(A, "#plant .name")
 
 
 def test_verify_puts_the_doubtful_first_beside_references(visitor, three, leaves, tmp_path):
@@ -150,9 +169,7 @@ def test_results_are_filed_and_open_again(visitor, three, leaves, tmp_path):
     visitor.open("verify", three.id)
     with visitor.acting():
         visitor.tick("Count a lot’s off-types")
-    with visitor.acting():
-        visitor.fill("Population standard", "0,1")
-        visitor.page.keyboard.press("Tab")
+    visitor.fill("Population standard", "0,1")
     visitor.choose("Choose a folder", lot)
     visitor.sees("Undecided", ".lot")
     with visitor.acting():

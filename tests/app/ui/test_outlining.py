@@ -29,6 +29,8 @@ def test_a_tap_in_the_preview_and_in_the_gallery_is_kept_after_a_rebuild(visitor
         "data-leaves", "2"
     )
     tap(visitor, photo, RIGHT)
+    visitor.unfold("Give all of them")
+    visitor.fill("Growth stage", "R1")  # So the photo is read once more.
     with quick.working():
         visitor.press("Add and train")
     assert side_of(quick.photos(A)[-1].outlines["polygons"]) == [LEFT]
