@@ -8,6 +8,7 @@ import pkgutil
 import re
 import shlex
 from dataclasses import fields
+from typing import get_args
 from unittest import mock
 
 import pytest
@@ -15,9 +16,11 @@ import pytest
 import unic
 from tests.manual import PAGES, ROOT, code, examples, lay_out_files, rows, text
 from tests.unic.benchmark.running import bench
+from unic.answers import Problem
 from unic.benchmark import methods
 from unic.learners import LEARNERS, learner_class
 from unic.samples import write_leaves
+from unic.scoring.evidence import fitting, rates
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/architecture.md"])
@@ -40,8 +43,8 @@ def test_the_example_learner_trains_is_benchmarked_and_loads(tmp_path, monkeypat
         assert learner.shifts.any() and unic.load("model").shifts.equal(learner.shifts)
 
 
-def test_the_methods_page_creates_the_papers_forms():
-    (example,) = examples("docs/methods.md", "python")
+def test_the_learners_page_creates_the_papers_forms():
+    (example,) = examples("docs/learners.md", "python")
     learners = [eval(line, {"unic": unic}) for line in example.splitlines()]
     assert [one.settings.routing for one in learners] == ["statistics", "keys", "entropy"]
 
@@ -73,7 +76,8 @@ def test_the_benchmark_commands_name_real_flags_methods_and_settings(monkeypatch
 
 
 def test_the_tables_list_every_setting_and_no_other():
-    listed = {name for row in rows("docs/methods.md", "Setting") for name in code(row[0])}
+    tables = rows("docs/methods.md", "Setting") + rows("docs/learners.md", "Setting")
+    listed = {name for row in tables for name in code(row[0])}
     present = {one.name for method in LEARNERS for one in fields(learner_class(method).Settings)}
     assert {name.partition("=")[0] for name in listed} == present
 
@@ -100,6 +104,18 @@ def test_a_learner_and_its_answer_have_the_listed_members(tiny, tmp_path):
     for heading, owner in (("Member", learner), ("Field", answer)):
         for call in (call for row in rows("docs/python.md", heading) for call in code(row[0])):
             assert_takes_its_keywords(getattr(owner, call.partition("(")[0]), call)
+
+
+def test_the_table_of_rates_has_the_judges():
+    rules = " ".join(when for _, when in rows("docs/answers.md", "What is said"))
+    verdicts = [rates.SURE, rates.SHOWN, rates.SUSPECT, rates.REFUTED]
+    another_crop = [fitting.FOREIGN_MARGIN - 1, 1 - rates.FOREIGN]
+    assert re.findall(r"\d+%", rules) == [f"{rate:.0%}" for rate in verdicts + another_crop]
+
+
+def test_the_table_of_poor_photos_lists_every_problem():
+    listed = {name for row in rows("docs/leaves.md", "Problem") for name in code(row[0])}
+    assert listed == set(get_args(Problem))
 
 
 @pytest.mark.parametrize("page", PAGES)

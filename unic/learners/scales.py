@@ -1,6 +1,6 @@
 """How training starts and how far it steps: all that the setting `scales` decides.
 
-docs/methods.md says why the papers' own values do harm in a short run.
+docs/learners.md says why the papers' own values do harm in a short run.
 """
 
 from dataclasses import dataclass, replace

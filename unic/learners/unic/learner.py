@@ -27,7 +27,7 @@ class Unic(TuningLearner):
 
     `routing="keys"` with `head="linear"` is the paper's method. The defaults are our hybrid:
     the frozen statistics choose the prompts, and statistics classify. Beyond the paper, a task
-    may have one cultivar, or cover parts of several groups. docs/methods.md has the details.
+    may have one cultivar, or cover parts of several groups. docs/learners.md has the details.
     """
 
     name = "unic"

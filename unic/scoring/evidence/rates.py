@@ -1,4 +1,4 @@
-"""The error rates that every answer follows from. docs/methods.md says what each one means."""
+"""The error rates that every answer follows from. docs/answers.md says what each one means."""
 
 import math
 
