@@ -65,6 +65,7 @@ def test_the_benchmark_commands_name_real_flags_methods_and_settings(monkeypatch
         "field.robustness.measure",
         "field.scans.measure",
         "field.verdicts.measure",
+        "kept.retest",
         "speed.table.measure",
         "speed.table.gpu",
     ):

@@ -14,6 +14,8 @@ class Step:
     done: int
     total: int
     loss: float | None = None
+    epoch: int = 0  # In training: which of the `epochs`, counted from 1.
+    epochs: int = 0
 
 
 Progress = Callable[[Step], None]

@@ -1,22 +1,14 @@
 """The one table export: xlsx or CSV in which Excel takes every name as text."""
 
-import csv
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from unic.errors import UnicError
+from unic.files.spreadsheets import Cell, write_csv
 from unic.files.staging import staged
 
-Cell = str | int | float | None
 SUFFIXES = (".xlsx", ".csv")
-
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-# What Excel reads from a CSV as a formula, a number, a date, a time, an error or a truth value.
-_REINTERPRETED = re.compile(
-    rf"[=+\-@#].*|true|false|(?=.*\d)([\d\s.,:/()%$€£e+-]|[ap]m?\b|{_MONTH})+", re.I | re.S
-)
 
 
 @dataclass(frozen=True)
@@ -52,18 +44,12 @@ def write(tables: Sequence[Table], path: Path) -> None:
 
 
 def _write_csv(tables: Sequence[Table], path: Path) -> None:
-    """The BOM tells Excel the encoding. A tab before a value keeps it text, and does not show."""
-
-    def guarded(cell: Cell) -> Cell:
-        return f"\t{cell}" if isinstance(cell, str) and _REINTERPRETED.fullmatch(cell) else cell
-
-    with path.open("w", encoding="utf-8-sig", newline="") as stream:
-        writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
-        for table in tables:
-            rows = [table.header, *table.rows]
-            if len(tables) > 1:  # A title above each, and an empty row below.
-                rows = [[table.title], *rows, []]
-            writer.writerows(map(guarded, row) for row in rows)
+    rows: list[Sequence[Cell]] = []
+    for table in tables:
+        own = [table.header, *table.rows]
+        # Of several, each has its title above it and an empty row below.
+        rows += [[table.title], *own, []] if len(tables) > 1 else own
+    write_csv(rows, path)
 
 
 def _write_xlsx(tables: Sequence[Table], path: Path) -> None:

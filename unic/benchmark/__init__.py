@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from unic.benchmark.study import Data, Study
 from unic.files.staging import scratch
 
-__all__ = ["run"]
+if TYPE_CHECKING:
+    from unic.learners.base import Learner
+
+__all__ = ["load", "run"]
 
 
 def run(
@@ -20,8 +23,8 @@ def run(
 ) -> list[dict[str, Any]]:
     """Teach methods task by task, and return a result for each method and seed.
 
-    `options` are the flags of `unic bench run`, and any settings. With `out`, the results are
-    also written there, and reused for as long as the code, settings and photos stay the same.
+    `options` are the flags of `unic bench run`, and any settings. With `out`, the results and
+    the models are kept there, and reused for as long as the code, settings and photos are the same.
     """
     from unic.benchmark.compare import conduct
 
@@ -32,3 +35,10 @@ def run(
     )
     with scratch() as folder:
         return conduct(study, Path(out or folder))
+
+
+def load(folder: str | Path) -> "Learner":
+    """The model that a run kept, whatever its method. `folder` is `out / result["model"]`."""
+    from unic.benchmark import kept
+
+    return kept.load(Path(folder))

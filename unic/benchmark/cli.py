@@ -123,6 +123,18 @@ def table(out: Path) -> None:
     print(results.summary(results.read_runs(out)))
 
 
+@verbs.command("test", cls=Verb)
+def retest(
+    model: Annotated[Path, typer.Argument(help="A folder under `models` in a run's --out.")],
+    folder: Annotated[Path, typer.Argument(help="The run's data set, or another.")],
+    out: Annotated[Path | None, typer.Option(help="Write the predictions to this CSV.")] = None,
+) -> None:
+    """Test a run's model again, without training."""
+    from unic.benchmark import kept
+
+    kept.retest(model, folder, out)
+
+
 @verbs.command(cls=Verb)
 def robustness(
     folder: Annotated[Path | None, typer.Argument(help="Photos of one leaf on white.")] = None,

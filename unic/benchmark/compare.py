@@ -1,7 +1,6 @@
 """`bench run`: methods × seeds on one protocol."""
 
 import os
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,6 +13,7 @@ import torch.distributed as dist
 from unic.backbone.devices import place
 from unic.benchmark import methods, protocols, results
 from unic.benchmark.datasets import Dataset, Splitter
+from unic.benchmark.history import say
 from unic.benchmark.runner import Experiment, run
 from unic.benchmark.study import Study
 from unic.errors import UnicError
@@ -26,6 +26,7 @@ def compare(study: Study, out: Path) -> None:
     runs = conduct(study, out, apart=processes == 1)
     if rank == 0:
         print(f"{results.matrices(runs)}\n\n{results.summary(runs)}")
+        print(f"\n{results.models(runs, out)}")
     if dist.is_available() and dist.is_initialized():
         dist.destroy_process_group()
 
@@ -64,11 +65,12 @@ def _experiments(study: Study, dataset: Dataset, order: list[str]) -> Iterator[E
             settings = methods.settings_for(method, study.preset, own, len(tasks))
             methods.learner_of(method).configure(settings)  # Refuse now, not after hours.
             changes = (f"{k}={type(v).__name__ if callable(v) else v}" for k, v in own.items())
-            yield Experiment(study.title, " ".join([name, *changes]), method, settings, seed, tasks)
+            name = " ".join([name, *changes])
+            yield Experiment(study.title, name, method, settings, seed, tasks, study.protocol)
 
 
 def _run(experiment: Experiment, out: Path) -> dict[str, Any]:
-    print(f"{experiment.title}: {experiment.name}, seed {experiment.seed}", file=sys.stderr)
+    say(f"{experiment.title}: {experiment.name}, seed {experiment.seed}")
     with terminal() as progress:
         return run(experiment, out, progress)
 

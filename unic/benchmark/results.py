@@ -23,7 +23,8 @@ _COLUMNS = {  # key: heading, decimals
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    cells = ([str(cell).replace("|", r"\|") for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
 def read_runs(out: Path) -> list[Run]:
@@ -47,6 +48,16 @@ def summary(runs: list[Run]) -> str:
         for (title, method), seeds in _grouped(runs).items()
     ]
     return markdown(["Data", "Method", "Seeds", *(name for name, _ in _COLUMNS.values())], rows)
+
+
+def models(runs: list[Run], out: Path) -> str:
+    """Where each run's model is. The runs of an earlier release kept none."""
+    rows = [
+        [run["title"], run["method"], run["seed"], out / run["model"]]
+        for run in runs
+        if "model" in run
+    ]
+    return markdown(["Data", "Method", "Seed", "Model and predictions"], rows)
 
 
 def matrices(runs: list[Run]) -> str:
@@ -74,7 +85,8 @@ def write(runs: list[Run], out: Path) -> None:
     plot = line_chart(lines, "tasks learned", "mean accuracy, %", top=100)
     (out / "results.svg").write_text(plot, encoding="utf-8")
     (out / "results.json").write_text(json.dumps(runs, indent=1), encoding="utf-8")
-    (out / "results.md").write_text(f"{summary(runs)}\n\n{matrices(runs)}\n", encoding="utf-8")
+    tables = summary(runs), matrices(runs), models(runs, Path())
+    (out / "results.md").write_text("\n\n".join(tables) + "\n", encoding="utf-8")
 
 
 def _grouped(runs: list[Run]) -> dict[tuple[str, str], list[Run]]:

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import json
 import platform
+import re
 import shutil
 import sys
 import time
@@ -19,16 +20,16 @@ import torch
 
 from unic import checkpoint
 from unic.backbone.devices import describe, gather, place
+from unic.benchmark import kept, predictions
 from unic.benchmark.datasets import Dataset
 from unic.benchmark.fingerprints import fingerprint
+from unic.benchmark.history import History, say
 from unic.benchmark.methods import Method, learner_of
 from unic.encoder.cache import FeatureCache
 from unic.evaluation import metrics
-from unic.evaluation.holdout import is_right
 from unic.files.staging import staged
 from unic.learners import load_as
 from unic.learners.base import Learner
-from unic.learners.tuning import TuningLearner
 from unic.progress import Progress, quiet
 from unic.task import Photo, Task
 
@@ -41,6 +42,7 @@ class Experiment:
     settings: dict[str, Any]
     seed: int
     tasks: list[Dataset]
+    protocol: str = "vc"
 
     @cached_property
     def code(self) -> str:
@@ -62,40 +64,62 @@ class Experiment:
         )
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
+    @property
+    def lessons(self) -> list[list[Photo]]:
+        """The photos that are learned together."""
+        each = [task.train for task in self.tasks]
+        return [[photo for photos in each for photo in photos]] if self.method.joint else each
+
+    @property
+    def model(self) -> str:
+        """Where the last model is kept, within the folder of results."""
+        method = re.match(r"[\w+-]*", self.name.replace(":", "-"))
+        assert method
+        return f"models/{method[0]}-seed{self.seed}-{self.key}"
+
+    def result_in(self, out: Path) -> Path:
+        return out / "runs" / f"{self.key}.json"
+
 
 def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[str, Any]:
     """The experiment's result, which is also written under `out`. A finished one is only read."""
-    file = out / "runs" / f"{experiment.key}.json"
+    file = experiment.result_in(out)
     work = file.with_suffix("")
     if file.exists():
-        print(f"Reused the result of the same code, settings and photos: {file}", file=sys.stderr)
+        say(f"Reused the result of the same code, settings and photos: {file}")
         file.touch()  # Tables show each method's latest.
         return json.loads(file.read_bytes())
     learner, record = _resume(experiment, work)
-    tasks = experiment.tasks
-    lessons = [task.train for task in tasks]
-    if experiment.method.joint:
-        lessons = [[photo for photos in lessons for photo in photos]]
-    for number in range(len(learner.lessons), len(lessons)):
-        start = time.perf_counter()
-        learner.learn(Task(lessons[number]), progress, work / "epochs", calibrate=False)
+    lessons = experiment.lessons
+    history = History(work / "history.json", list(map(len, lessons)))
+    for number in range(len(learner.lessons) + 1, len(lessons) + 1):
+        start, watched = time.perf_counter(), history.watching(number, progress)
+        learner.learn(Task(lessons[number - 1]), watched, work / "epochs", calibrate=False)
         record["seconds"] += time.perf_counter() - start
-        met = tasks if experiment.method.joint else tasks[: number + 1]
-        accuracies, routings = zip(*(_test(learner, t.test, progress) for t in met), strict=True)
-        record["matrix"].append(accuracies)
-        record["routing"] = None if None in routings else fmean(routings)
+        met = experiment.tasks if experiment.method.joint else experiment.tasks[:number]
+        guesses = [predictions.guesses(learner, task.test, progress) for task in met]
+        record["matrix"].append(list(map(predictions.accuracy, guesses)))
+        record["routing"] = predictions.routing(guesses)
         record["peak_mb"] = max(record["peak_mb"], _peak_mb(learner.backbone.device))
         if place()[0] == 0:
-            with staged(work / f"state-{number:04}") as draft:
+            with staged(_state(work, number)) as draft:
                 learner.save(draft / "model")
+                predictions.write(guesses, draft / predictions.FILE)
                 (draft / "record.json").write_text(json.dumps(record))
-            shutil.rmtree(work / f"state-{number - 1:04}", ignore_errors=True)
-    result = _result(experiment, learner, record)
+            shutil.rmtree(_state(work, number - 1), ignore_errors=True)
+        say(f"Task {number}/{len(lessons)}: mean accuracy {fmean(record['matrix'][-1]):.1f}%")
+    result = _result(experiment, learner, record | {"history": history.epochs})
     if gather(place()[0])[0] == place()[0]:  # The first process, once all have finished.
+        kept.keep(_state(work, len(lessons)), type(learner), result, out / experiment.model)
         with staged(file) as draft:
             draft.write_text(json.dumps(result, indent=1))
         shutil.rmtree(work)
+    say(f"The model and its predictions are in {out / experiment.model}")
     return result
+
+
+def _state(work: Path, tasks: int) -> Path:
+    return work / f"state-{tasks:04}"
 
 
 def _named(setting: object) -> str:
@@ -106,7 +130,7 @@ def _named(setting: object) -> str:
 def _resume(experiment: Experiment, work: Path) -> tuple[Learner, dict[str, Any]]:
     cls, cache = learner_of(experiment.method), FeatureCache(work / "features")
     if state := max(work.glob("state-*"), default=None):
-        print(f"Resumed from {state}", file=sys.stderr)
+        say(f"Resumed from {state}")
         model, record = state / "model", json.loads((state / "record.json").read_bytes())
         return load_as(cls, model, checkpoint.read_manifest(model), cache=cache), record
     seeded = {"seed": experiment.seed} if hasattr(cls.Settings, "seed") else {}
@@ -115,20 +139,6 @@ def _resume(experiment: Experiment, work: Path) -> tuple[Learner, dict[str, Any]
         "seconds": 0,
         "peak_mb": 0,
     }
-
-
-def _test(learner: Learner, photos: list[Photo], progress: Progress) -> tuple[float, Any]:
-    """Top-1, and the share of prompts or contexts that came from the right group, in percent."""
-    right, routed = [], []
-    for scored in learner.score(photos, progress):
-        label = learner.labels.get(scored.photo.cultivar)
-        right.append(100 * is_right(learner, scored))
-        routes = scored.routes
-        if label is None or not isinstance(learner, TuningLearner):
-            continue
-        if routes is not None and routes.shape[1] > 1:
-            routed.append(100 * float(routes[:, learner.home_of(scored.photo)].mean()))
-    return fmean(right), fmean(routed) if routed else None
 
 
 def _peak_mb(device: torch.device) -> float:
@@ -148,6 +158,9 @@ def _result(experiment: Experiment, learner: Learner, record: dict[str, Any]) ->
     return record | {
         "title": experiment.title,
         "method": experiment.name,
+        "learner": f"{type(learner).__module__}:{type(learner).__qualname__}",
+        "model": experiment.model,
+        "protocol": experiment.protocol,
         "seed": experiment.seed,
         "code": experiment.code,
         "faa": metrics.final_average(matrix),
@@ -157,6 +170,8 @@ def _result(experiment: Experiment, learner: Learner, record: dict[str, Any]) ->
         "settings": dataclasses.asdict(learner.settings),
         "backbone": dataclasses.asdict(learner.backbone.origin),
         "tasks": [task.cultivars for task in experiment.tasks],
+        "stages": [task.stages for task in experiment.tasks],
+        "test_photos": [len(task.test) for task in experiment.tasks],
         "device": describe(learner.backbone.device),
         "versions": {"python": platform.python_version(), "checkpoint_format": checkpoint.FORMAT}
         | {package: version(package) for package in ("torch", "timm", "numpy", "pillow")},

@@ -33,13 +33,18 @@ def learner_class(method: str) -> "type[Learner]":
     return pkgutil.resolve_name(found) if isinstance(found, str) else found
 
 
+def name_of(learner: "type[Learner]") -> str:
+    """Its own `name`, or else its class's. It inherits none."""
+    return vars(learner).get("name", learner.__name__.lower())
+
+
 def register(learner: L) -> L:
     """Let `create` and `load` know a learner of your own, by its `name` or else its class's."""
     from unic.learners.base import Learner
 
     if not (isinstance(learner, type) and issubclass(learner, Learner)):
         raise UnicError(f"{learner!r} must be a subclass of unic.learners.base.Learner.")
-    name = vars(learner).get("name", learner.__name__.lower())
+    name = name_of(learner)
     if isinstance(LEARNERS.get(name), str):
         raise UnicError(f"{name!r} is one of Unic's own methods. Give yours another `name`.")
     learner.name, LEARNERS[name] = name, learner
@@ -69,6 +74,12 @@ def load(
 
     with checkpoint.opened(source, progress) as folder:
         manifest = checkpoint.read_manifest(folder)
+        if manifest.method not in LEARNERS:
+            raise UnicError(
+                f"Unic has no method {manifest.method!r}, so it cannot use this model. It opens "
+                f"those of {', '.join(LEARNERS)}. To test a rival's model from the benchmark, run "
+                "`unic bench test`. In Python, `unic.register` adds a method."
+            )
         method = learner_class(manifest.method)
         return load_as(
             method, folder, manifest, backbone, progress=progress, device=device, cache=cache

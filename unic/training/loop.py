@@ -82,7 +82,7 @@ def train(
         losses = []
         batches = data.epoch(run.batch_size, seed=run.seed * 100_003 + epoch)
         for step, batch in enumerate(batches, start=epoch * per_epoch):
-            run.progress(Step("Training", step, total))
+            run.progress(Step("Training", step, total, epoch=epoch + 1, epochs=run.epochs))
             remaining = (1 + math.cos(math.pi * step / total)) / 2  # from 1 to 0
             factor = final_rate + (1 - final_rate) * remaining
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
@@ -98,7 +98,7 @@ def train(
             )
         if run.checkpoint and place()[0] == 0:
             _save(run.checkpoint, epoch + 1, objective, optimizer)
-        run.progress(Step("Training", (epoch + 1) * per_epoch, total, loss))
+        run.progress(Step("Training", (epoch + 1) * per_epoch, total, loss, epoch + 1, run.epochs))
 
 
 class _Stepper:

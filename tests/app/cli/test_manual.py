@@ -64,7 +64,7 @@ def test_a_command_in_the_text_has_its_verb_and_flags(page):
 
 
 def test_the_benchmarks_table_of_flags_is_that_of_run():
-    listed = flags_in(" ".join(row[0] for row in rows("docs/benchmarks.md", "Flag", "Meaning")))
+    listed = flags_in(" ".join(row[0] for row in rows("docs/papers.md", "Flag", "Meaning")))
     assert listed and listed <= flags_of(VERBS["bench"].commands["run"])
 
 

@@ -12,50 +12,19 @@ import pytest
 from PIL import ImageOps
 
 import unic
-from tests.unic.benchmark.running import bench
+from tests.unic.benchmark.running import bench, read_csv, table
+from tests.unic.probes import scores
 from unic.benchmark import methods, results
-from unic.benchmark.datasets import Dataset
 from unic.benchmark.field.alterations import ALTERATIONS
 from unic.benchmark.field.cameras import CAMERAS
-from unic.benchmark.runner import Experiment, run
+from unic.benchmark.runner import run
 from unic.leaves.decoder import decode
 from unic.samples import write_leaves
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    root = tmp_path_factory.mktemp("generated")
-    write_leaves(root / "train", range(4), range(6), size=64)
-    write_leaves(root / "test", range(4), range(20, 23), size=64)
-    return root
-
-
-@pytest.fixture
-def on_tiny(tiny):
-    return [part for key, value in tiny.items() for part in ("--set", f"{key}={value}")]
-
-
-@pytest.fixture
-def experiment(tiny, grow):
-    def make(name, seed=0, **own):
-        name, method = methods.find(name, None)
-        known = methods.learner_of(method).Settings.__dataclass_fields__
-        brief = {k: v for k, v in {"epochs": 1, "alignment_epochs": 1}.items() if k in known}
-        settings = methods.settings_for(method, None, tiny | brief | own)
-        tasks = [Dataset(grow(some), grow(some, [20, 21])) for some in ([0, 1], [2, 3])]
-        return Experiment("generated", name, method, settings, seed, tasks)
-
-    return make
-
-
-def table(text):
-    rows = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("|")]
-    return {row[0]: row[1:] for row in rows}
-
-
 @pytest.mark.parametrize("name", methods.METHODS)
 def test_every_method_runs(experiment, tmp_path, name):
-    result = run(experiment(name, seed=3), tmp_path)
+    result = run(one := experiment(name, seed=3), tmp_path)
     assert [len(row) for row in result["matrix"]] == (
         [2] if methods.METHODS[name].joint else [1, 2]
     )
@@ -63,6 +32,12 @@ def test_every_method_runs(experiment, tmp_path, name):
     assert result["settings"].get("seed", 3) == 3
     has_routes = name.endswith(("paper", "hybrid")) or name in ("unic-v", "l2p++", "dualprompt")
     assert (result["routing"] is not None) == has_routes
+
+    rows = read_csv(tmp_path / result["model"] / "predictions.csv")
+    photos = [photo for task in one.tasks for photo in task.test]
+    assert [row["photo"] for row in rows] == [str(photo.path) for photo in photos]
+    again = scores(unic.benchmark.load(tmp_path / result["model"]), photos)
+    assert [float(row["score"]) for row in rows] == pytest.approx(again.max(axis=1), abs=1e-3)
 
 
 def test_the_oracle_routes_every_photo_rightly(experiment, tmp_path):
@@ -83,6 +58,7 @@ def test_a_stopped_run_resumes_from_its_last_epoch(experiment, tmp_path):
     resumed = run(one, tmp_path, later.append)
     losses += [step.loss for step in later if step.loss is not None]
     assert losses == [step.loss for step in whole if step.loss is not None]
+    assert [epoch["loss"] for epoch in resumed["history"]] == losses
     assert json.dumps(resumed["matrix"]) == json.dumps(expected["matrix"])
     assert [path.suffix for path in (tmp_path / "runs").iterdir()] == [".json"]
     assert run(one, tmp_path, lambda step: pytest.fail("It ran again"))["faa"] == resumed["faa"]
