@@ -79,6 +79,7 @@ class Cultivar(Base):
     alias_of: Mapped[int | None] = mapped_column(ForeignKey("cultivars.id"), index=True)
     variety: Mapped[int | None]  # Accessions that are one variety have the same number.
     traits: Mapped[dict[str, Any] | None]  # Its record: each value as text, by its heading.
+    given_cultivar: Mapped[str | None]  # The name that a synonym came as a synonym of.
 
 
 class Stage(Base):
@@ -123,7 +124,7 @@ class Removal(Base):
 
 
 class Change(Base):
-    """A correction of names or labels, with what it takes to undo it."""
+    """An entry of the one history, which is in the order of the ids, and how to undo it."""
 
     __tablename__ = "changes"
     __table_args__ = _NEVER_REUSE_IDS
@@ -132,6 +133,8 @@ class Change(Base):
     collection_id: Mapped[Owner]
     description: Mapped[str]
     before: Mapped[dict[str, Any]]  # The rows that it changed, as docs/formats.md describes.
+    # What it put in the trash. Once that is brought back or deleted, nothing is left to undo.
+    removal_id: Mapped[int | None] = mapped_column(ForeignKey("removals.id", ondelete="CASCADE"))
     created: Mapped[Created]
 
 
@@ -166,6 +169,9 @@ class Photo(Base):
     scale: Mapped[float | None]  # Pixels a centimetre.
     columns: Mapped[dict[str, Any] | None]  # What its row said in the columns with no role.
     scan: Mapped[str | None] = mapped_column(index=True)  # The checksum of what it was cut from.
+    # The names that it came with, which never change. Not known of photos from earlier formats.
+    given_cultivar: Mapped[str | None]
+    given_stage: Mapped[str | None]
 
 
 class Version(Base):

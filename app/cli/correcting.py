@@ -59,8 +59,8 @@ def same(
     from app.workflows.correcting import variety_marks
 
     if names:
-        correct(variety_marks.separate if separate else variety_marks.group, collection, names)
-        common.say(UNDO)
+        change = variety_marks.separate if separate else variety_marks.group
+        offer_undo(correct(change, collection, names))
     show(*map(variety_name, browse.variety_groups(*open_collection(collection))))
 
 
@@ -71,8 +71,8 @@ def rename(
     """Rename a cultivar or stage. The old name stays as a synonym."""
     from app.workflows.correcting import curate
 
-    correct(curate.rename, collection, _table(stage), old, new)
-    show(f"“{old}” is now “{new}”.")
+    if not correct(curate.rename, collection, _table(stage), old, new).changes_nothing:
+        show(f"“{old}” is now “{new}”.")
 
 
 @verbs.command()
@@ -116,16 +116,18 @@ def relabel(
 
     options = Options(roles=asking.roles(roles), encoding=encoding)
     apply = partial(correct, curate.apply_sheet, collection, sheet)
-    photos = asking.settled(apply, options).relabelled
-    show(f"Corrected {words.count(photos, 'photo')}. {REBUILD} {UNDO}")
+    if photos := asking.settled(apply, options).relabelled:
+        show(f"Corrected {words.count(photos, 'photo')}. {REBUILD} {UNDO}")
 
 
 @verbs.command()
 def undo(
-    listing: Annotated[bool, typer.Option("--list", help="Only list the corrections.")] = False,
+    listing: Annotated[bool, typer.Option("--list", help="Only list the history.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
+    yes: common.Yes = False,
     collection: common.Collection = None,
 ) -> None:
-    """Take back the latest change to names or labels. Run it again for the one before."""
+    """Take back the latest correction or removal. Run it again for the one before."""
     from app.workflows import browse
     from app.workflows.correcting import undo_stack
 
@@ -133,7 +135,14 @@ def undo(
     if listing:
         show(*(change.description for change in undo_stack.changes(home, id)))
         return
-    show(f"Undone: {undo_stack.undo(home, id)}")
+    shown = undo_stack.preview(home, id)
+    if dry_run:
+        show(f"Would undo: {shown.description}", *shown.notes)
+        return
+    if shown.joins:
+        common.confirm(" ".join([f"Undo: {shown.description}", *shown.notes, "Go on?"]), yes)
+    undo_stack.undo(home, id, shown)
+    show(f"Undone: {shown.description}", *shown.notes)
     if browse.plan(home, id).needed:
         show(REBUILD)
 
@@ -148,7 +157,7 @@ def remove(
     from app.workflows.correcting import trash as trashing
 
     correct(trashing.remove_task, collection, task, ask=not yes)
-    show(f"Task {task} is in the trash. {REBUILD}")
+    show(f"Task {task} is in the trash. {REBUILD} {UNDO}")
 
 
 @verbs.command()
@@ -165,7 +174,8 @@ def trash(
     if undo is not None:
         trashing.undo(home, id, undo)
     if empty:
-        common.confirm("Delete the photos in the trash for good?", yes)
+        if trashing.contents(home, id):
+            common.confirm("Delete the photos in the trash for good?", yes)
         trashing.empty(home, id)
     rows = [(entry.id, photos, entry.description) for entry, photos in trashing.contents(home, id)]
     print_table(["Entry", "Photos", "What"], rows)
@@ -187,11 +197,17 @@ def correct(
     """Say what a correction will do, and then do it."""
     home, id = open_collection(collection)
     effect = change.rehearse(home, id, *given)
-    if ask:
+    if ask and not effect.changes_nothing:
         common.confirm(f"{effect} Go on?", yes=False)
     else:
         show(effect)
     return change(home, id, *given)
+
+
+def offer_undo(effect: "Effect") -> None:
+    """After a correction that changed nothing, an undo would take back an earlier one."""
+    if not effect.changes_nothing:
+        common.say(UNDO)
 
 
 def _table(stage: bool) -> Any:

@@ -8,7 +8,7 @@ import typer
 
 from app.cli import asking, common
 from app.cli.common import open_collection, print_json, print_table, show, trait_values
-from app.cli.correcting import UNDO, correct
+from app.cli.correcting import correct, offer_undo
 
 verbs = typer.Typer()
 
@@ -44,8 +44,9 @@ def record(
 
     home, id = open_collection(collection)
     if values or synonym:
-        common.say(str(passports.edit(home, id, cultivar, trait_values(values), synonym or ())))
-        common.say(UNDO)
+        effect = passports.edit(home, id, cultivar, trait_values(values), synonym or ())
+        common.say(effect)
+        offer_undo(effect)
     name, found = browse.record(home, id, cultivar)
     if as_json:
         print_json({"cultivar": name, "traits": found.traits, "synonyms": found.synonyms})
@@ -66,8 +67,7 @@ def passport(
     from unic.intake import Options
 
     options = Options(roles=asking.roles(roles), encoding=encoding)
-    asking.settled(partial(correct, passports.load, collection, sheet), options)
-    common.say(UNDO)
+    offer_undo(asking.settled(partial(correct, passports.load, collection, sheet), options))
 
 
 @verbs.command()

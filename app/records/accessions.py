@@ -128,7 +128,8 @@ class Register:
             self._enter_traits(self.names.rows[id], accession.traits, overwrite)
             for synonym in accession.synonyms:
                 if synonym not in refused and self.names.find(synonym) is None:
-                    self.names.rows[self.names.ensure(synonym)].alias_of = id
+                    row = self.names.rows[self.names.ensure(synonym)]
+                    row.alias_of, row.given_cultivar = id, name
                     self.new_synonyms += 1
             if accession.variety is not None:
                 marked[accession.variety].add(id)

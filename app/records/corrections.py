@@ -1,7 +1,7 @@
 """How every correction is made: it can be rehearsed to see what it would do, and undone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Concatenate, Generic, ParamSpec
 
@@ -12,7 +12,7 @@ from app.home import Home
 from app.records.accessions import traits_by_id
 from app.records.names import Names
 from app.records.queries import cultivars_in_use, live
-from storage.schema import Change, Collection, Cultivar, Identification, Photo, Stage
+from storage.schema import Change, Collection, Cultivar, Identification, Photo, Removal, Stage
 from unic.accessions import Traits
 from unic.intake.labels.spelling import settle
 from unic.intake.records import Known, Remarks
@@ -20,12 +20,14 @@ from unic.names import some
 
 Arguments = ParamSpec("Arguments")
 Values = dict[str, Any]  # Of one row, by the names of its columns.
-Rows = dict[str, dict[str, Values | None]]  # By table and id. None for a row that was not there.
+Entries = dict[str, Values | None]  # By id. None for a row that was not there.
+Rows = dict[str, Entries]  # By table.
 _Snapshot = dict[Any, dict[int, list[Any]]]  # By table and id, in the order of `LABELS`.
 UNDO_FORMAT = 2
+NOTHING = "Nothing to change: the collection has it that way already."
 LABELS: dict[Any, tuple[str, ...]] = {
     Cultivar: ("name", "key", "alias_of", "variety"),
-    Stage: ("name", "key", "alias_of"),
+    Stage: ("name", "key", "alias_of", "position"),
     Photo: ("cultivar_id", "stage_id", "trial", "plant", "outlines", "scale", "split", "task_id"),
     Identification: ("filed_as",),
 }
@@ -52,6 +54,7 @@ class Desk:
     session: Session
     collection: int
     notes: list[str] = field(default_factory=list)
+    removal: Removal | None = None  # What the correction has put in the trash.
 
     @cached_property
     def cultivars(self) -> Names[Cultivar]:
@@ -80,7 +83,8 @@ class Effect:
 
     description: str
     notes: list[str]
-    relabelled: int = 0  # photos, once it is done
+    relabelled: int = 0  # photos
+    changes_nothing: bool = False  # Then it is not to be offered, and the history omits it.
 
     def __str__(self) -> str:
         return " ".join([self.description, *self.notes])
@@ -96,19 +100,7 @@ class correction(Generic[Arguments]):
         self, home: Home, collection: int, *given: Arguments.args, **named: Arguments.kwargs
     ) -> Effect:
         with home.db.write() as session:
-            before, traits = _labels(session, collection), traits_by_id(session, collection)
-            effect = self._run(Desk(home, session, collection), *given, **named)
-            changed = _changed(before, _labels(session, collection))
-            if old_traits := _changed_traits(traits, traits_by_id(session, collection)):
-                changed["traits"] = old_traits
-            if changed:
-                change = Change(
-                    collection_id=collection,
-                    description=effect.description,
-                    before={"format": UNDO_FORMAT, "rows": changed},
-                )
-                session.add(change)
-        return replace(effect, relabelled=len(changed.get("photos", {})))
+            return self._run(Desk(home, session, collection), *given, **named)
 
     def rehearse(
         self, home: Home, collection: int, *given: Arguments.args, **named: Arguments.kwargs
@@ -119,12 +111,34 @@ class correction(Generic[Arguments]):
         return effect
 
     def _run(self, desk: Desk, *given: Arguments.args, **named: Arguments.kwargs) -> Effect:
+        session, collection = desk.session, desk.collection
+        before, traits = _labels(session, collection), traits_by_id(session, collection)
         had = _taught_here(desk)
         description = self._step(desk, *given, **named)
+        changed = _changed(before, _labels(session, collection))
+        if old_traits := _changed_traits(traits, traits_by_id(session, collection)):
+            changed["traits"] = old_traits
+        if not (changed or desk.removal):
+            return Effect(NOTHING, desk.notes, changes_nothing=True)
+
+        # Ids only rise, so these tell what has come since.
+        last = {table.__tablename__: max(before[table], default=0) for table in (Photo, Cultivar)}
+        change = Change(
+            collection_id=collection,
+            description=description,
+            before={"format": UNDO_FORMAT, "rows": changed, "last": last},
+            removal_id=desk.removal.id if desk.removal else None,
+        )
+        session.add(change)
         emptied = had - _taught_here(desk)
         if gone := sorted(desk.cultivars[id] for id in emptied if desk.cultivars.present(id) == id):
             desk.notes.append(f"No photo of {some(gone, 10)} is left to learn from.")
-        return Effect(description, desk.notes)
+        return Effect(description, desk.notes, relabelled=len(changed.get("photos", {})))
+
+
+def put_back(row: object, values: Values) -> None:
+    for column, value in values.items():
+        setattr(row, column, value)
 
 
 def _taught_here(desk: Desk) -> set[int]:
@@ -141,11 +155,9 @@ def _labels(session: Session, collection: int) -> _Snapshot:
     return snapshot
 
 
-def _changed_traits(
-    before: dict[int, Traits], after: dict[int, Traits]
-) -> dict[str, Values | None]:
+def _changed_traits(before: dict[int, Traits], after: dict[int, Traits]) -> Entries:
     """Only the values that differ, so that undoing keeps what an import has recorded since."""
-    changed: dict[str, Values | None] = {}
+    changed: Entries = {}
     for id, new in after.items():
         old = before.get(id, {})
         if old != new:

@@ -32,6 +32,10 @@ class Names(Generic[Named]):
         """The id itself, or that of the name that it was merged into."""
         return self.rows[id].alias_of or id
 
+    def spoken(self, id: int) -> str:
+        """A row's name, or the present one if it has been merged and has given up its own."""
+        return self[self.present(id) if self.is_retired(id) else id]
+
     def find(self, name: str) -> int | None:
         row = self.by_key.get(name_key(name))
         return self.present(row.id) if row else None
@@ -51,6 +55,11 @@ class Names(Generic[Named]):
         self.rows[row.id] = self.by_key[row.key] = row
         return row.id
 
+    def as_written(self, name: str) -> int:
+        """Like `ensure`, but an old name gives its own row, which an undo may set free again."""
+        self.ensure(name)
+        return self.by_key[name_key(name)].id
+
     def release(self, id: int) -> None:
         """Free a row's name for another. The row stays, because a version may know its id."""
         row = self.rows[id]
@@ -58,6 +67,19 @@ class Names(Generic[Named]):
         row.name = f"{row.name} (no. {id})"
         row.key = f" {id}" if row.alias_of else name_key(row.name)
         self.by_key[row.key] = row
+        self._session.flush()
+
+    def retire(self, id: int) -> None:
+        """For a released row that has since become part of another: no name finds it any more."""
+        self.rows[id].key = f" {id}"
+        self.reindex()
+
+    def is_retired(self, id: int) -> bool:
+        return self.rows[id].key.startswith(" ")
+
+    def reindex(self) -> None:
+        """After the rows' keys have been changed directly."""
+        self.by_key = {row.key: row for row in self.rows.values()}
         self._session.flush()
 
     @property

@@ -107,9 +107,10 @@ def touch(session: Session, collection: int, tasks: Iterable[int | None]) -> Non
 
 def discard(
     session: Session, collection: int, rows: Sequence[Photo], description: str, lost: bool = False
-) -> None:
+) -> Removal:
     session.add(removal := Removal(collection_id=collection, description=description, lost=lost))
     session.flush()
     for row in rows:
         session.get_one(Photo, row.id).removal_id = removal.id
     touch(session, collection, (row.task_id for row in rows))
+    return removal

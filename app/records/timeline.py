@@ -69,7 +69,9 @@ def timeline(session: Session, collection: int) -> Timeline:
     cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
     taught: dict[str, set[str | None]] = {}
     for id, its_stages in plan.base.cultivars.items() if plan.base else []:
-        taught[cultivars[cultivars.present(id)]] = {stages.get(stage) for stage in its_stages}
+        taught[cultivars[cultivars.present(id)]] = {
+            stages.spoken(one) if one else None for one in its_stages
+        }
 
     columns = Photo.task_id, Photo.cultivar_id, Photo.stage_id
     counts = select(*columns, func.count()).where(live(collection)).group_by(*columns)

@@ -41,7 +41,9 @@ def read_plots(
     if not rows:
         raise UnicError(f"No row of “{name}” has both a plot and a cultivar.")
     names = settle("cultivar", (str(row.cultivar) for row in rows), known.cultivars, remarks)
-    rows = [replace(row, cultivar=names[str(row.cultivar)]) for row in rows]
+    rows = [
+        replace(row, cultivar=names[str(row.cultivar)], given_cultivar=row.cultivar) for row in rows
+    ]
     return list({(row.trial, row.plant, row.cultivar): row for row in rows}.values())
 
 

@@ -89,6 +89,9 @@ class Entry:
     scale: float | None = None  # pixels a centimetre
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)  # those with no role
     scan: Scan | None = field(default=None, compare=False)  # That this leaf was cut from.
+    # As they were written, where `cultivar` and `stage` are as the collection spells them.
+    given_cultivar: str | None = field(default=None, compare=False)
+    given_stage: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -163,6 +166,7 @@ class Row:
     number: int = field(default=0, compare=False)  # the row's place in its sheet, from 1
     original: str | None = field(default=None, compare=False)  # the name before a photo export
     position: int | None = None  # of its leaf in the file, from 1
+    given_cultivar: str | None = field(default=None, compare=False)  # before it was respelled
 
 
 @dataclass

@@ -41,13 +41,13 @@ def recent(home: Home, collection: int, limit: int) -> list[Past]:
 
 def _answer(row: Identification, names: Names[Cultivar], groups: dict[int, str]) -> Answer:
     def candidate(id: int) -> Candidate:
-        return Candidate(names[id], row.probability, groups.get(id))
+        return Candidate(names.spoken(id), row.probability, groups.get(id))
 
     doubt = row.doubt or {"shortlist": [], "outside": None, "problems": []}
     return Answer(
         cast(Verdict, row.verdict),
         [candidate(id) for id in (row.cultivar_id, *doubt["shortlist"])],
-        [names[id] for id in doubt["shortlist"]],
+        [names.spoken(id) for id in doubt["shortlist"]],
         problems=doubt["problems"],
         ruled_out=doubt.get("ruled_out"),
         coverage=doubt.get("coverage"),
@@ -69,7 +69,10 @@ def file_as(desk: Desk, id: int, cultivar: str, stage: str = "") -> str:
         select(Photo).where(live(collection), Photo.checksum == entry.checksum)
     ):
         description = curate.correct(desk, {held: Row(cultivar=cultivar, stage=at)})
-        entry.filed_as = held.cultivar_id
+        if description:
+            entry.filed_as = held.cultivar_id
+        else:
+            desk.notes.append(f"It holds this photo under “{desk.cultivars[held.cultivar_id]}”.")
         if held.task_id is None:
             desk.notes.append(
                 "It is a test photo, so it counts in the report and is never learned."

@@ -63,18 +63,25 @@ def forget_name(desk: Desk, table: Table, name: str) -> str:
 @correction
 def merge(desk: Desk, name: str, into: str) -> str:
     """Make two cultivars one. `name` stays as a synonym."""
-    names, session = desk.cultivars, desk.session
+    names = desk.cultivars
     lost, kept = names.require(name), names.require(into)
     if lost == kept:
         raise UnicError(f"“{name}” and “{into}” are the same cultivar already.")
+    moved, staying = (
+        words.count(len(_labelled(desk, Cultivar, id)), "photo") for id in (lost, kept)
+    )
+    absorb(desk, lost, kept)
+    return f"Merge “{names[lost]}” ({moved}) into “{names[kept]}” ({staying})."
+
+
+def absorb(desk: Desk, lost: int, kept: int) -> None:
+    """One cultivar's photos, record and names become another's."""
+    names, session = desk.cultivars, desk.session
     base = make_plan(session, desk.collection).base
     if base and {lost, kept} <= {names.present(id) for id in base.cultivars}:
         raise UnicError(
             "Both cultivars come from an imported model, and cannot be merged without its photos."
         )
-    moved, staying = (
-        words.count(len(_labelled(desk, Cultivar, id)), "photo") for id in (lost, kept)
-    )
     rows = photos_where(session, Photo.cultivar_id == lost)
     for row in rows:
         row.cultivar_id = kept
@@ -85,7 +92,6 @@ def merge(desk: Desk, name: str, into: str) -> str:
     its_names = (Cultivar.id == lost) | (Cultivar.alias_of == lost)
     session.execute(update(Cultivar).where(its_names).values(alias_of=kept))
     touch(session, desk.collection, (row.task_id for row in rows))
-    return f"Merge “{names[lost]}” ({moved}) into “{names[kept]}” ({staying})."
 
 
 def _names(desk: Desk, table: Table) -> Names[Any]:
@@ -107,7 +113,7 @@ def _take_name(desk: Desk, table: Table, id: int, taker: int) -> None:
     sheets = [tags for tags in _tags_by_sheet(desk) if table is Cultivar and id in tags]
     if present != id:
         desk.notes.append(f"“{name}” stops being an old name of “{names[present]}”.")
-    elif _is_needed(desk, table, id) or any(taker in tags for tags in sheets):
+    elif is_needed(desk, table, id) or any(taker in tags for tags in sheets):
         merge_them = " If they are one cultivar, merge them." if table is Cultivar else ""
         raise UnicError(
             f"The name “{name}” is taken. To free it, rename “{name}” first.{merge_them}"
@@ -131,7 +137,8 @@ def _tags_by_sheet(desk: Desk) -> list[set[int]]:
     ]
 
 
-def _is_needed(desk: Desk, table: Table, id: int) -> bool:
+def is_needed(desk: Desk, table: Table, id: int) -> bool:
+    """Whether a photo has this cultivar or stage, or a version that is kept knows it."""
     kept = select(Version.cultivars).filter_by(collection_id=desk.collection)
     known: set[int] = set()
     for stages_by_cultivar in desk.session.scalars(kept.where(Version.folder.is_not(None))):
@@ -142,11 +149,11 @@ def _is_needed(desk: Desk, table: Table, id: int) -> bool:
     return bool(pictured) or id in map(_names(desk, table).present, known)
 
 
-def order_stages(home: Home, collection: int, order: Sequence[str]) -> None:
-    with home.db.write() as session:
-        stages = Names(session, Stage, collection)
-        for position, name in enumerate(order):
-            stages.rows[stages.require(name)].position = position
+@correction
+def order_stages(desk: Desk, order: Sequence[str]) -> str:
+    for position, name in enumerate(order):
+        desk.stages.rows[desk.stages.require(name)].position = position
+    return f"Put the stages in the order {some(order, 10)}."
 
 
 def whole_plots(home: Home, collection: int, photos: Sequence[int]) -> list[int]:
@@ -207,7 +214,7 @@ def apply_import(desk: Desk, entries: Sequence[Entry]) -> str:
 
 
 def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
-    """Give each photo the labels that its row has, and say what has changed."""
+    """Give each photo the labels that its row has, and say what has changed, if anything."""
     rows = corrections.values()
     desk.check_spelling(
         [clean_name(row.cultivar) for row in rows if row.cultivar],
@@ -233,8 +240,7 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
             f"The imported model learned {imported:,} of them, and keeps the labels that they had."
         )
     each = words.listing([f"{number:,} {move}" for move, number in moves.most_common()])
-    photos = words.count(len(changed), "photo")
-    return f"Relabel {photos}: {each}." if each else f"Relabel {photos}."
+    return f"Relabel {words.count(len(changed), 'photo')}: {each}." if changed else ""
 
 
 def _apply(desk: Desk, row: Row, photo: Photo) -> None:

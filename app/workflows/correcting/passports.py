@@ -40,7 +40,7 @@ def edit(desk: Desk, name: str, values: Mapping[str, str], synonyms: Sequence[st
     ]
     if register.new_synonyms:
         changes.append(f"also called {some(synonyms, 10)}")
-    return f"Record for “{row.name}”: {'; '.join(changes) or 'nothing new'}."
+    return f"Record for “{row.name}”: {'; '.join(changes)}."
 
 
 @correction

@@ -23,6 +23,8 @@ def remove_photos(desk: Desk, photos: Sequence[int]) -> str:
     if not photos:
         raise UnicError("Choose the photos to remove first.")
     rows = [owned(desk.session, Photo, desk.collection, id) for id in photos]
+    if not (rows := [row for row in rows if not row.removal_id]):
+        raise UnicError("These photos are in the trash already.")
     names = some(row.name for row in rows)
     return _remove(desk, rows, f"{words.count(len(rows), 'photo')}: {names}")
 
@@ -53,7 +55,7 @@ def waiting(session: Session, collection: int) -> list[Photo]:
 
 
 def _remove(desk: Desk, rows: Sequence[Photo], description: str) -> str:
-    discard(desk.session, desk.collection, rows, description)
+    desk.removal = discard(desk.session, desk.collection, rows, description)
     counts = Counter(desk.cultivars[row.cultivar_id] for row in rows)
     each = words.listing([f"{number:,} of “{name}”" for name, number in counts.items()])
     return f"Move {words.count(len(rows), 'photo')} to the trash: {each}."
@@ -68,13 +70,19 @@ def contents(home: Home, collection: int) -> list[tuple[Removal, int]]:
 
 
 def undo(home: Home, collection: int, removal: int) -> None:
+    """Bring back any one entry. Its removal leaves the history."""
     with home.db.write() as session:
-        entry = owned(session, Removal, collection, removal)
-        rows = photos_where(session, Photo.removal_id == removal)
-        for row in rows:
-            row.removal_id = None
-        touch(session, collection, (row.task_id for row in rows))
-        session.delete(entry)
+        bring_back(session, owned(session, Removal, collection, removal))
+
+
+def bring_back(session: Session, removal: Removal) -> list[Photo]:
+    rows = photos_where(session, Photo.removal_id == removal.id)
+    for row in rows:
+        row.removal_id = None
+    touch(session, removal.collection_id, (row.task_id for row in rows))
+    session.flush()
+    session.delete(removal)
+    return rows
 
 
 def bring_back_found(home: Home, session: Session, collection: int) -> None:

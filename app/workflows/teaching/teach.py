@@ -1,6 +1,7 @@
 """Adding photos as tasks, and training on them."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -27,6 +28,7 @@ from app.workflows import collections
 from app.workflows.correcting import trash
 from app.workflows.teaching.preview import NO_COLLECTION, Preview, compare, scans_of
 from storage.schema import Cultivar, Job, Photo, Stage, Task
+from unic.accessions import Accession
 from unic.errors import UnicError
 from unic.intake import Entry, Intake, Scan
 from unic.names import clean_name
@@ -113,6 +115,8 @@ def record(
             "name": entry.name,
             "cultivar_id": cultivars.ensure(entry.cultivar),
             "stage_id": entry.stage and stages.ensure(entry.stage),
+            "given_cultivar": entry.given_cultivar or entry.cultivar,
+            "given_stage": entry.given_stage or entry.stage,
             "trial": entry.trial or trial,
             "plant": entry.plant,
             "scale": entry.scale,
@@ -169,8 +173,17 @@ def _register(session: Session, to: Target, found: Intake) -> tuple[int, Preview
     tests = [entry for entry in added.entries if entry.split == "test"]
     record(session, collection.id, tests, None, trial)
     if found.accessions:
-        Register(session, collection.id).enter(found.accessions)
+        Register(session, collection.id).enter(_as_they_came(found))
     return collection.id, added
+
+
+def _as_they_came(found: Intake) -> dict[str, Accession]:
+    """Each record under the name that its photos came with, if they came with only one."""
+    given = defaultdict(set)
+    for entry in found.entries:
+        given[entry.cultivar].add(entry.given_cultivar or entry.cultivar)
+    only = {name: names.pop() for name, names in given.items() if len(names) == 1}
+    return {only.get(name, name): one for name, one in found.accessions.items()}
 
 
 def _new_trial(session: Session, collection: int) -> str:

@@ -27,6 +27,7 @@ class Plot:
     trial: str
     cultivar: int  # The id that it was tagged with, which no rename or merge changes.
     tag: str  # That cultivar's present name.
+    given: str  # The name that it was tagged with, if that is an old name now. Else the tag.
     stage: str | None
     columns: Mapping[str, str]  # The user's own.
 
@@ -84,7 +85,7 @@ def add(home: Home, collection: int, name: str, file: Path, options: Options) ->
             {
                 "name": row.plant,
                 "trial": row.trial or title,
-                "cultivar": cultivars.ensure(str(row.cultivar)),
+                "cultivar": cultivars.as_written(str(row.given_cultivar)),
                 "stage": stages.ensure(row.stage) if row.stage else None,
                 "columns": dict(row.columns),
             }
@@ -118,6 +119,7 @@ def load(session: Session, row: TrialSheet) -> Sheet:
             trial=plot["trial"],
             cultivar=plot["cultivar"],
             tag=cultivars[cultivars.present(plot["cultivar"])],
+            given=cultivars.spoken(plot["cultivar"]),
             stage=plot["stage"] and stages[stages.present(plot["stage"])],
             columns=plot["columns"],
         )

@@ -93,6 +93,7 @@ class Walked:
             split="train",
             outlines=chosen_outlines(shot),
             columns=plot.columns,
+            given_cultivar=plot.given,
         )
 
     def fault_of(self, shot: Shot) -> str | None:

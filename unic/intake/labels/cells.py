@@ -40,13 +40,14 @@ def with_synonyms(sheet: Sheet, known: Known, remarks: Remarks) -> Sheet:
     if not (names and synonyms) or roles.is_export(sheet.columns):
         return sheet
     own = set(map(name_key, names.distinct))  # Two entries of one sheet are meant to stay two.
-    meant: dict[str, set[str]] = {}
+    meant: dict[str, dict[str, str]] = {}  # For each name, the synonym that leads to each cultivar.
     for row, name in names.values.items():
-        keys = set(map(name_key, synonyms_in(synonyms.values.get(row, ""))))
-        if name_key(name) not in known.cultivars:
-            found = {known.cultivars[key] for key in keys - own if key in known.cultivars}
-            meant.setdefault(name, set()).update(found)
-    renamed = {name: found.pop() for name, found in meant.items() if len(found) == 1}
+        if name_key(name) in known.cultivars:
+            continue
+        for synonym in synonyms_in(synonyms.values.get(row, "")):
+            if (key := name_key(synonym)) in known.cultivars and key not in own:
+                meant.setdefault(name, {}).setdefault(known.cultivars[key], synonym)
+    renamed = {name: found.popitem()[1] for name, found in meant.items() if len(found) == 1}
     remarks.note_each([f"“{name}” is read as its synonym “{to}”." for name, to in renamed.items()])
     values = {row: renamed.get(name, name) for row, name in names.values.items()}
     columns = [replace(one, values=values) if one is names else one for one in sheet.columns]

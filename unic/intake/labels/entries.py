@@ -84,8 +84,14 @@ def _respelled(entries: list[Entry], known: Known, remarks: Remarks) -> list[Ent
     cultivars = settle("cultivar", (e.cultivar for e in entries), known.cultivars, remarks)
     stages = settle("stage", (e.stage for e in entries if e.stage), known.stages, remarks)
     return [
-        replace(e, cultivar=cultivars[e.cultivar], stage=e.stage and stages[e.stage])
-        for e in entries
+        replace(
+            entry,
+            cultivar=cultivars[entry.cultivar],
+            stage=entry.stage and stages[entry.stage],
+            given_cultivar=entry.cultivar,
+            given_stage=entry.stage,
+        )
+        for entry in entries
     ]
 
 
