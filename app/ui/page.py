@@ -16,7 +16,7 @@ from app.records.plan import Plan
 from app.ui.site import Site
 from app.ui.templates import render
 from app.workflows import browse, collections
-from app.workflows.correcting import trash
+from app.workflows.correcting import trash, undo_stack
 from app.workflows.keeping import versions
 from app.workflows.teaching import sample, teach
 from storage.errors import Damaged
@@ -80,6 +80,7 @@ class Page:
     needs: ClassVar[Literal["collection", "model"] | None] = "collection"
     _is_empty = False
     question: Question | None = None
+    _has_corrected = False  # Then the tab offers to undo that, until the visitor goes on.
 
     def __init__(self, visit: Stay) -> None:
         self.site, self.home, self.id = visit.site, visit.site.home, visit.collection
@@ -107,6 +108,9 @@ class Page:
     def waiting_for(self, job: Job) -> str:
         return descriptions.waiting_for(self.home, job)
 
+    def has_waiting_photos(self) -> bool:
+        return trash.any_waiting(self.home, self.id)
+
     def content(self) -> dict[str, Any]:
         """The template's values, beside `page`, `plan`, `jobs` and the `unfinished` of those."""
         return {}
@@ -119,6 +123,8 @@ class Page:
         tab = type(self).__name__.lower()
         self._is_empty = not self.has_what_it_needs(plan)
         template, content = ("empty", {}) if self._is_empty else (tab, self.content())
+        if self._has_corrected and "changes" not in content:
+            content["just_done"] = undo_stack.changes(self.home, self.id, limit=1)
         jobs = self.visit.jobs  # Once, because a poll may replace them while this is drawn.
         content |= {"tab": tab, "plan": plan, "jobs": jobs, "unfinished": queue.in_line(jobs)}
         return render(template, home=self.home, page=self, trouble=self._trouble(), **content)
@@ -135,15 +141,21 @@ class Page:
     ) -> None:
         """Show what a correction would do, and wait for a yes."""
         effect = change.rehearse(self.home, self.id, *given)
+        if effect.changes_nothing:
+            raise UnicError(str(effect))
 
         def carry_out() -> str:
             if change.rehearse(self.home, self.id, *given) != effect:
                 raise UnicError("The collection has changed since you were asked. Try again.")
             change(self.home, self.id, *given)
+            self._has_corrected = True
             done()
             return f"Done: {effect.description}"
 
         self.question = Question(effect.description, effect.notes, carry_out)
+
+    def after_undo(self) -> None:
+        """Let go of whatever the tab holds that an undo may have changed."""
 
     def parameters_of(self, name: str) -> Collection[str]:
         """The fields that an action uses."""
@@ -158,6 +170,8 @@ class Page:
     def act(self, name: str, fields: Mapping[str, Any]) -> str | Path | None:
         if name != "agree":
             self.question = None
+        if name not in ("undo", "decline"):
+            self._has_corrected = False
         return self.call(name, fields)
 
     def check_name(self, name: str) -> None:
@@ -184,6 +198,17 @@ class Page:
     @action
     def decline(self) -> None:
         self.question = None
+
+    @action
+    def undo(self, change: int) -> None:
+        shown = undo_stack.preview(self.home, self.id, change)
+
+        def carry_out() -> str:
+            undo_stack.undo(self.home, self.id, shown)
+            self.after_undo()
+            return f"Undone: {shown.description}"
+
+        self.question = Question(f"Undo this? {shown.description}", shown.notes, carry_out)
 
     @action
     def turn(self, name: str, start: int) -> None:

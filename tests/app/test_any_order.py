@@ -5,7 +5,6 @@
 
 import copy
 import os
-import re
 import shutil
 from dataclasses import dataclass, field
 
@@ -64,17 +63,37 @@ class Names:
             self.present[len(self.present)] = name
         return self.find(name)
 
+    def leads_to(self, name, number, later):
+        """Where that belongs which came under `name`, and was `number` under the `later` names."""
+        meant = self.find(name)
+        if meant is None or later.find(name) != number:
+            return self.whole(number)
+        was_unused = name not in self.old and meant not in later.merged
+        return self.whole(number) if was_unused else meant
+
+    def take_in(self, later):
+        """The cultivars that were made since. One whose name means another is part of that."""
+        made = sorted(later.present.keys() - self.present.keys())
+        for number in (number for number in made if number not in later.merged):
+            if (meant := self.find(later.present[number])) is not None:
+                self.merged[number] = meant
+            self.present[number] = later.present[number]
+        for number in (number for number in made if number in later.merged):
+            self.merged[number] = self.leads_to(later.present[number], later.whole(number), later)
+            self.present[number] = later.present[number]
+
 
 @dataclass
 class Account:
     names: Names = field(default_factory=Names)
     labels: dict = field(default_factory=dict)  # path: cultivar
+    given: dict = field(default_factory=dict)  # path: the name that it came with
     batches: dict = field(default_factory=dict)  # path: (trial, task)
     trashed: set = field(default_factory=set)
     set_aside: set = field(default_factory=set)
     imported: dict = field(default_factory=dict)  # path: (cultivar, trial)
     versions: dict = field(default_factory=dict)  # name: (imported, tasks)
-    undo: list = field(default_factory=list)
+    undo: list = field(default_factory=list)  # Removed paths, or the names and labels before.
 
     @property
     def live(self):
@@ -130,9 +149,9 @@ class Collection(RuleBasedStateMachine):
     def correct(self, workflow, *given, refusals=()):
         """Returns whether it was done, in which case the account must follow."""
         before = copy.deepcopy((self.account.names, self.account.labels))
-        count = len(undo_stack.changes(*self.station.at, limit=99))
+        count = len(undo_stack.changes(*self.station.at))
         done = self.attempt(workflow, *self.station.at, *given, refusals=refusals)
-        if len(undo_stack.changes(*self.station.at, limit=99)) > count:
+        if len(undo_stack.changes(*self.station.at)) > count:
             self.account.undo.append(before)
         return done
 
@@ -161,6 +180,7 @@ class Collection(RuleBasedStateMachine):
         self.station.add({path.name: path for path in paths}, cultivar=name, trial=trial)
         for path in paths:
             self.account.labels[path] = self.account.names.ensure(name)
+            self.account.given[path] = name
             self.account.batches[path] = trial, self.rows()[path][0].task_id
 
     @rule(old=NAMES, new=NAMES)
@@ -168,8 +188,8 @@ class Collection(RuleBasedStateMachine):
         names = self.account.names
         if self.correct(curate.rename, Cultivar, old, new, refusals=["no cultivar", "is taken"]):
             number = names.find(old)
-            for other in [n for n, name in names.present.items() if name == new and n != number]:
-                names.present[other] = f"{new} (no."
+            if (other := names.find(new)) not in (None, number) and new not in names.old:
+                names.present[other] = f"Unused {other}"
             names.old[names[number]], names.present[number] = number, new
             names.old.pop(new, None)
 
@@ -189,16 +209,41 @@ class Collection(RuleBasedStateMachine):
         self.correct(curate.relabel, self.ids([path := pick(self.account.live, which)]), name)
         self.account.labels[path] = self.account.names.ensure(name)
 
+    @rule(name=NAMES)
+    def forget(self, name):
+        if self.correct(curate.forget_name, Cultivar, name, refusals=["no cultivar", "present"]):
+            del self.account.names.old[name]
+
     @precondition(lambda self: self.account.undo)
     @rule()
     def undo(self):
-        undo_stack.undo(*self.station.at)
-        account, (names, labels) = self.account, self.account.undo.pop()
-        for number in account.names.present.keys() - names.present.keys():  # Made since.
-            name = account.names.present[number]
-            names.present[number] = name if names.find(name) is None else f"{name} (no."
+        account = self.account
+        shown = self.attempt(undo_stack.preview, *self.station.at, refusals=["Both cultivars"])
+        if not shown:
+            return
+        undo_stack.undo(*self.station.at, shown)
+        if isinstance(entry := account.undo.pop(), set):
+            account.trashed -= entry
+            return
+        now, (names, labels) = account.names, entry
+        names.take_in(now)
+        for path, number in account.labels.items():
+            since = names.leads_to(account.given[path], number, now)
+            account.labels[path] = labels.get(path, since)
         account.names = names
-        account.labels = {path: labels.get(path, now) for path, now in account.labels.items()}
+
+    @precondition(lambda self: self.account.live)
+    @rule(which=ANY, other=NAMES, merge=st.booleans(), free_it=st.booleans())
+    def think_again_after_an_import(self, which, other, merge, free_it):
+        """Chance alone would seldom take these steps in a row."""
+        account = self.account
+        name, depth = account.names[account.labels[pick(account.live, which)]], len(account.undo)
+        (self.combine if merge else self.rename)(name, other)
+        if free_it:
+            self.forget(name)
+        self.add(name, "2026")
+        for _ in range(len(account.undo) - depth):
+            self.undo()
 
     @precondition(lambda self: self.account.live)
     @rule(which=ANY, whole_task=st.booleans())
@@ -206,12 +251,11 @@ class Collection(RuleBasedStateMachine):
         account, path = self.account, pick(self.account.live, which)
         if whole_task:
             trash.remove_task(*self.station.at, account.batches[path][1])
-            account.trashed |= {
-                p for p in account.live if account.batches[p] == account.batches[path]
-            }
+            paths = {p for p in account.live if account.batches[p] == account.batches[path]}
         else:
-            trash.remove_photos(*self.station.at, self.ids([path]))
-            account.trashed.add(path)
+            trash.remove_photos(*self.station.at, self.ids(paths := {path}))
+        account.trashed |= paths
+        account.undo.append(paths)
 
     @precondition(lambda self: self.account.trashed)
     @rule(which=ANY)
@@ -219,13 +263,14 @@ class Collection(RuleBasedStateMachine):
         rows = self.rows()
         removal = rows[pick(sorted(self.account.trashed), which)][0].removal_id
         trash.undo(*self.station.at, removal)
-        self.account.trashed -= {
-            path for path, (row, _) in rows.items() if row.removal_id == removal
-        }
+        paths = {path for path, (row, _) in rows.items() if row.removal_id == removal}
+        self.account.trashed -= paths
+        self.account.undo.remove(paths)
 
     @rule()
     def empty_the_trash(self):
         trash.empty(*self.station.at)
+        self.account.undo = [one for one in self.account.undo if not isinstance(one, set)]
         while self.account.trashed:
             del self.account.labels[self.account.trashed.pop()]
 
@@ -294,15 +339,12 @@ class Collection(RuleBasedStateMachine):
             unic.Photo(path, account.names[number], trial=trial)
             for path, (number, trial) in account.to_learn.items()
         )
-        found = {(n, plain(name)): x for (n, name), x in station.scores(self.world.queries).items()}
-        assert found == pytest.approx(expected, abs=2e-3)
+        assert station.scores(self.world.queries) == pytest.approx(expected, abs=2e-3)
 
     @invariant()
     def every_photo_is_there_under_its_label_or_in_the_trash(self):
         account, rows = self.account, self.rows()
-        assert {
-            path: (plain(name), bool(row.removal_id)) for path, (row, name) in rows.items()
-        } == {
+        assert {path: (name, bool(row.removal_id)) for path, (row, name) in rows.items()} == {
             path: (account.names[number], path in account.trashed)
             for path, number in account.labels.items()
         }
@@ -313,12 +355,12 @@ class Collection(RuleBasedStateMachine):
     def no_cultivar_has_vanished(self):
         expected = {self.account.names[number] for number, _ in self.account.imported.values()}
         expected |= {self.account.names[self.account.labels[path]] for path in self.account.live}
-        assert set(map(plain, self.station.counts)) == expected
+        assert set(self.station.counts) == expected
 
-
-def plain(name):
-    """Without the id that a cultivar gets when it has to give up its name."""
-    return re.sub(r"(?<=\(no\.) \d+\).*", "", name)
+    @invariant()
+    def the_history_has_what_can_be_undone(self):
+        removals = [bool(change.removal_id) for change in undo_stack.changes(*self.station.at)]
+        assert removals[::-1] == [isinstance(entry, set) for entry in self.account.undo]
 
 
 class World:

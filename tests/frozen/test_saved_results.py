@@ -89,10 +89,39 @@ def test_a_damaged_result_keeps_no_other_from_opening(tmp_path):
         saved_results.reopen(*station.at, damaged.id)
 
 
-def test_a_rename_is_undone(tmp_path):
+def test_a_removal_and_the_rename_before_it_are_undone(tmp_path):
     station = migrated(tmp_path, collection="instant")
+    assert undo_stack.undo(*station.at).notes == ["This brings 1 photo back from the trash."]
+    assert station.counts == {"中黄13": 11, B: 11, C: 11}
     undo_stack.undo(*station.at)
-    assert set(station.counts) == {A, B, C}
+    assert (station.counts, undo_stack.changes(*station.at)) == ({A: 11, B: 11, C: 11}, [])
+
+
+def test_undoing_an_earlier_releases_merge_tells_of_photos_whose_names_it_did_not_keep(tmp_path):
+    with zipfile.ZipFile(HERE / "home-2.zip") as archive:
+        database = archive.extract("unic.db", tmp_path)
+    with closing(sqlite3.connect(database)) as connection, connection:
+        run = connection.execute
+        [(collection,)] = run("SELECT id FROM collections WHERE name = 'instant'")
+        first = "SELECT min(created) FROM tasks WHERE collection_id = ?"
+        [(before_the_second_task,)] = run(first, [collection])
+        [(kept,)] = run(
+            "SELECT id FROM cultivars WHERE collection_id = ? AND name = ?", [collection, C]
+        )
+        made = (
+            "INSERT INTO cultivars (collection_id, name, key, alias_of) VALUES (?, 'Ak', 'ak', ?)"
+        )
+        lost = run(made, [collection, kept]).lastrowid
+        before = json.dumps({"cultivars": {lost: ["Ak", "ak", None, None]}})
+        run(
+            "INSERT INTO changes VALUES (0, ?, 'Merge', ?, ?)",
+            [collection, before, before_the_second_task],
+        )
+    station = Station(Home(tmp_path), {}, "instant")
+    *_, last = (undo_stack.undo(*station.at) for _ in range(3))
+    assert last.notes == [
+        f"Added since: 2 photos under names that an earlier Unic did not keep, to stay with “{C}”."
+    ]
 
 
 def test_an_outline_is_undone_and_the_photos_other_labels_stay(tmp_path):

@@ -55,7 +55,7 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
             "check": check,
             "findings": findings,
             "groups": browse.variety_groups(home, id),
-            "changes": undo_stack.changes(home, id),
+            "changes": undo_stack.changes(home, id, limit=20),
             "old_names": self.paged("old_names", old_names, 15),
             "trash": trash.contents(home, id),
         }
@@ -132,13 +132,11 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
     def remove_task(self, task: int) -> None:
         self.propose(trash.remove_task, task)
 
-    @action
-    def undo_change(self, change: int) -> str:
-        self.cultivar = ""  # Its name may be what is undone.
-        return f"Undone: {undo_stack.undo(self.home, self.id, change)}"
+    def after_undo(self) -> None:
+        self.cultivar = ""  # Its name may be what was undone.
 
     @action
-    def undo(self, removal: int) -> str:
+    def bring_back(self, removal: int) -> str:
         trash.undo(self.home, self.id, removal)
         return "The photos are back."
 

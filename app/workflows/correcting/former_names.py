@@ -43,30 +43,21 @@ class FormerNames:
         self._before: Entries = change.before["rows"][table.__tablename__]
         self._restored = {int(id): values for id, values in self._before.items() if values}
         # As things are before the undo.
-        self._meanings = {key: self._names.present(row.id) for key, row in self._keys.items()}
-        self._parts = {id: self._names.present(id) for id in self._names.rows}
+        self._parts = {id: self._names.present(id) for id in self._names.rows}  # What each is of.
+        self._meanings = {key: self._parts[row.id] for key, row in self._names.by_key.items()}
         self._arrivals = self._find_arrivals()
         self.joins = False
 
     def restore(self) -> None:
-        renamed = {
-            self._parts[id]
-            for id, values in self._restored.items()
-            if values["key"] != self._names.rows[id].key
-        }
         self._put_rows_back()
         self._settle_what_it_made()
         if self._table is Cultivar:
             self._move_synonyms()
         self._move_photos()
         parted = {whole for id, whole in self._parts.items() if self._has_left(id)}
-        self._tell_of_photos(renamed, parted)
+        self._tell_of_photos(parted)
         if self._table is Cultivar:
             self._tell_of_an_imported_model(parted)
-
-    @property
-    def _keys(self) -> dict[str, Any]:
-        return self._names.by_key
 
     @cached_property
     def _plots(self) -> dict[int, list[dict[str, Any]]]:
@@ -104,7 +95,7 @@ class FormerNames:
         names = self._names
         newer = {}  # By the row that gets its name back, the one that has that name now.
         for id, values in self._restored.items():
-            if (holder := self._keys.get(values["key"])) and holder.id not in self._restored:
+            if (holder := names.by_key.get(values["key"])) and holder.id not in self._restored:
                 newer[id] = holder
         for id in [*self._restored, *(row.id for row in newer.values())]:
             names.release(id)
@@ -162,7 +153,7 @@ class FormerNames:
     def _leads_to(self, given: str | None, label: int) -> int:
         """Where a name leads now, if it led to `label` before the undo."""
         key = name_key(given or "")
-        holder = self._keys.get(key)
+        holder = self._names.by_key.get(key)
         if not holder or self._meanings.get(key) != label:
             return self._names.present(label)
         if self._parts[holder.id] == holder.id:  # A rename took it from a row that nothing used.
@@ -189,7 +180,7 @@ class FormerNames:
         """Whether a row is no longer part of the one that it was part of."""
         return self._names.present(id) != self._names.present(self._parts[id])
 
-    def _tell_of_photos(self, renamed: set[int], parted: set[int]) -> None:
+    def _tell_of_photos(self, parted: set[int]) -> None:
         told: Counter[str] = Counter()
         for one in (one for one in self._arrivals if not one.photo.removal_id):
             label = getattr(one.photo, f"{self._noun}_id")
@@ -198,7 +189,7 @@ class FormerNames:
                 told[f"as “{one.given or one.called}”, to go from “{one.called}” to “{now}”"] += 1
             elif label in parted and not (one.given or one.tag):
                 told[f"under names that an earlier Unic did not keep, to stay with “{now}”"] += 1
-            elif label in renamed | parted:
+            elif label in parted or now != one.called:
                 told[f"as “{one.given or one.called}”, to stay with “{now}”"] += 1
         if told:
             each = [f"{words.count(number, 'photo')} {how}" for how, number in told.items()]

@@ -54,6 +54,11 @@ def waiting(session: Session, collection: int) -> list[Photo]:
     return photos_where(session, live(collection), Photo.task_id.in_(tasks))
 
 
+def any_waiting(home: Home, collection: int) -> bool:
+    with home.db.read() as session:
+        return bool(waiting(session, collection))
+
+
 def _remove(desk: Desk, rows: Sequence[Photo], description: str) -> str:
     desk.removal = discard(desk.session, desk.collection, rows, description)
     counts = Counter(desk.cultivars[row.cultivar_id] for row in rows)

@@ -140,6 +140,25 @@ def test_records_can_be_corrected(unic, taught, tmp_path):
     assert "Wrote 24 photos" in unic("export-photos", tmp_path / "out").out
 
 
+def test_undo_has_one_history_and_asks_only_before_it_joins_two_cultivars(unic, taught, leaves):
+    unic("rename", A, "Ak")
+    unic("names", "--remove", A)
+    taught.add(leaves([3], [0]), cultivar=A)
+    unic("remove", 1, "--yes")
+    said = unic("record", B, "--set", "Flower=")
+    assert ("Nothing to change" in said.err, "undo" in said.err) == (True, False)
+    history = unic("undo", "--list").out.splitlines()
+    assert [line.split()[0] for line in history] == ["Move", "Remove", "Rename"]
+    assert "brings 24 photos back" in unic("undo", "--dry-run").out
+    assert taught.counts == {A: 1}
+    unic("undo")
+    assert "the two become one" in unic("undo", fails=True).error
+    assert taught.counts == {"Ak": 8, A: 1, B: 8, C: 8}
+    unic("undo", "--yes")
+    unic("undo")
+    assert taught.counts == {A: 9, B: 8, C: 8}
+
+
 def test_versions_methods_and_backups(unic, taught, other, leaves, tmp_path, monkeypatch):
     unic("backup", tmp_path / "all.zip")
     unic("add", leaves([3]))

@@ -4,8 +4,8 @@ import pytest
 from PIL import ImageFilter
 
 from app.workflows.answering import history
-from app.workflows.correcting import curate, trash
-from app.workflows.walking import review, shots, walks
+from app.workflows.correcting import curate, trash, undo_stack
+from app.workflows.walking import review, sheets, shots, walks
 from storage.schema import Cultivar
 from tests.app.station import A, B
 from tests.scenery import LEFT, RIGHT, side_of, two_leaves
@@ -33,6 +33,36 @@ def test_a_shot_that_was_moved_during_the_review_is_taught_where_it_lies(field, 
     assert not collected(taught)
     review.approve(shown(field))
     assert ([plot for plot, _ in collected(taught)], taught.counts[B]) == (["2"], 9)
+
+
+@pytest.mark.parametrize("sheet_came", ["before", "since"])
+@pytest.mark.parametrize("walk_is", ["kept", "deleted"])
+def test_shots_approved_since_a_merge_go_with_their_plots(
+    field_of, taught, leaf, sheet_came, walk_is
+):
+    if sheet_came == "since":
+        curate.merge(*taught.at, A, B)
+    field = field_of(taught)
+    if sheet_came == "before":
+        curate.merge(*taught.at, A, B)
+    phone = field.phone("collect")
+    phone.shoot(0, leaf(A))
+    phone.shoot(1, leaf(B))
+    review.approve(shown(field))
+    if walk_is == "deleted":
+        walks.remove(*field.at, field.walked.walk.id)
+    undo_stack.undo(*field.at)
+    assert (taught.counts[A], taught.counts[B]) == (9, 9)
+    assert [plot.tag for plot in sheets.every(*field.at)[0].plots][:2] == [A, B]
+
+
+def test_a_shot_stays_with_its_plot_when_a_name_changes_hands_again(field, taught, leaf):
+    curate.rename(*field.at, Cultivar, A, "Ak")
+    curate.rename(*field.at, Cultivar, B, A)
+    field.phone("collect").shoot(1, leaf(B))
+    review.approve(shown(field))
+    undo_stack.undo(*field.at)
+    assert (taught.counts["Ak"], taught.counts[B]) == (8, 9)
 
 
 def test_a_rename_during_the_review_teaches_no_old_name(field, taught, leaf):

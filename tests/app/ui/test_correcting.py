@@ -3,6 +3,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from app.workflows import collections
+from app.workflows.correcting import curate
 from app.workflows.keeping import share
 from tests.app.station import A, B, C, D, Station, write_sheet
 
@@ -30,7 +31,7 @@ def test_relabel_remove_undo_and_rebuild(visitor, three):
     visitor.agree()
     assert three.counts[B] == 5
     visitor.unfold("Trash")
-    visitor.press("Undo")
+    visitor.press("Bring back")
     assert three.counts[B] == 6
 
     with three.working():
@@ -69,7 +70,46 @@ def test_a_correction_waits_for_a_yes_and_can_be_undone(visitor, three):
     visitor.agree()
     for _ in range(2):
         visitor.press("Undo this correction")
+        visitor.agree("Undo this?")
     assert three.counts == {A: 8, B: 8, C: 8}
+
+
+def test_undo_says_what_it_will_do_and_takes_back_a_removal_too(visitor, three, leaves):
+    curate.merge(*three.at, A, B)
+    three.add(leaves([0], [20, 21]))
+    visitor.open("collection", three.id)
+    visitor.press("Remove task 1")
+    visitor.agree()
+    visitor.sees("Move 24 photos to the trash", "#changes")
+    visitor.press("Undo this correction")
+    visitor.agree("brings 24 photos back")
+    assert three.counts == {B: 18, C: 8}
+
+    visitor.press("Undo this correction")
+    visitor.sees(f"2 photos as “{A}”, to go from “{B}” to “{A}”", "#question")
+    visitor.page.screenshot(path="/tmp/history-1.png")
+    visitor.press("No")
+    assert three.counts == {B: 18, C: 8}
+    visitor.press("Undo this correction")
+    visitor.agree()
+    assert three.counts == {A: 10, B: 8, C: 8}
+
+    visitor.press(A)
+    visitor.page.locator("#gallery .gallery input").first.check()
+    visitor.fill("Right cultivar", A)
+    visitor.press("Relabel the ticked")
+    visitor.is_told("Nothing to change")
+    expect(visitor.page.locator("#question")).to_have_count(0)
+
+    visitor.tab("Teach")
+    visitor.choose("Choose a folder", leaves([1], [20]))
+    visitor.press("Discard the waiting photos")
+    visitor.agree()
+    visitor.page.screenshot(path="/tmp/history-2.png")
+    visitor.press("Undo this correction")
+    visitor.agree("brings 2 photos back")
+    assert three.counts == {A: 10, B: 8, C: 8}
+    expect(visitor.panel.locator("#changes")).to_have_count(0)
 
 
 def test_stages_sheets_and_deleting(visitor, three, leaves, tmp_path):

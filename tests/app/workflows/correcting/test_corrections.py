@@ -105,10 +105,10 @@ def test_each_correction_is_rehearsed_without_a_trace_and_undone_in_turn(taught,
         assert (labels(taught), browse.old_names(*taught.at)) == states[-1]
         assert change(*taught.at, *given).description == description
     for (*_, description), state in zip(steps[::-1], states[::-1], strict=True):
-        assert undo_stack.undo(*taught.at) == description
+        assert undo_stack.undo(*taught.at).description == description
         assert (labels(taught), browse.old_names(*taught.at)) == state
     assert not taught.plan.needed
-    with pytest.raises(UnicError, match="no correction to undo"):
+    with pytest.raises(UnicError, match="nothing to undo"):
         undo_stack.undo(*taught.at)
 
 

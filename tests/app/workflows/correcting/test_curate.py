@@ -162,4 +162,4 @@ def test_exported_photos_read_back_as_the_same_collection(station, other, leaves
 def test_the_exported_sheet_applies_without_a_change(station, leaves, tmp_path, suffix):
     station.add(leaves(range(7), range(2), plots=True, names=AWKWARD), stage="1-2", trial="007")
     tables.write([photo_export.labels(*station.at)[1]], sheet := tmp_path / f"labels{suffix}")
-    assert str(curate.apply_sheet(*station.at, sheet)) == "Relabel 0 photos."
+    assert curate.apply_sheet(*station.at, sheet).changes_nothing
