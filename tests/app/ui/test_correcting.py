@@ -87,7 +87,6 @@ def test_undo_says_what_it_will_do_and_takes_back_a_removal_too(visitor, three, 
 
     visitor.press("Undo this correction")
     visitor.sees(f"2 photos as “{A}”, to go from “{B}” to “{A}”", "#question")
-    visitor.page.screenshot(path="/tmp/history-1.png")
     visitor.press("No")
     assert three.counts == {B: 18, C: 8}
     visitor.press("Undo this correction")
@@ -105,7 +104,6 @@ def test_undo_says_what_it_will_do_and_takes_back_a_removal_too(visitor, three, 
     visitor.choose("Choose a folder", leaves([1], [20]))
     visitor.press("Discard the waiting photos")
     visitor.agree()
-    visitor.page.screenshot(path="/tmp/history-2.png")
     visitor.press("Undo this correction")
     visitor.agree("brings 2 photos back")
     assert three.counts == {A: 10, B: 8, C: 8}
