@@ -71,7 +71,7 @@ def identify(
     if as_json:
         print_json(found.as_json())
         return
-    answers = [(one.name, one.answer) for one in found.each]
+    answers = [(one.given, one.answer) for one in found.each]
     answers += [("All, as one plant", found.together)] if found.together else []
     print_table(
         ["File", "Answer", "Name"], [(n, BADGES[kind(a)].words, _words(a)) for n, a in answers]

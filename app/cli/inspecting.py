@@ -247,7 +247,8 @@ def _give(home: "Home", result: "Filed", as_json: bool, out: Path | None) -> Non
 
 def _plots(result: "Verification") -> None:
     rows = [(one.name, one.claimed, one.finding.finding, one.remark) for one in result.plants]
-    print_table(["Plant", "Claimed", "Finding", ""], rows)
+    heading = "Plot" if all(one.is_plot for one in result.plants) else "Plant"
+    print_table([heading, "Claimed", "Finding", ""], rows)
     for plant in result.plants:
         for place in dict.fromkeys(stray.photo for stray in plant.finding.strays):
             show(f"Stray in {plant.name}: {plant.files[place].name} {plant.strays_in(place)}")

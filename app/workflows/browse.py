@@ -60,12 +60,16 @@ class Overview:
 class Cell:
     photos: int
     checksum: str  # Of the first.
+    trials: list[str]  # In the order that they came.
 
 
 @dataclass(frozen=True)
 class Coverage:
-    columns: list[tuple[str | None, str]]  # Each stage in each trial that has it.
-    cells: dict[tuple[str, str | None, str], Cell]  # By cultivar, stage and trial.
+    """Only a stage can be lacking. No cultivar is due in every trial, and any import may be one."""
+
+    stages: list[str | None]
+    cells: dict[tuple[str, str | None], Cell]  # By cultivar and stage.
+    has_several_trials: bool
 
 
 def plan(home: Home, collection: int) -> Plan:
@@ -98,21 +102,20 @@ def overview(home: Home, collection: int) -> Overview:
 
 
 def coverage(home: Home, collection: int) -> Coverage:
-    keys = Cultivar.name, Photo.stage_id, Photo.trial
-    query = select(*keys, func.count(), func.min(Photo.id), Photo.checksum).select_from(Photo)
+    keys, first = (Cultivar.name, Photo.stage_id, Photo.trial), func.min(Photo.id)
+    query = select(*keys, func.count(), first, Photo.checksum).select_from(Photo)
     with home.db.read() as session:
         stages = Names(session, Stage, collection)
         # Beside min(), SQLite gives the other columns of that very row.
-        rows = session.execute(query.join(Cultivar).where(live(collection)).group_by(*keys))
-        cells = {
-            (name, stages.get(stage), trial): Cell(photos, checksum)
-            for name, stage, trial, photos, _, checksum in rows
-        }
-    order = sorted(
-        {(stage, trial) for _, stage, trial in cells},
-        key=lambda one: (stage_order(stages, one[0]), natural_key(one[1])),
-    )
-    return Coverage(order, cells)
+        query = query.join(Cultivar).where(live(collection)).group_by(*keys).order_by(first)
+        rows = session.execute(query).all()
+    cells: dict[tuple[str, str | None], Cell] = {}
+    for name, stage, trial, photos, _, checksum in rows:
+        place = name, stages.get(stage)
+        before = cells.get(place) or Cell(0, checksum, [])
+        cells[place] = Cell(before.photos + photos, before.checksum, [*before.trials, trial])
+    order = sorted({stage for _, stage in cells}, key=lambda name: stage_order(stages, name))
+    return Coverage(order, cells, has_several_trials=len({row.trial for row in rows}) > 1)
 
 
 def gallery(home: Home, collection: int, cultivar: str) -> list[tuple[Photo, str | None]]:

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from pathlib import PurePosixPath
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import PurePath, PurePosixPath
 
 from unic.files.photos import may_be_photo
 
@@ -22,6 +24,17 @@ def portable(text: str) -> PurePosixPath:
 
 def leads_outside(path: PurePosixPath) -> bool:
     return path.is_absolute() or ".." in path.parts or bool(re.match(r"[A-Za-z]:/", str(path)))
+
+
+def without_root(names: Sequence[str]) -> list[str]:
+    """Absolute paths lose the folders that they share, which tell of one computer and its user."""
+    folders = [PurePath(name).parent.parts for name in names if PurePath(name).is_absolute()]
+    alike = takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))
+    shared = max(len(list(alike)), 1)  # At least the drive.
+    return [
+        "/".join(PurePath(name).parts[shared:]) if PurePath(name).is_absolute() else name
+        for name in names
+    ]
 
 
 def suffix(name: str) -> str:

@@ -29,6 +29,8 @@ from app.workflows.reporting.comparison import last_comparison
 from app.workflows.teaching.preview import NO_COLLECTION
 from unic.errors import Cancelled, UnicError
 
+CHANGED_SINCE = "You have changed the form, so nothing is done yet. Look again, and confirm."
+
 
 @dataclass(frozen=True)
 class Rebuild:
@@ -109,11 +111,17 @@ class Advanced(ComparingPage):
         return None if self.rebuild else "These are the present settings."
 
     @action
-    def confirm_rebuild(self) -> None:
-        assert self.rebuild
+    def confirm_rebuild(
+        self, method: str, quality: str, find_leaves: bool = False, more: str = ""
+    ) -> str | None:
+        shown = self.rebuild
+        said = self.estimate(method, quality, find_leaves, more)
+        if not (shown and self.rebuild and self.rebuild.recipe == shown.recipe):
+            return said or CHANGED_SINCE
         collections.configure(self.home, self.id, self.rebuild.recipe.method, self.rebuild.values)
         self.rebuild = None
         self.train()
+        return None
 
     @action
     def export(
@@ -144,9 +152,20 @@ class Advanced(ComparingPage):
         self.push = Push(repository.strip(), packing, public, files)
 
     @action
-    def confirm_push(self) -> str:
-        push = self.push
-        assert push
+    def confirm_push(
+        self,
+        repository: str,
+        version: str,
+        thumbnails: bool = False,
+        backbone: bool = False,
+        public: bool = False,
+        traits: tuple[str, ...] = (),
+    ) -> str:
+        push, packing = self.push, Packing(version, thumbnails, backbone, traits)
+        typed = repository.strip(), packing, public
+        if not push or typed != (push.repository, push.packing, push.public):
+            self.prepare_push(repository, version, thumbnails, backbone, public, traits)
+            return CHANGED_SINCE
         address = share.push(self.home, self.id, push.repository, push.packing, not push.public)
         self.push = None
         return f"Published at {address}"
@@ -189,7 +208,8 @@ class Advanced(ComparingPage):
         return f"{version.name} is active, and knows {len(version.cultivars):,} cultivars."
 
     @action
-    def dismiss(self) -> None:
+    def decline(self) -> None:
+        super().decline()
         self.rebuild = self.push = self.merge = None
 
     @action

@@ -37,6 +37,11 @@ class FieldMap:
     marked: list[int]  # The plants that seem swapped or shifted.
     warnings: list[str]
 
+    def warning_about(self, name: str) -> str:
+        """Of a marked plant. A long list of plots is cut short, so it may be named in none."""
+        naming = [text for text in self.warnings if some([name]) in text]
+        return " ".join(naming or self.warnings)
+
 
 def field_maps(plants: Sequence[Placed]) -> list[FieldMap]:
     """One for each trial that has places. `plants` has the most doubtful first."""

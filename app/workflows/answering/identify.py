@@ -25,6 +25,7 @@ from unic.errors import UnicError
 from unic.files.photos import MAX_BYTES, checksum
 from unic.files.staging import scratch
 from unic.intake import loose
+from unic.intake.paths import without_root
 from unic.leaves.scales import Scale
 from unic.outlines import Outlines
 from unic.progress import Progress, quiet
@@ -36,7 +37,8 @@ SHOWN_LEAVES = 6  # Of the photo itself.
 
 @dataclass(frozen=True)
 class Identified:
-    name: str
+    name: str  # For people, and for whatever is kept or passed on.
+    given: str  # For programs. It may be an absolute path, which `name` never is.
     photo: Photo
     answer: Answer
     id: int | None = None  # In the history.
@@ -63,7 +65,7 @@ class Identifications:
         plant = {"plant": _describe(self.together)} if self.together else {}
         return [
             {
-                "file": one.name,
+                "file": one.given,
                 **_describe(one.answer),
                 "model": self.model,
                 "checksum": one.photo.checksum,
@@ -154,13 +156,14 @@ def identify(
         photos = [_photo_of(one, chosen, stated) for one in found]
         each, together = narrowing.answers(photos, progress)
         results = []
-        for one, photo, answer in zip(found, photos, each, strict=True):
+        names = without_root([one.name for one in found])
+        for one, name, photo, answer in zip(found, names, photos, each, strict=True):
             if one.problem and answer.reason:
                 answer = replace(answer, reason=one.problem)
-            id = _remember(model, one.name, photo, answer, keep or one.unpacked, again or {})
+            id = _remember(model, name, photo, answer, keep or one.unpacked, again or {})
             if id and one.unpacked:
                 photo = replace(photo, path=home.photos.path(str(photo.checksum)))
-            results.append(Identified(one.name, photo, answer, id))
+            results.append(Identified(name, one.name, photo, answer, id))
     listed = {model.ids[name]: name for name in among}
     return Identifications(
         model.version.name, results, together if one_plant else None, listed, narrowing.seen

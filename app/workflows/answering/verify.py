@@ -38,6 +38,11 @@ class Plant:
     files: list[SavedFile]
     columns: dict[str, str]  # The user's own.
     evidence: dict[str, list[str]]  # Pictures' keys, by caption.
+    is_plot: bool = False  # Whether it is known to be a whole plot, and not a single plant.
+
+    @property
+    def noun(self) -> str:
+        return "plot" if self.is_plot else "plant"
 
     @property
     def remark(self) -> str:
@@ -76,6 +81,21 @@ class Verification(Filed):
         return Counter(plant.finding.finding for plant in self.plants)
 
     @property
+    def extent(self) -> str:
+        """Such as “10 plots”."""
+        nouns = Counter(plant.noun for plant in self.plants)
+        return " and ".join(words.count(number, noun) for noun, number in nouns.most_common())
+
+    @property
+    def misplantings(self) -> dict[int, str]:
+        """What is said of each plant that seems swapped or shifted, by its place in `plants`."""
+        return {
+            number: one.warning_about(self.plants[number].name)
+            for one in self.maps
+            for number in one.marked
+        }
+
+    @property
     def summary(self) -> str:
         return ", ".join(f"{finding}: {number:,}" for finding, number in self.counts.items())
 
@@ -84,6 +104,7 @@ class Verification(Filed):
         return [text for one in self.maps for text in one.warnings] + self.notes
 
     def as_json(self) -> list[dict[str, Any]]:
+        misplantings = self.misplantings
         return [
             {
                 "plant": plant.name,
@@ -95,14 +116,15 @@ class Verification(Filed):
                 "model": self.model,
                 "checksums": [file.checksum for file in plant.files],
                 "columns": plant.columns,
+                "planting": misplantings.get(number),
             }
-            for plant in self.plants
+            for number, plant in enumerate(self.plants)
         ]
 
     def flat_tables(self) -> list[Table]:
         """A row for each photo, and one for each plot without any."""
-        rows, own = [], []
-        for plant in self.plants:
+        rows, own, misplantings = [], [], self.misplantings
+        for number, plant in enumerate(self.plants):
             for place, file in enumerate(plant.files or [SavedFile("", "", plant.columns)]):
                 row = {
                     "Finding": plant.words,
@@ -111,12 +133,14 @@ class Verification(Filed):
                     "File": file.name or None,
                     "Model": self.model,
                     "Checksum": file.checksum or None,
+                    "Planting": misplantings.get(number),
                 }
                 rows.append(row)
                 own.append(file.columns)
         return [Table.of("Verification", rows).with_columns(own)]
 
     def tables(self) -> list[Table]:
+        misplantings = self.misplantings
         rows = [
             {
                 "Finding": plant.words,
@@ -126,8 +150,9 @@ class Verification(Filed):
                 "Leaves": plant.finding.leaves,
                 "Strays": len(plant.finding.strays),
                 **self.stamp,
+                "Planting": misplantings.get(number),
             }
-            for plant in self.plants
+            for number, plant in enumerate(self.plants)
         ]
         notes = self.warnings + [f"Left out {one.name}: {one.reason}" for one in self.left_out]
         return [
@@ -162,16 +187,16 @@ def judge(home: Home, collection: int, found: Intake, progress: Progress = quiet
     model = active_model(home, collection)
     groups = claims.plants_of(found.entries)
     findings = verification.verify(model.learner, claims.cases(model, groups), progress)
+    are_plots = all(fact.role != "plant" for fact in found.facts)
     album = Album()
     judged: list[_Judged] = []
     for entries, finding in zip(groups, findings, strict=True):
         progress(Step("Gathering evidence", len(judged), len(groups)))
-        judged.append(_judged(model, entries, finding, album))
-    judged += _absent(found)
+        judged.append(_judged(model, entries, finding, album, are_plots=are_plots))
+    judged += [_unphotographed(row, are_plots=are_plots) for row in _absent(found)]
     judged.sort(key=lambda one: one.finding.order)
 
     rows = [Row(cultivar=e.cultivar, plant=e.plant, trial=e.trial) for e in found.entries]
-    are_plots = all(fact.role != "plant" for fact in found.facts)
     twice = tagged_twice([*rows, *found.absent], are_plots)
     notes = [twice, *found.notes, model.learner.judge.caveat]
     return Verification(
@@ -186,8 +211,12 @@ def judge(home: Home, collection: int, found: Intake, progress: Progress = quiet
     )
 
 
-def _judged(model: Model, entries: Sequence[Entry], finding: Finding, album: Album) -> _Judged:
+def _judged(
+    model: Model, entries: Sequence[Entry], finding: Finding, album: Album, *, are_plots: bool
+) -> _Judged:
     first = entries[0]
+    is_plot = are_plots and bool(first.plant)
+    evidence = _evidence(model, entries, finding, "This plot" if is_plot else "This plant")
     plant = Plant(
         name=first.plant or first.name,
         trial=first.trial,
@@ -195,7 +224,8 @@ def _judged(model: Model, entries: Sequence[Entry], finding: Finding, album: Alb
         finding=SavedFinding.of(finding),
         files=[SavedFile.of(entry) for entry in entries],
         columns=dict(first.columns),
-        evidence={title: album.keys_of(row) for title, row in _evidence(model, entries, finding)},
+        evidence={title: album.keys_of(row) for title, row in evidence},
+        is_plot=is_plot,
     )
     looks_like = None
     if finding.looks_like and finding.finding in ("matches", "suspect", "does not match"):
@@ -208,7 +238,7 @@ def _variety(model: Model, cultivar: str) -> str:
     return cultivar if label is None else model.learner.judge.name(label)
 
 
-def _unphotographed(row: Row) -> _Judged:
+def _unphotographed(row: Row, *, are_plots: bool) -> _Judged:
     reason = "There is no usable photo of it." if row.cultivar else "It has no tag."
     finding = Finding("not photographed", reason=reason)
     plant = Plant(
@@ -219,6 +249,7 @@ def _unphotographed(row: Row) -> _Judged:
         files=[],
         columns=dict(row.columns),
         evidence={},
+        is_plot=are_plots and bool(row.plant),
     )
     return _Judged(plant, finding, Plot(plant.claimed, looks_like=None))
 
@@ -236,18 +267,18 @@ def tagged_twice(rows: Iterable[Row], are_plots: bool) -> str | None:
     return f"A plot has two different tags: {words.listing(twice)}."
 
 
-def _absent(found: Intake) -> Iterator[_Judged]:
+def _absent(found: Intake) -> Iterator[Row]:
     there: set[object] = {plant_key(e.trial, e.cultivar, e.plant) for e in found.entries}
     files = FileIndex([entry.name for entry in found.entries])
     for row in found.absent:
         key = plant_key(row.trial, row.cultivar or "", row.plant) or str(row.file)
         if key not in there and (row.plant or not files.find(portable(str(row.file)))):
             there.add(key)
-            yield _unphotographed(row)
+            yield row
 
 
 def _evidence(
-    model: Model, entries: Sequence[Entry], finding: Finding
+    model: Model, entries: Sequence[Entry], finding: Finding, own_caption: str
 ) -> Iterator[tuple[str, list[bytes]]]:
     """The plant's leaves, then those of the claimed cultivar and of the ones that it looks like."""
     doubtful = finding.finding != "matches" or finding.strays
@@ -258,7 +289,7 @@ def _evidence(
         outliner = model.learner.encoder.outliner
         return leaf_pictures.of_photo(outliner, _photo(entry), most, small=not doubtful)
 
-    yield "This plant", [leaf for entry in others[: 3 if doubtful else 1] for leaf in leaves(entry)]
+    yield own_caption, [leaf for entry in others[: 3 if doubtful else 1] for leaf in leaves(entry)]
     for stray in strays:
         entry = entries[stray.photo]
         yield f"{entry.name}: {_stray(stray)}", leaves(entry, SHOWN_LEAVES)

@@ -4,6 +4,7 @@ import pytest
 from openpyxl import load_workbook
 from PIL import Image
 
+from app.workflows.answering import history
 from tests.app.station import A, B, C
 from unic.samples import draw_leaf, write_leaves
 
@@ -106,3 +107,28 @@ def test_a_photo_whose_row_has_no_cultivar_is_measured_too(unic, tmp_path):
     (folder / "labels.csv").write_text("file,cultivar\n0.jpg,Ak\n1.jpg,Nazli\n2.jpg,\n")
     found = unic("measure", folder, "--json")
     assert [photo["cultivar"] for photo in found["photos"]] == ["Ak", "Nazli", "Unnamed"]
+
+
+def test_no_export_says_where_the_photos_lie(unic, taught, leaves, tmp_path):
+    folder = shutil.copytree(leaves([0, 1], [20]), tmp_path / "Private" / "Field")
+    (broken := folder / A / "broken.jpg").write_text("no photo")
+    photo = folder / B / "s0-20.jpg"
+    answers = unic("identify", folder, "--json", "--out", tmp_path / "identify.csv")
+    assert answers[0]["file"] == str(broken)  # A program finds the file by it.
+    assert f'"{B}/s0-20.jpg"' in (tmp_path / "identify.csv").read_text("utf-8-sig")
+    for verb, source in {
+        "why": photo,
+        "verify": folder,
+        "purity": folder,
+        "measure": folder,
+    }.items():
+        unic(verb, source, "--out", tmp_path / f"{verb}.csv")
+    for number in range(1, 5):
+        for suffix in ("html", "json"):
+            unic("results", number, "--out", tmp_path / f"{number}.{suffix}")
+    history.file_as(*taught.at, history.recent(*taught.at, 1)[0].entry.id, B)
+    unic("export-photos", tmp_path / "photos")
+
+    exports = [*tmp_path.glob("*.*"), tmp_path / "photos" / "labels.csv"]
+    assert len(exports) == 14
+    assert [file.name for file in exports if "Private" in file.read_text("utf-8")] == []

@@ -91,3 +91,27 @@ def test_typing_goes_on_in_its_field_when_a_drawing_moves_it(visitor, three, lea
         )
     visitor.page.keyboard.type("liams")
     assert fields.evaluate_all("all => all.map(one => one.value)") == ["", "Williams"]
+
+
+def test_a_confirmation_holds_only_for_the_form_as_it_was_shown(visitor, three):
+    visitor.open("advanced", three.id)
+    visitor.unfold("Export or publish")
+    visitor.tick("let anyone see it")
+    visitor.fill("Or publish", "someone/leaves")
+    visitor.press("See what would be sent")
+    visitor.panel.get_by_label("let anyone see it").uncheck()
+    visitor.press("Publish")
+    visitor.is_told("nothing is done yet")
+    visitor.sees("To someone/leaves, privately")
+    visitor.press("Not now")
+    expect(field(visitor, "Or publish")).to_have_value("someone/leaves")
+
+    visitor.unfold("Method and quality")
+    visitor.fill("For researchers", "image_size=48")
+    visitor.press("See how long the change would take")
+    visitor.fill("For researchers", "image_size=64")
+    visitor.press("Change and rebuild")
+    visitor.is_told("nothing is done yet")
+    with three.working():
+        visitor.press("Change and rebuild")
+    assert three.learner.settings.image_size == 64

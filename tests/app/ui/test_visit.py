@@ -89,14 +89,16 @@ def test_a_waiting_job_says_what_it_waits_for(taught, leaves, tmp_path):
     assert f"Waiting for another job in “{taught.name}”: Measuring v1" in shown
 
 
-def test_the_coverage_has_a_column_for_each_stage_of_each_trial(taught, leaves):
+def test_the_coverage_names_the_trials_and_marks_only_a_stage_as_lacking(taught, leaves, tmp_path):
     taught.add(leaves([0], [20, 21]), stage="R1", trial="2026")
-    taught.add(leaves([1], [22]), stage="R1", trial="2027")
+    taught.add(leaves([0, 1], [22]), stage="R1")  # Its folder's name stands for the trial.
+    taught.add(leaves([1], [23]))
     coverage = browse.coverage(*taught.at)
-    assert coverage.columns[1:] == [("R1", "2026"), ("R1", "2027")]
-    later = {key: cell for key, cell in coverage.cells.items() if key[1] == "R1"}
-    assert {key: cell.photos for key, cell in later.items()} == {
-        (A, "R1", "2026"): 2,
-        (B, "R1", "2027"): 1,
+    assert set(coverage.stages) == {None, "V3", "R1"}
+    later = {name: cell for (name, stage), cell in coverage.cells.items() if stage == "R1"}
+    assert {name: (cell.photos, cell.trials) for name, cell in later.items()} == {
+        A: (3, ["2026", "Field"]),
+        B: (1, ["Field"]),
     }
-    assert later[B, "R1", "2027"].checksum == taught.photos(B)[-1].checksum
+    assert later[A].checksum == taught.photos(A)[-3].checksum
+    assert visiting(taught, tmp_path, "collection").panel().count('class="cell hole"') == 1

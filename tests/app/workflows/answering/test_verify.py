@@ -1,3 +1,4 @@
+import csv
 import shutil
 from dataclasses import replace
 
@@ -28,9 +29,9 @@ def test_plots_are_judged_whole_and_the_doubtful_come_first(taught, leaves):
     ]
     assert found.plants[0].finding.looks_like == C
     sizes = {title: len(pictures) for title, pictures in found.plants[0].evidence.items()}
-    assert sizes == {"This plant": 2, f"Claimed: {B}": 3, f"Looks like: {C}": 3}
-    assert [row[-2:] for row in found.tables()[0].rows] == [
-        ("v1", entry.checksum) for plant in found.plants for entry in plant.files
+    assert sizes == {"This plot": 2, f"Claimed: {B}": 3, f"Looks like: {C}": 3}
+    assert [row[-3:] for row in found.tables()[0].rows] == [
+        ("v1", entry.checksum, None) for plant in found.plants for entry in plant.files
     ]
 
 
@@ -116,8 +117,12 @@ def test_every_plot_of_the_sheet_is_found_mapped_kept_and_saved(taught, leaves, 
     assert (plants["202"]["claimed"], plants["202"]["files"]) == (B, [])
     assert "“101”, “102” seem to be swapped" in found.warnings[0]
 
-    for name in ("a.xlsx", "a.html"):
+    for name in ("a.xlsx", "a.html", "a.csv"):
         saved_results.save(taught.home, found, tmp_path / name)
+    lines = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
+    misplanted = {(line["Plant"].strip(), line["Planting"]) for line in lines if line["Planting"]}
+    assert misplanted == {("101", found.warnings[0]), ("102", found.warnings[0])}
+    assert (plants["101"]["planting"], plants["103"]["planting"]) == (found.warnings[0], None)
     book = load_workbook(tmp_path / "a.xlsx")
     assert len(list(book["Verification"].values)) == 1 + 10 + 2
     assert all("Outcome" not in next(sheet.values) for sheet in book)
@@ -127,6 +132,20 @@ def test_every_plot_of_the_sheet_is_found_mapped_kept_and_saved(taught, leaves, 
     page = (tmp_path / "a.html").read_text("utf-8")
     assert all(part in page for part in ("model v1", "plot bad marked", "=&lt;b&gt;", "image/jpeg"))
     assert "<button" not in page
+    assert "6 plots in North" in page
+
+
+def test_plants_are_not_called_plots(taught, leaves, tmp_path):
+    folder = shutil.copytree(leaves([0], range(20, 22)), tmp_path / "Lot")
+    assert verified(taught, folder).extent == "2 plants"
+    files = [f"{A}/s0-20.jpg", f"{A}/s0-21.jpg"]
+    sheet = folder / "labels.csv"
+    write_sheet(sheet, "file,cultivar,plot", [(files[0], A, "101"), (files[1], A, "")])
+    assert set(verified(taught, folder).extent.split(" and ")) == {"1 plot", "1 plant"}
+    write_sheet(
+        sheet, "file,cultivar,plot,plant", [(file, A, "101", file[-6:-4]) for file in files]
+    )
+    assert verified(taught, folder).extent == "2 plants"
 
 
 def test_a_plot_with_two_tags_is_warned_of(taught, leaves, tmp_path):
