@@ -101,6 +101,7 @@ class Unic(TuningLearner):
         objective = PromptObjective(
             self.backbone, self.settings, pool, head, self._queries(data), momentum
         )
+        objective.prompts.requires_grad_(self.trains_prompts())
         return objective.to(data.device), pool
 
     def contenders(self, own: Tensor) -> tuple[Tensor, Tensor]:
@@ -115,15 +116,28 @@ class Unic(TuningLearner):
         prompts = self.pool.momentum[groups].flatten(2, 3) * self.pool.units
         return self.backbone(images, prompts.to(images.device))
 
-    def predict(self, leaves: Leaves) -> Prediction:
-        pool, count = self.pool, self.settings.prompts
+    def selection(self, leaves: Leaves) -> Tensor:
+        """Each leaf's prompts, as `gather` takes them."""
+        pool = self.pool
         if self.settings.routing == "keys":
             queries = self.final_cls(leaves.features.mean(dim=1))
-            selected = select(queries, pool.keys, pool.owners, len(pool.momentum))
-        else:
-            shared = torch.zeros(len(leaves.photos), dtype=torch.long)
-            groups = shared if self.settings.routing == "none" else self.routed(leaves)
-            selected = groups[:, None, None] * count + torch.arange(count)
+            return select(queries, pool.keys, pool.owners, len(pool.momentum))
+        if self.settings.routing == "none":
+            return self.all_of(torch.zeros(len(leaves.photos), dtype=torch.long))
+        return self.all_of(self.routed(leaves))
+
+    def all_of(self, groups: Tensor) -> Tensor:
+        """The selection that gives each leaf all the prompts of its group."""
+        count = self.settings.prompts
+        return groups[:, None, None] * count + torch.arange(count)
+
+    def trains_prompts(self) -> bool:
+        """If not, the next task takes no gradient through the backbone."""
+        return self.settings.rate > 0
+
+    def predict(self, leaves: Leaves) -> Prediction:
+        pool, count = self.pool, self.settings.prompts
+        selected = self.selection(leaves)
         prompts = (gather(pool.momentum, selected) * pool.units).to(self.backbone.device)
         cls, taps = self.tuned_pass(
             lambda images, which: self.backbone(images, prompts[which]), leaves
