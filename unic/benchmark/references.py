@@ -37,6 +37,13 @@ class Sequential(Unic):
         return torch.arange(len(self.labels)), own[:0]
 
 
+class FirstPrompts(Unic):
+    """PT* of the Unic paper's figure 4: later tasks keep the first's prompts, and train a head."""
+
+    def trains_prompts(self) -> bool:
+        return not len(self.pool.latest)
+
+
 class OnFrozenTokens(Learner):
     """For a method that keeps sums of its own, of the frozen final CLS token."""
 

@@ -60,4 +60,5 @@ def test_each_task_and_the_calibration_report_to_their_own_callback(teach, grow,
     learner = teach("unic", epochs=1, holdout=0.5)
     round_of(learner, {1: grow([0, 1]), 2: grow([2, 3])}, progress_of=progress_of)
     assert {key for key, activity in heard if activity == "Training"} == {1, 2}
-    assert {activity for key, activity in heard if key is None} == {"Testing itself"}
+    calibrating = {activity for key, activity in heard if key is None}
+    assert calibrating == {"Testing itself", "Testing itself on strangers"}

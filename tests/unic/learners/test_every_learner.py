@@ -166,8 +166,9 @@ def test_identify_answers_each_file_in_order(learner, unseen, tmp_path):
     first, torn, absent, last = learner.identify(paths)
     best = scores(learner, [unseen[0], unseen[-1]]).argmax(axis=1)
     assert [first.cultivar, last.cultivar] == [learner.cultivars[label] for label in best]
-    assert first.verdict == "uncertain"  # It is not calibrated.
-    assert sum(candidate.probability for candidate in first.candidates) == pytest.approx(1)
+    # It is not calibrated, so a stranger is as likely as all its cultivars together.
+    assert first.verdict == "uncertain"
+    assert sum(candidate.probability for candidate in first.candidates) == pytest.approx(0.5)
     for answer in (torn, absent):
         assert (answer.verdict, answer.cultivar) == ("unreadable", None)
         assert answer.reason
