@@ -28,6 +28,11 @@ METHODS = {
     "unic-paper": Method(_UNIC, _KEYS),
     "unic-v": Method(_UNIC, _KEYS | {"share_prompts": False}),
     "unic-h": Method(_UNIC, _SHARED),
+    "unic-without-aca": Method(_UNIC, _KEYS | {"adaptation": "none"}),
+    "unic-untuned": Method(_UNIC, _KEYS | {"adaptation": "none", "learning_rate": 0}),
+    "first-prompts": Method(
+        f"{_REFERENCES}:FirstPrompts", _SHARED | {"adaptation": "none", "momentum": 0}
+    ),
     "l2p++": Method(_UNIC, _KEYS | _L2P | {"share_prompts": False}),
     "facet-paper": Method(_FACET, {"routing": "entropy", "head": "linear"}, "facet"),
     "unic-hybrid": Method(_UNIC),
