@@ -50,7 +50,8 @@ def test_few_cultivars_are_wary_of_what_their_own_say_of_strangers():
     own, left_out = Spread(0.5, 0.002, 0.02), Spread(0, 0.001, 0.005)
     three, twenty = (of_strangers(left_out, own, count).mean for count in (3, 20))
     assert of_strangers(None, own, 2).mean > three > 3 * twenty > 0
-    assert of_strangers(near := replace(left_out, mean=0.4), own, 3) == near
+    nearer_and_wider_than_chance = Spread(0.4, 0.01, 0.02)
+    assert of_strangers(nearer_and_wider_than_chance, own, 3) == nearer_and_wider_than_chance
 
 
 @pytest.mark.parametrize("count", [1, 3, 5])
