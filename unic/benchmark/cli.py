@@ -116,6 +116,23 @@ def run(
 
 
 @verbs.command(cls=Verb)
+def diagnose(
+    folder: Path,
+    preset: Annotated[str | None, choice(PRESETS)] = None,
+    tasks: Annotated[int | None, typer.Option(help="How many VC tasks (5).")] = None,
+    seeds: Annotated[list[int] | None, typer.Option(help="A run for each (0).")] = None,
+    out: Annotated[Path, typer.Option(help="A stopped run resumes from here.")] = Path("bench"),
+    settings: Settings = None,
+) -> None:
+    """Find out whether Unic's prompts learn, and whether its keys find them."""
+    from unic.benchmark import diagnosis
+
+    own = assignments(settings)
+    study = Study(folder, diagnosis.METHODS, own, preset=preset, tasks=tasks, seeds=seeds or [0])
+    diagnosis.diagnose(study, out)
+
+
+@verbs.command(cls=Verb)
 def table(out: Path) -> None:
     """Show every finished run in a folder."""
     from unic.benchmark import results

@@ -33,11 +33,7 @@ def compare(study: Study, out: Path) -> None:
 
 def conduct(study: Study, out: Path, apart: bool = False) -> list[dict[str, Any]]:
     """Runs that are kept `apart` have a process each, and so a peak memory of their own."""
-    if isinstance(study.data, str | Path):
-        dataset = protocols.read_for(study.protocol, Path(study.data))
-    else:
-        dataset = Dataset(*map(list, study.data))
-    order = protocols.class_order(dataset, None if study.order is None else str(study.order))
+    dataset, order = _read(study)
     experiments = list(_experiments(study, dataset, order))
     out.mkdir(parents=True, exist_ok=True)
     (out / "order.txt").write_text("\n".join(order) + "\n", encoding="utf-8")
@@ -49,6 +45,21 @@ def conduct(study: Study, out: Path, apart: bool = False) -> list[dict[str, Any]
     if place()[0] == 0:
         results.write(results.read_runs(out), out)
     return runs
+
+
+def experiments_of(study: Study) -> list[Experiment]:
+    """In the order of `conduct`'s results."""
+    return list(_experiments(study, *_read(study)))
+
+
+def _read(study: Study) -> tuple[Dataset, list[str]]:
+    """The photos, and the order in which their cultivars are taught."""
+    if isinstance(study.data, str | Path):
+        dataset = protocols.read_for(study.protocol, Path(study.data))
+    else:
+        dataset = Dataset(*map(list, study.data))
+    order = None if study.order is None else str(study.order)
+    return dataset, protocols.class_order(dataset, order)
 
 
 def _experiments(study: Study, dataset: Dataset, order: list[str]) -> Iterator[Experiment]:

@@ -44,7 +44,7 @@ def summary(runs: list[Run]) -> str:
     """One row a method: the mean over its seeds, and their standard deviation."""
     rows = [
         [title, method, len(seeds)]
-        + [_spread([run[key] for run in seeds], places) for key, (_, places) in _COLUMNS.items()]
+        + [spread([run[key] for run in seeds], places) for key, (_, places) in _COLUMNS.items()]
         for (title, method), seeds in _grouped(runs).items()
     ]
     return markdown(["Data", "Method", "Seeds", *(name for name, _ in _COLUMNS.values())], rows)
@@ -101,7 +101,7 @@ def _mean_matrix(seeds: list[Run]) -> list[list[float]]:
     return [[fmean(cell) for cell in zip(*rows, strict=True)] for rows in stacked]
 
 
-def _spread(values: list[float | None], places: int) -> str:
+def spread(values: list[float | None], places: int) -> str:
     known = [value for value in values if value is not None]
     if not known:
         return "–"
