@@ -69,7 +69,11 @@ def similarity(learner: Scorer) -> Similarity:
     if count == 2:
         distances = _of_two(sums, leaves)
     else:
-        distances = sum(map(_by_direction, experts := sums.centres())) / torch.tensor(len(experts))
+        experts = sums.centres()
+        distances = _by_direction(experts[0])
+        for centres in experts[1:]:  # One at a time: each is as large as the result.
+            distances += _by_direction(centres)
+        distances /= len(experts)
         for name, block in sums.measures.items():
             distances += MEASURES[name] * votes.apart(block, count)
     enough = leaves >= LEAST_LEAVES

@@ -189,6 +189,7 @@ def results(
 ) -> None:
     """List the saved verifications and other results, or open one."""
     from app.workflows import saved_results
+    from app.workflows.walking.results import as_passed_on
 
     home, id = _opened(collection, out)
     if number is None and (delete or out):
@@ -207,7 +208,8 @@ def results(
         common.confirm(f"Delete the result {number} for good?", yes)
         saved_results.delete(home, id, number)
     else:
-        _give(home, saved_results.reopen(home, id, number), as_json, out)
+        result = as_passed_on(home, id, saved_results.reopen(home, id, number))
+        _give(home, result, as_json, out)
 
 
 def _opened(collection: str | None, out: Path | None) -> tuple["Home", int]:

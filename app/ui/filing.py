@@ -1,20 +1,12 @@
 """Showing, saving and reopening filed results, which several tabs do alike."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from app.ui.page import Page, Paged, action
 from app.workflows import saved_results
+from app.workflows.walking import results
 from storage.schema import Filing
-
-
-@dataclass(frozen=True)
-class Remark:
-    """Why a saved result is out of date."""
-
-    text: str
-    renewable: int | None  # The walk, if a new result of it can be saved.
 
 
 class FilingPage(Page):
@@ -25,9 +17,8 @@ class FilingPage(Page):
     def filings(self) -> Paged[Filing]:
         return self.paged("filings", saved_results.every(self.home, self.id, self.kinds), 8)
 
-    def remarks(self) -> dict[int, Remark]:
-        """By the result's id."""
-        return {}
+    def outdated(self, filing: int) -> results.Outdated | None:
+        return results.outdated(self.home, self.id, filing)
 
     def walk_of_result(self) -> int | None:
         """The walk whose result is open, if it is a walk's."""
@@ -53,5 +44,5 @@ class FilingPage(Page):
     def save_filed(self, kind: Literal["xlsx", "csv", "html"]) -> Path:
         assert self.filed
         file = self.new_export(f"{self.filed.kind}-{self.filed.id}.{kind}")
-        saved_results.save(self.home, self.filed, file)
+        saved_results.save(self.home, results.as_passed_on(self.home, self.id, self.filed), file)
         return file

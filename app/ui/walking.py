@@ -7,7 +7,7 @@ from typing import Any
 from app.display import words
 from app.phone import networks
 from app.records.recipes import Recipe
-from app.ui.filing import FilingPage, Remark
+from app.ui.filing import FilingPage
 from app.ui.page import action
 from app.ui.shots import ShotsPage
 from app.ui.site import Uploads
@@ -80,18 +80,6 @@ class WalkingPage(ReadingPage, FilingPage, ShotsPage):
             if self.selection.plot is None or (plots[place].name, plots[place].trial) == wanted
             for shot in own
         ]
-
-    def remarks(self) -> dict[int, Remark]:
-        shown = [self.filed.id] if self.filed else [one.id for one in self.filings.items]
-        remarks = {}
-        for walk in filter(None, {results.walk_of(self.home, self.id, id) for id in shown}):
-            standing = results.standing(walks.get(self.home, self.id, walk))
-            for earlier in standing.saved[1:]:
-                remarks[earlier.id] = Remark("This walk has a newer result.", None)
-            if standing.saved and standing.news:
-                renewable = walk if standing.can_renew else None
-                remarks[standing.saved[0].id] = Remark(standing.news, renewable)
-        return remarks
 
     def walk_of_result(self) -> int | None:
         assert self.filed

@@ -1,7 +1,7 @@
 """`bench diagnose`: whether Unic's prompts learn, and whether its keys then find them.
 
-Every model is tested three ways: as it is; with each photo given its own task's prompts, which
-no selection could better; and with only that task's cultivars to choose from as well. The last
+Every model is tested three ways: as it is; with each photo given its own task's prompts, as if
+the keys were never wrong; and with only that task's cultivars to choose from as well. The last
 is figure 4 of the Unic paper, with `first-prompts` as its PT*.
 """
 

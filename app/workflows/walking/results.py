@@ -10,6 +10,7 @@ from app.records.queries import owned
 from app.workflows import collections, saved_results
 from app.workflows.answering import verify
 from app.workflows.answering.verify import Verification
+from app.workflows.saved_results import Filed
 from app.workflows.walking import walks
 from app.workflows.walking.walks import Walked
 from storage.schema import Filing, Walk
@@ -26,6 +27,14 @@ class Standing:
     saved: list[Filing]  # The latest first.
     news: str
     can_renew: bool
+
+
+@dataclass(frozen=True)
+class Outdated:
+    """Why a saved result no longer speaks for its walk."""
+
+    text: str
+    renewable: int | None  # The walk, if a new result of it can be saved.
 
 
 def standing(walked: Walked) -> Standing:
@@ -47,6 +56,21 @@ def walk_of(home: Home, collection: int, filing: int) -> int | None:
     query = select(Walk.id, Walk.filings).filter_by(collection_id=collection)
     with home.db.read() as session:
         return next((id for id, own in session.execute(query).all() if filing in own), None)
+
+
+def outdated(home: Home, collection: int, filing: int) -> Outdated | None:
+    if not (walk := walk_of(home, collection, filing)):
+        return None
+    stands = standing(walks.get(home, collection, walk))
+    if any(earlier.id == filing for earlier in stands.saved[1:]):
+        return Outdated("This walk has a newer result.", None)
+    return Outdated(stands.news, walk if stands.can_renew else None) if stands.news else None
+
+
+def as_passed_on(home: Home, collection: int, result: Filed) -> Filed:
+    """For a file or the terminal, where only its notes can say that it is out of date."""
+    found = outdated(home, collection, result.id)
+    return replace(result, notes=[found.text, *result.notes]) if found else result
 
 
 def so_far(home: Home, collection: int, walk: int, progress: Progress = quiet) -> Verification:

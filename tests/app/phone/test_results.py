@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from app.cli import command
 from app.workflows import saved_results
 from app.workflows.answering import verify
 from app.workflows.correcting import curate
@@ -78,7 +79,11 @@ def test_a_second_walk_of_a_sheet_has_a_result_of_its_own(field, leaf):
     assert [photos_in(one) for one in saved(field)] == [{"1": 1}, {"1": 1, "2": 1}]
 
 
-def test_a_late_shot_is_kept_and_makes_a_new_result_beside_the_old(field, leaf):
+def test_a_late_shot_is_kept_and_makes_a_new_result_beside_the_old(field, leaf, capsys):
+    def told(result):
+        command(["results", str(result.id)], standalone_mode=False)
+        return capsys.readouterr().err
+
     first = field.phone("verify")
     early = first.shoot(0, leaf(A))
     second = field.phone()
@@ -93,6 +98,8 @@ def test_a_late_shot_is_kept_and_makes_a_new_result_beside_the_old(field, leaf):
     assert saved(field) == [before]
     assert "1 shot added. The laptop offers a new result." in second.notices[-1]
 
+    assert "Note: Since this result was saved: 1 shot added." in told(before)
+
     walk = field.walked.walk.id
     shots.move(*field.at, early.key, walk, "2")
     assert results.standing(field.walked).news.endswith("1 shot added, 1 shot corrected.")
@@ -100,6 +107,8 @@ def test_a_late_shot_is_kept_and_makes_a_new_result_beside_the_old(field, leaf):
         results.renew(*field.at, walk)
     assert (saved(field)[0], results.standing(field.walked).news) == (before, "")
     assert [photos_in(one) for one in saved(field)] == [{"1": 1}, {"2": 1, "3": 1}]
+    assert "This walk has a newer result." in told(before)
+    assert "result" not in told(saved(field)[1]).replace("unic results", "")
 
 
 def test_a_finish_that_breaks_off_leaves_the_walk_open_and_is_tried_again(field, leaf, monkeypatch):

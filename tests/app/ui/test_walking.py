@@ -26,8 +26,6 @@ ONE_OUTLINE = re.compile("^M[^M]+$")
 
 def connect(visitor, station, tags, tmp_path):
     visitor.open("verify", station.id)
-    with visitor.acting():
-        visitor.tick("Walk a trial")
     visitor.press("Connect a phone")
     choose_network_and_sheet(visitor, tags, tmp_path)
 

@@ -32,9 +32,7 @@ class Listing:
     sheet: str | None = None  # the sheet that the user pointed at
     named: bool = True  # whether `name` is that of a folder, archive or sheet
     files: dict[str, Path] = field(default_factory=dict)
-    annotations: list[str] = field(
-        default_factory=list
-    )  # files that a labelling tool may have made
+    annotations: list[str] = field(default_factory=list)  # that a labelling tool may have made
     guess: Guess | None = None  # if the names were decoded by one
 
     def admit(self, given: str, remarks: Remarks) -> str | None:

@@ -8,9 +8,7 @@ from typing import Self
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
-LEAST_BETWEEN = (
-    0.1  # of the variance. A plant's leaves share something, even if few plants hide it.
-)
+LEAST_BETWEEN = 0.1  # of the variance. A plant's leaves share some, even if few plants hide it.
 LEAST_REPEATS = 10  # further leaves of the same plants, to show how those vary.
 USUAL_WITHIN = 0.5  # The share of the variance that is assumed without them. Real sets show more.
 LEAST_VARIANCE = 1e-6
