@@ -132,8 +132,9 @@ def follow(home: "Home", job: int) -> "Job":
         try:
             return queue.wait(home, job, watch)
         except KeyboardInterrupt:
-            queue.cancel(home, job)
-            raise UnicError("Cancelled. `unic train` goes on from here.") from None
+            taken_back = queue.cancel(home, job)
+            then = queue.TAKEN_BACK if taken_back else "`unic train` goes on from here."
+            raise UnicError(f"Cancelled. {then}") from None
 
 
 def trait_values(given: list[str] | None) -> dict[str, str]:

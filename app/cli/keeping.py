@@ -74,7 +74,8 @@ def cancel(
 
     home, id = open_collection(collection)
     for job in (jobs := queue.unfinished(home, id)):
-        queue.cancel(home, job.id)
+        if queue.cancel(home, job.id):
+            show(queue.TAKEN_BACK)
     show(f"Cancelled {words.count(len(jobs), 'job')}.")
     if discard:
         from app.workflows.correcting import trash

@@ -61,6 +61,8 @@ def run(work: Work) -> Finish:
             queue.enqueue(session, work.collection, "measure", version=version.id)
         if not found:
             return f"{version.name} has too few photos to be measured."
+        if len(version.cultivars) == 1:
+            return f"{version.name} knows one cultivar, so it has no accuracy to measure."
         right = sum(right for right, _ in measured.accuracy.values())
         photos = words.count(len(found), "held-out photo")
         covers = words.covering(

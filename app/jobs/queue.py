@@ -13,11 +13,14 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from app.home import Home
+from app.records.queries import active_version, collection_row
+from app.records.recipes import Recipe
 from storage.schema import Job
 from unic.errors import UnicError
 
 UNFINISHED = Job.state.in_(["queued", "running"])
 FALSE_STARTS = 3
+TAKEN_BACK = "The method and settings are as they were before the change."
 _started: dict[Path, subprocess.Popen[bytes]] = {}
 _deaths: dict[Path, list[object]] = {}
 _starting = threading.Lock()
@@ -40,11 +43,35 @@ def submit(home: Home, collection: int, kind: str, **arguments: Any) -> int:
     return job
 
 
-def cancel(home: Home, job: int) -> None:
-    """Takes effect at once: a job that is no longer running cannot record anything."""
+def cancel(home: Home, id: int) -> bool:
+    """Takes effect at once: a job that is no longer running cannot record anything.
+
+    Returns whether a change of method or settings was taken back with it.
+    """
     with home.db.write() as session:
-        ending = {"state": "cancelled", "outcome": "Cancelled. The active model is unchanged."}
-        session.execute(update(Job).where(Job.id == job, UNFINISHED).values(ending))
+        if not (job := session.scalar(select(Job).where(Job.id == id, UNFINISHED))):
+            return False
+        job.state, job.outcome = "cancelled", "Cancelled. The active model is unchanged."
+        if taken_back := job.kind == "train" and _take_back_recipe(session, job):
+            job.outcome += f" {TAKEN_BACK}"
+        return taken_back
+
+
+def _take_back_recipe(session: Session, cancelled: Job) -> bool:
+    """Return to the recipe of a training that goes on, or else to the active version's."""
+    collection = collection_row(session, cancelled.collection_id)
+    wanted = Recipe(**collection.recipe)
+    if Recipe(**cancelled.result.get("recipe", collection.recipe)) != wanted:
+        return False  # The change came after it started, and is another job's.
+    others = select(Job.result).filter_by(collection_id=collection.id, kind="train")
+    results = session.scalars(others.where(UNFINISHED, Job.id != cancelled.id))
+    earlier = [result["recipe"] for result in results if "recipe" in result]
+    if active := active_version(session, collection.id):
+        earlier.append(active.recipe)
+    if not earlier or Recipe(**earlier[0]) == wanted:
+        return False
+    collection.recipe = earlier[0]
+    return True
 
 
 def recent(home: Home, collection: int, limit: int = 12) -> list[Job]:

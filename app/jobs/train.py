@@ -12,11 +12,12 @@ from sqlalchemy.orm import Session
 
 import unic
 from app.display import words
-from app.jobs import queue, results
+from app.jobs import descriptions, queue, results
 from app.jobs.photos import readable
 from app.jobs.work import Finish, Work
 from app.records import boundary, leftovers, lineage, varieties
 from app.records.boundary import for_learning
+from app.records.lineage import NOT_ACTIVATED
 from app.records.names import Names
 from app.records.plan import Plan, make_plan
 from app.records.queries import active_version, collection_row, discard, live, photos_where
@@ -39,7 +40,7 @@ def run(work: Work) -> Finish:
     home, lacks = work.home, _do_without_companion(work)
     with home.db.write() as session:
         plan = make_plan(session, work.collection, work.job.arguments["rebuild"])
-        session.get_one(Job, work.job.id).result = {"plan": plan.key}
+        session.get_one(Job, work.job.id).result = {"plan": plan.key, "recipe": asdict(plan.recipe)}
         rows = photos_where(session, live(work.collection), Photo.task_id.in_(plan.tasks))
         headings = {task.id: task.heading for task in timeline(session, work.collection).tasks}
         versions = session.scalars(select(Version.tasks).filter_by(collection_id=work.collection))
@@ -110,7 +111,7 @@ class _Trained:
         results.store(session, version, results.condense(self.learner, self.sample))
         active = active_version(session, collection)
         if (active and active.id) != version.parent_id:
-            version.note = "Not activated: another version was made active while it trained."
+            version.note = f"{NOT_ACTIVATED} another version was made active while it trained."
         elif active and (reason := self._worse_than(session, active)):
             version.note = reason
             lineage.turn_down(session, version, active)
@@ -124,11 +125,11 @@ class _Trained:
         }
         knows = words.count(len(version.cultivars), "cultivar")
         if version.note:
-            return f"{version.name} is kept. {version.note}"
+            return f"{version.name} {descriptions.KEPT} {version.note}"
         before = lineage.names_in(session, active) if active else []
         gone = sorted(set(before) - set(lineage.names_in(session, version)))
         forgotten = f" It no longer knows {some(gone, 10)}." if gone else ""
-        return f"{version.name} is ready and active. It knows {knows}.{forgotten}"
+        return f"{version.name} {descriptions.READY} It knows {knows}.{forgotten}"
 
     def _worse_than(self, session: Session, active: Version) -> str | None:
         """Compares on the same photos, held out alike, among the cultivars that `active` knows."""
@@ -152,7 +153,7 @@ class _Trained:
         if lost - gained <= max(CLEARLY_WORSE * compared, by_chance):
             return None
         return (
-            f"Not activated: on the same {compared} photos it is right {len(right_now)} times, "
+            f"{NOT_ACTIVATED} on the same {compared} photos it is right {len(right_now)} times, "
             f"and {active.name} {len(right_before)} times. Its new tasks are set aside. Run the "
             "data check, or make it active yourself."
         )
@@ -222,4 +223,4 @@ def _checkpoints(work: Work, plan: Plan) -> Path:
 def _retire(session: Session, collection: int) -> str:
     if active := active_version(session, collection):
         active.active = False
-    return "No photos are left to learn, so no version is active."
+    return descriptions.NONE_ACTIVE

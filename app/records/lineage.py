@@ -16,6 +16,7 @@ from storage.schema import Cultivar, Photo, Result, Task, Version
 from unic.names import some
 
 KEPT = 10
+NOT_ACTIVATED = "Not activated:"  # How the note of such a version begins.
 
 
 def record(session: Session, collection: int, recipe: Recipe, **columns: Any) -> Version:
@@ -68,11 +69,21 @@ def names_in(session: Session, version: Version) -> list[str]:
 
 
 def return_to(session: Session, version: Version) -> None:
-    """Go on from `version`: its settings hold again, and the tasks that it lacks are set aside."""
+    """Go on from `version`: its settings hold again, and what only the active one knows goes aside.
+
+    A task that neither of them has learned stays as it is, waiting or set aside.
+    """
+    active = active_version(session, version.collection_id)
+    left_behind = active.tasks if active else {}
     make_active(session, version)
+    if version.note.startswith(NOT_ACTIVATED):
+        version.note = ""
     collection_row(session, version.collection_id).recipe = version.recipe
     for task in session.scalars(select(Task).filter_by(collection_id=version.collection_id)):
-        task.set_aside = bool(task.digest) and task.id not in version.tasks
+        if task.id in version.tasks:
+            task.set_aside = False
+        elif task.id in left_behind and task.digest:
+            task.set_aside = True
 
 
 def turn_down(session: Session, version: Version, active: Version) -> None:

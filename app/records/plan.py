@@ -35,6 +35,11 @@ class Plan:
         return self.out_of_date or bool(self.pending)
 
     @property
+    def changes_recipe(self) -> bool:
+        """Whether the next version will have another method or other settings."""
+        return bool(self.active and Recipe(**self.active.recipe) != self.recipe)
+
+    @property
     def upgrade(self) -> dict[str, Any]:
         """Better settings, if all the photos that a rebuild needs are here."""
         return self.recipe.upgrade if self.active and not self.base else {}

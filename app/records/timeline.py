@@ -76,8 +76,11 @@ def timeline(session: Session, collection: int) -> Timeline:
     columns = Photo.task_id, Photo.cultivar_id, Photo.stage_id
     counts = select(*columns, func.count()).where(live(collection)).group_by(*columns)
     contents: dict[int | None, Pairs] = defaultdict(Counter)
-    for task_id, cultivar_id, stage_id, photos in session.execute(counts):
-        contents[task_id][cultivars[cultivar_id], stages.get(stage_id)] = photos
+    # There is a row for nearly every photo, and a dictionary is far quicker than a record.
+    cultivar_names = {id: cultivars[id] for id in cultivars.rows}
+    stage_names = {id: stages[id] for id in stages.rows}
+    for task_id, cultivar_id, stage_id, photos in session.execute(counts).all():
+        contents[task_id][cultivar_names[cultivar_id], stage_names.get(stage_id)] = photos
 
     learned, tasks = plan.active.tasks if plan.active else {}, []
     for task in session.scalars(select(Task).filter_by(collection_id=collection).order_by(Task.id)):

@@ -105,6 +105,9 @@ class Page:
     def title_of(self, job: Job) -> str:
         return descriptions.title(self.home, job)
 
+    def outcome_of(self, job: Job, plan: Plan) -> str:
+        return descriptions.outcome(job, plan.active)
+
     def waiting_for(self, job: Job) -> str:
         return descriptions.waiting_for(self.home, job)
 

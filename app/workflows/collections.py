@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from app.home import Home
 from app.records import leftovers
 from app.records.damage import require_records
-from app.records.plan import make_plan
+from app.records.plan import Plan, make_plan
 from app.records.queries import collection_row, live
 from app.records.recipes import Recipe
 from storage.schema import Collection, Identification, Photo, Shot, Version
@@ -119,6 +119,13 @@ def offers(recipe: Recipe, photos: int, **values: Any) -> list[Offer]:
     ]
 
 
+def photos_to_learn(home: Home, collection: int, plan: Plan) -> int:
+    """In a rebuild."""
+    query = select(func.count()).where(live(collection), Photo.task_id.in_(plan.tasks))
+    with home.db.read() as session:
+        return session.scalar(query) or 0
+
+
 def device() -> str:
     from unic.backbone import devices
 
@@ -131,9 +138,7 @@ def propose(
     """The changed recipe and the seconds that its rebuild would take; None if nothing changes."""
     with home.db.read() as session:
         plan = make_plan(session, collection)
-        photos = session.scalar(
-            select(func.count()).where(live(collection), Photo.task_id.in_(plan.tasks))
-        )
+    photos = photos_to_learn(home, collection, plan)
     recipe = plan.recipe.changed(method, values)
     if recipe == plan.recipe:
         return recipe, None
@@ -143,7 +148,7 @@ def propose(
             "they cannot change without that model's photos."
         )
     cached = photos if plan.active and not recipe.pipeline.differences(plan.recipe.pipeline) else 0
-    return recipe, recipe.seconds(photos or 0, cached or 0)
+    return recipe, recipe.seconds(photos, cached)
 
 
 def configure(home: Home, collection: int, method: str | None, values: Mapping[str, Any]) -> None:

@@ -279,10 +279,11 @@ class Collection(RuleBasedStateMachine):
     def activate(self, which):
         account, known = self.account, self.account.imported
         name = pick([name for name in account.versions if name in self.station.versions], which)
-        warning = versions.warning(*self.station.at, name)
+        warning, active = versions.warning(*self.station.at, name), self.station.plan.active
+        learned = account.versions[active.name][1] if active else set()
         versions.activate(*self.station.at, name)
         account.imported, tasks = account.versions[name]
-        account.set_aside = account.tasks - tasks
+        account.set_aside = (account.set_aside | (learned & account.tasks)) - tasks
         self.keeps_its_cultivars(known, warning)
 
     def arrivals(self, sender):

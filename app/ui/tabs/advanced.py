@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from app.display import words
+from app.records.plan import Plan
 from app.records.recipes import Recipe
 from app.ui.comparing import ComparingPage
 from app.ui.page import Question, action
@@ -61,24 +62,25 @@ class Advanced(ComparingPage):
         return bool(self.question or self.rebuild or self.push or self.merge)
 
     def content(self) -> dict[str, Any]:
-        overview = browse.overview(self.home, self.id) if self.id else None
+        plan = browse.plan(self.home, self.id) if self.id else None
         return {
             "versions": versions.every(self.home, self.id),
             "accuracy": versions.accuracy,
-            "tasks": overview.tasks if overview else [],
-            "methods": collections.offers(overview.plan.recipe, overview.photos)
-            if overview
-            else [],
-            "upgrade": self._upgrade() if overview and overview.plan.upgrade else None,
+            "set_aside": versions.set_aside(self.home, self.id),
+            "methods": self._offers(plan) if plan else [],
+            "upgrade": self._upgrade(plan) if plan and plan.upgrade else None,
             "comparing": studies.latest(self.home, self.id, "compare"),
             "comparison": last_comparison(self.home, self.id),
             "traits": browse.catalogue(self.home, self.id).headings if self.id else [],
             "disclosed": share.DISCLOSED,
         }
 
-    def _upgrade(self) -> str:
-        better = browse.plan(self.home, self.id).upgrade
-        _, seconds = collections.propose(self.home, self.id, None, better)
+    def _offers(self, plan: Plan) -> list[collections.Offer]:
+        photos = collections.photos_to_learn(self.home, self.id, plan)
+        return collections.offers(plan.recipe, photos)
+
+    def _upgrade(self, plan: Plan) -> str:
+        _, seconds = collections.propose(self.home, self.id, None, plan.upgrade)
         return f"{words.UPGRADE} It takes about {words.duration(seconds or 0)}."
 
     @action

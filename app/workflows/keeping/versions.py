@@ -7,8 +7,11 @@ from app.home import Home
 from app.records import lineage
 from app.records.damage import remedy
 from app.records.queries import find_version, owned
+from app.records.timeline import TaskSummary, timeline
 from storage.schema import Result, Task, Version
 from unic.errors import UnicError
+
+ENOUGH_FOR_A_PERCENTAGE = 20  # photos
 
 
 def every(home: Home, collection: int) -> list[Version]:
@@ -19,12 +22,20 @@ def every(home: Home, collection: int) -> list[Version]:
 
 
 def accuracy(home: Home, version: Version) -> str:
-    """In words, with how many cultivars it speaks for if not for all."""
-    right, total = (sum(counts[i] for counts in version.accuracy.values()) for i in (0, 1))
+    """In words, with its counts, and with how many cultivars it speaks for if not for all."""
+    if len(version.cultivars) == 1:
+        return "not measured: it knows one cultivar"
+    right = sum(right for right, _ in version.accuracy.values())
+    total = sum(total for _, total in version.accuracy.values())
+    if not total:
+        return "not measured"
     tested = select(func.count(Result.cultivar_id.distinct())).filter_by(version_id=version.id)
     with home.db.read() as session:
         covers = words.covering(session.scalar(tested) or 0, len(version.cultivars))
-    return words.percent(right / total if total else None) + covers
+    counts = f"{right:,} of {total:,}"
+    if total < ENOUGH_FOR_A_PERCENTAGE:
+        return counts + covers
+    return f"{words.percent(right / total)} ({counts}){covers}"
 
 
 def warning(home: Home, collection: int, name: str) -> str | None:
@@ -50,6 +61,14 @@ def restore_task(home: Home, collection: int, task: int) -> None:
     """A task that was set aside is pending again."""
     with home.db.write() as session:
         owned(session, Task, collection, task).set_aside = False
+
+
+def set_aside(home: Home, collection: int) -> list[TaskSummary]:
+    """The tasks that can be restored. Summing tasks up is slow, and mostly there is none."""
+    any_task = select(Task.id).filter_by(collection_id=collection, set_aside=True).limit(1)
+    with home.db.read() as session:
+        tasks = timeline(session, collection).tasks if session.scalar(any_task) else []
+    return [task for task in tasks if task.state == "set aside"]
 
 
 def kept(version: Version) -> Version:

@@ -1,5 +1,6 @@
 import pytest
 
+from app.jobs import descriptions
 from app.records import lineage
 from app.workflows import collections
 from app.workflows.keeping import versions
@@ -23,6 +24,28 @@ def test_going_back_sets_later_tasks_aside_until_they_are_restored(taught, leave
     assert taught.learner.cultivars == [A, B, C, E, D]
     versions.activate(*taught.at, "2")
     assert [state for _, state in taught.tasks] == ["learned", "learned", "set aside"]
+
+
+def test_a_task_that_waits_goes_on_waiting_whichever_version_is_active(taught, leaves):
+    taught.teach(leaves([3]))
+    taught.add(leaves([4]))
+    for name, second in (("v2", "learned"), ("v1", "set aside"), ("v2", "learned")):
+        versions.activate(*taught.at, name)
+        assert [state for _, state in taught.tasks] == ["learned", second, "pending"]
+    taught.train()
+    assert taught.learner.cultivars == [A, B, C, D, E]
+
+
+def test_an_accuracy_comes_with_its_counts_and_few_photos_give_no_percentage(taught):
+    version = taught.plan.active
+    assert versions.accuracy(taught.home, version) == "100% (24 of 24)"
+    version.accuracy = {"1": [1, 1]}
+    assert versions.accuracy(taught.home, version) == "1 of 1"
+
+
+def test_a_model_of_one_cultivar_has_no_accuracy(station, leaves):
+    assert "100%" not in station.job(station.teach(leaves([0])).result["measuring"]).outcome
+    assert versions.accuracy(station.home, station.plan.active).startswith("not measured")
 
 
 def test_going_back_brings_back_the_versions_settings(taught):
@@ -55,10 +78,12 @@ def test_a_clearly_worse_version_is_kept_but_not_activated(taught, leaves, monke
     assert (taught.plan.active.name, taught.versions) == ("v1", ["v2", "v1"])
     assert (taught.tasks[1], taught.train()) == (("HC", "set aside"), None)
     worse, better = (versions.accuracy(taught.home, one) for one in versions.every(*taught.at))
-    assert worse != better == "100%"
+    assert worse != better == "100% (24 of 24)"
 
     versions.activate(*taught.at, "v2")
     assert (taught.tasks[1], taught.plan.needed) == (("HC", "learned"), False)
+    assert taught.plan.active.note == ""
+    assert "has been made active since" in descriptions.outcome(job, taught.plan.active)
 
 
 def test_new_look_alikes_do_not_count_as_getting_worse(taught, leaves):

@@ -90,7 +90,8 @@ def test_accessions_of_one_variety_count_as_right_until_that_is_undone(taught, l
     assert report.report(*taught.at).next.inseparable == [(A, "Twin")]
     variety_marks.group(*taught.at, ["twin", A])
     right = 40 - sum({one.cultivar, one.answer} != {A, "Twin"} for one in mistakes)
-    assert (apart[0] < right, figures()) == (True, (right, right, f"{right / 40:.0%}"))
+    in_words = f"{right / 40:.0%} ({right} of 40)"
+    assert (apart[0] < right, figures()) == (True, (right, right, in_words))
     assert report.report(*taught.at).next.inseparable == []
     [one] = taught.identify(leaves([0], [20])).each
     assert (one.answer.name, taught.counts["Twin"]) == (f"{A} = Twin", 12)
