@@ -150,7 +150,7 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
         return
     counts = words.count(found.photos, "photo"), words.count(len(found.cultivars), "cultivar")
     show(f"{found.name}: {', '.join([*counts, *summary['stages']])}")
-    show(f"Model: {summary['model'] or 'none yet'} ({plan.recipe.method})")
+    show(f"Model: {summary['model'] or 'none yet'} ({plan.recipe.title})")
     rows = [(t.id, t.kind, t.heading, len(t.cultivars), t.photos, t.state) for t in found.tasks]
     print_table(["Task", "Kind", "What", "Cultivars", "Photos", "State"], rows)
     if old := summary["old_names"]["cultivars"] | summary["old_names"]["stages"]:

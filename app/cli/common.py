@@ -29,7 +29,13 @@ Collection = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-Method = Annotated[str | None, typer.Option(help="instant (the default), unic or facet.")]
+Method = Annotated[
+    str | None,
+    typer.Option(
+        help="instant (the default); unic or facet, our hybrids; or unic-paper or facet-paper. "
+        "`unic configure --methods` describes them."
+    ),
+]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting; repeatable.")
 ]

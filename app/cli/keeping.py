@@ -53,7 +53,7 @@ def versions(
     rows = [
         (
             *(one.name, "active" if one.active else "", "pinned" if one.pinned else ""),
-            *(one.recipe["method"], len(one.tasks), versioning.accuracy(home, one)),
+            *(versioning.recipe_of(one).form.name, len(one.tasks), versioning.accuracy(home, one)),
             *(words.size(one.size), one.note),
         )
         for one in versioning.every(home, id)

@@ -8,7 +8,9 @@ import typer
 from app.cli import asking, common
 from app.cli.common import follow, open_collection, open_home, print_table, say, show
 from app.display import words
+from unic.errors import UnicError
 from unic.files.staging import scratch
+from unic.learners import forms
 from unic.progress import terminal
 from unic.settings import assignments
 
@@ -103,16 +105,22 @@ def configure(
     method: common.Method = None,
     settings: common.Assignments = None,
     upgrade: Annotated[bool, typer.Option("--upgrade", help="See as new collections do.")] = False,
+    methods: Annotated[bool, typer.Option("--methods", help="Only describe the methods.")] = False,
     yes: common.Yes = False,
     collection: common.Collection = None,
 ) -> None:
     """Show the method and settings, or change them and rebuild the model."""
     from app.workflows import browse, collections
 
+    if methods:
+        if method or settings or upgrade or yes or collection is not None:
+            raise UnicError("--methods only describes the methods. Give it alone.")
+        show(*(f"{form.name}: {form.title}. {form.summary}" for form in forms.every().values()))
+        return
     (home, id), values = open_collection(collection), assignments(settings)
     values = browse.plan(home, id).recipe.upgrade | values if upgrade else values
     recipe, seconds = collections.propose(home, id, method, values)
-    print_table(["method", recipe.method], recipe.settings.items())
+    print_table(["method", recipe.form.name], recipe.settings.items())
     if seconds is not None:
         common.confirm(f"Rebuilding takes about {words.duration(seconds)}. Go on?", yes)
         collections.configure(home, id, method, values)
@@ -121,7 +129,7 @@ def configure(
 
 @verbs.command()
 def compare(
-    methods: Annotated[list[str], typer.Argument(help="Such as: instant unic facet")],
+    methods: Annotated[list[str], typer.Argument(help="Such as: instant unic unic-paper")],
     yes: common.Yes = False,
     collection: common.Collection = None,
 ) -> None:

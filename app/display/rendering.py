@@ -10,6 +10,7 @@ from markupsafe import Markup
 from app.display import answers, drawings, words
 from app.display.side_by_side import side_by_side
 from unic.charts import line_chart
+from unic.learners import forms
 from unic.names import some
 
 
@@ -46,6 +47,7 @@ _FILTERS: dict[str, Any] = {
     "side_by_side": side_by_side,
     "time": words.local_time,
     "some": some,
+    "method_title": forms.title,
     "of": words.count,
     "duration": words.duration,
     "size": words.size,

@@ -44,12 +44,12 @@ def run(work: Work) -> Finish:
         start, remaining = time.monotonic(), len(photos) - len(tests)
         for task in filter(None, tasks.values()):
             remaining -= len(task)
-            progress = work.progress(learner.title, later + recipe.seconds(remaining))
+            progress = work.progress(recipe.title, later + recipe.seconds(remaining))
             learner.learn(unic.Task(task), progress, calibrate=False)
         seconds = time.monotonic() - start
-        right = sum(holdout.top1(learner, tests, work.progress(learner.title, later)))
+        right = sum(holdout.top1(learner, tests, work.progress(recipe.title, later)))
         figures.append(
-            {"method": recipe.method, "right": right, "total": len(tests), "seconds": seconds}
+            {"method": recipe.form.name, "right": right, "total": len(tests), "seconds": seconds}
         )
     work.result = size | {
         "methods": figures,

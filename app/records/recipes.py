@@ -8,7 +8,8 @@ from unic.backbone import weights
 from unic.backbone.weights import Origin
 from unic.encoder.cache import FeatureCache
 from unic.encoder.pipeline import Pipeline
-from unic.learners import DEFAULT, learner_class
+from unic.learners import DEFAULT, forms, learner_class
+from unic.learners.forms import Form
 from unic.progress import Progress
 from unic.settings import COMPANION, PREPROCESSING, Settings
 
@@ -28,7 +29,7 @@ _FOLLOWS = {
 class Recipe:
     """Settings are resolved once, so that a rebuild on another computer gives the same model."""
 
-    method: str
+    method: str  # The learner's name. Its settings decide which form of it this is.
     settings: dict[str, Any]
     backbone: dict[str, Any]
     chosen: dict[str, Any] = field(default_factory=dict, compare=False)  # By the user.
@@ -38,27 +39,52 @@ class Recipe:
         return cls(DEFAULT, {}, asdict(weights.pinned(Settings.backbone))).changed(method, chosen)
 
     def changed(self, method: str | None, values: Mapping[str, Any]) -> Self:
-        """The same, but for these. Another method keeps only the settings that all methods have."""
+        """The same, but for these. `method` names a form.
+
+        Another form keeps only the settings that all methods have.
+        """
         from unic.backbone.loader import origin_of
 
-        method, values = method or self.method, dict(values)
+        form, values = forms.named(method) if method else self.form, dict(values)
+        spelled_out = self.form.is_met_by({**form.settings, **values})  # As `--set` can.
+        goes_on = form == self.form or (form.learner == self.method and spelled_out)
         named = values.pop("backbone", None)
         backbone = asdict(origin_of(str(named))) if named else self.backbone
-        kept = {k: v for k, v in self.chosen.items() if method == self.method or k in _CARRIED}
+        kept = {k: v for k, v in self.chosen.items() if goes_on or k in _CARRIED}
         # What `upgrade` offers stays as it is until it is asked for.
         stays = {"preprocessing": self.settings.get("preprocessing")}
         if self._is_alone:
             stays["companion"] = "none"
         # An earlier release, or another computer, may have had other defaults.
         stays["quality"] = self.settings.get("quality")
-        if method == self.method:
+        if goes_on:
             stays |= {key: self.settings[key] for key in self._following(values)}
+            stays |= {key: self.settings[key] for key in self.form.settings}
+        else:
+            stays |= form.settings
         if named:  # A network that is asked for is used alone.
             values = {"companion": "none"} | values
-        settings = learner_class(method).configure(
+        settings = learner_class(form.learner).configure(
             stays | kept | values | {"backbone": backbone["name"]}
         )
-        return type(self)(method, asdict(settings), backbone, kept | values)
+        return type(self)(form.learner, asdict(settings), backbone, kept | values)
+
+    @property
+    def form(self) -> Form:
+        return forms.of(self.method, self.settings)
+
+    @property
+    def title(self) -> str:
+        if self.form.is_met_by(self.settings):
+            return self.form.title
+        own = ", ".join(f"{key}={self.settings[key]}" for key in self.form.settings)
+        return f"{self.method} with {own}"
+
+    @property
+    def beyond_form(self) -> dict[str, Any]:
+        """What the user chose, less what choosing the form says already."""
+        implied = self.form.settings if self.form.is_met_by(self.settings) else {}
+        return {key: value for key, value in self.chosen.items() if key not in implied}
 
     def _following(self, values: Mapping[str, Any]) -> list[str]:
         """The settings that were once filled in, and still hold when `values` change."""

@@ -16,7 +16,7 @@ from app.records.queries import collection_row, live
 from app.records.recipes import Recipe
 from storage.schema import Collection, Identification, Photo, Shot, Version
 from unic.errors import UnicError
-from unic.learners import LEARNERS, learner_class
+from unic.learners import forms
 from unic.names import clean_name, name_key, some
 
 DEFAULT_NAME = "My collection"
@@ -112,10 +112,9 @@ def remove(home: Home, collection: int) -> None:
 
 def offers(recipe: Recipe, photos: int, **values: Any) -> list[Offer]:
     """Every method, with the time that `photos` would take at the recipe's other settings."""
-    methods = {name: learner_class(name) for name in LEARNERS}
     return [
-        Offer(name, method.title, method.summary, recipe.changed(name, values).seconds(photos))
-        for name, method in methods.items()
+        Offer(name, form.title, form.summary, recipe.changed(name, values).seconds(photos))
+        for name, form in forms.every().items()
     ]
 
 

@@ -61,7 +61,7 @@ class Learner(ABC):
     """
 
     name: ClassVar[str] = "custom"
-    title: ClassVar[str] = ""  # The method and what it is good for, in a user's words.
+    title: ClassVar[str] = ""  # How the app offers a method that `forms` does not describe.
     summary: ClassVar[str] = ""
     Settings: ClassVar[type[Settings]] = Settings
     traits = Traits()

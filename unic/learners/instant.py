@@ -23,8 +23,6 @@ class Instant(Learner):
     """
 
     name = "instant"
-    title = "Instant"
-    summary = "Looks at each photo once and never forgets. No method clearly beat it in our tests."
     Settings = InstantSettings
     traits = Traits(reads_pixels=False, only_sums=True)
 

@@ -66,6 +66,7 @@ class Advanced(ComparingPage):
         return {
             "versions": versions.every(self.home, self.id),
             "accuracy": versions.accuracy,
+            "recipe_of": versions.recipe_of,
             "set_aside": versions.set_aside(self.home, self.id),
             "methods": self._offers(plan) if plan else [],
             "upgrade": self._upgrade(plan) if plan and plan.upgrade else None,
@@ -120,7 +121,7 @@ class Advanced(ComparingPage):
         said = self.estimate(method, quality, find_leaves, more)
         if not (shown and self.rebuild and self.rebuild.recipe == shown.recipe):
             return said or CHANGED_SINCE
-        collections.configure(self.home, self.id, self.rebuild.recipe.method, self.rebuild.values)
+        collections.configure(self.home, self.id, method, self.rebuild.values)
         self.rebuild = None
         self.train()
         return None

@@ -9,7 +9,7 @@ from app.jobs import queue
 from app.records.queries import live
 from storage.schema import Job, Photo
 from unic.errors import UnicError
-from unic.learners import learner_class
+from unic.learners import forms
 
 
 def start_check(home: Home, collection: int) -> int:
@@ -22,7 +22,7 @@ def start_comparison(home: Home, collection: int, methods: Sequence[str]) -> int
     if not methods:
         raise UnicError("Choose at least one method to compare.")
     for method in methods:
-        learner_class(method)
+        forms.named(method)
     return queue.submit(home, collection, "compare", methods=list(dict.fromkeys(methods)))
 
 

@@ -7,6 +7,7 @@ from app.home import Home
 from app.records import lineage
 from app.records.damage import remedy
 from app.records.queries import find_version, owned
+from app.records.recipes import Recipe
 from app.records.timeline import TaskSummary, timeline
 from storage.schema import Result, Task, Version
 from unic.errors import UnicError
@@ -19,6 +20,10 @@ def every(home: Home, collection: int) -> list[Version]:
     query = select(Version).filter_by(collection_id=collection).where(Version.folder.is_not(None))
     with home.db.read() as session:
         return list(session.scalars(query.order_by(Version.number.desc())))
+
+
+def recipe_of(version: Version) -> Recipe:
+    return Recipe(**version.recipe)
 
 
 def accuracy(home: Home, version: Version) -> str:

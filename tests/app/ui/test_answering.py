@@ -95,12 +95,13 @@ def test_the_report_saves_as_one_file_and_compares_methods(visitor, three, leave
     visitor.tab("Advanced")
     visitor.unfold("Compare methods")
     visitor.press("See how long it would take")
-    visitor.panel.get_by_role("checkbox", name="FACET, about").uncheck()
+    for title in ("Unic, the paper's form", "FACET, our hybrid", "FACET, the paper's form"):
+        visitor.panel.get_by_role("checkbox", name=title).uncheck()
     with three.working():
         visitor.press("Start the comparison")
     with three.working():
-        visitor.press("Switch to unic")
-    assert three.plan.active.recipe["method"] == "unic"
+        visitor.press("Switch to Unic, our hybrid")
+    assert (three.learner.name, three.learner.settings.routing) == ("unic", "statistics")
 
 
 def test_the_report_offers_to_take_in_new_test_photos(visitor, three, leaves, tmp_path):

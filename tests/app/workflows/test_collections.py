@@ -10,6 +10,7 @@ from app.workflows.teaching import sample
 from storage.schema import Cultivar
 from tests.app.station import A, B, Station, files_in
 from unic import UnicError
+from unic.benchmark.methods import METHODS
 
 
 def test_a_collection_needs_naming_only_among_several(taught, leaves):
@@ -66,9 +67,29 @@ def test_what_another_computer_resolved_is_carried_forward():
     assert released.changed(None, {"quality": "quick"}).settings["image_size"] == 112
 
 
+@pytest.mark.parametrize("method", ["unic", "facet"])
+def test_a_papers_form_is_the_benchmarks_and_holds_until_another_is_chosen(method):
+    hybrid, paper = Recipe.make(method, {}), Recipe.make(f"{method}-paper", {})
+    assert METHODS[f"{method}-paper"].settings.items() <= paper.settings.items()
+    assert ("our hybrid" in hybrid.title, "paper" in paper.title) == (True, True)
+    assert paper.changed(None, {"epochs": 2}).settings == paper.settings | {"epochs": 2}
+    assert (hybrid.changed(f"{method}-paper", {}), paper.changed(method, {})) == (paper, hybrid)
+
+
+def test_a_form_that_was_made_of_settings_is_known_by_them():
+    typed = {"routing": "keys", "head": "linear"}
+    paper = Recipe.make("unic", typed | {"epochs": 2})
+    assert (paper.form.name, paper.beyond_form) == ("unic-paper", {"epochs": 2})
+    assert paper.changed("unic", typed) == paper.changed("unic-paper", {}) == paper
+    altered = Recipe.make("unic-paper", {"routing": "none"})
+    assert altered.title == "unic with routing=none, head=linear"
+    assert altered.changed(None, {}) == altered
+
+
 def test_every_method_is_offered_and_the_default_is_the_quickest(taught):
     offers = collections.offers(taught.plan.recipe, 500)
-    assert [offer.method for offer in offers] == ["instant", "unic", "facet"]
+    names = ["instant", "unic", "unic-paper", "facet", "facet-paper"]
+    assert [offer.method for offer in offers] == names
     assert min(offers, key=lambda offer: offer.seconds) == offers[0]
 
 

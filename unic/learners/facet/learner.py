@@ -38,8 +38,6 @@ class Facet(TuningLearner):
     """
 
     name = "facet"
-    title = "FACET"
-    summary = "Also tunes an adapter. In our tests it took longer than Instant, for no clear gain."
     Settings = FacetSettings
     settings: FacetSettings
 

@@ -31,8 +31,6 @@ class Unic(TuningLearner):
     """
 
     name = "unic"
-    title = "Unic"
-    summary = "Also tunes prompts. In our tests it took longer than Instant, for no clear gain."
     Settings = UnicSettings
     settings: UnicSettings
 
