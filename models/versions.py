@@ -17,6 +17,7 @@ from unic.progress import Progress, quiet
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
+    from unic.checkpoint import Manifest
     from unic.learners.base import Learner
     from unic.scoring.evidence.calibration import Calibration
 
@@ -49,15 +50,11 @@ class VersionStore:
             return False
         return True
 
-    def digests(self, folder: str) -> set[str]:
-        """Of the photos that a version has learned; none if it is damaged."""
-        from unic.checkpoint import read_manifest
-
-        try:
-            lessons = read_manifest(self.path(folder)).lessons
-        except unic.UnicError:
-            return set()
-        return {digest for lesson in lessons for digest in lesson.photos}
+    def labels(self, folder: str) -> dict[str, int]:
+        """Of the photos that a version has learned, by digest; none if it is damaged."""
+        manifest = self._description(folder)
+        lessons = manifest.lessons if manifest else []
+        return {digest: label for lesson in lessons for digest, label in lesson.photos.items()}
 
     def save(
         self, folder: str, learner: "Learner", references: Mapping[int, list[bytes]] | None = None
@@ -83,12 +80,9 @@ class VersionStore:
             file.unlink(missing_ok=True)
 
     def calibration(self, folder: str) -> "Calibration | None":
-        """A version's own, without loading or checking its tensors; None if it is damaged."""
-        from unic.checkpoint.manifest import MANIFEST, parse
-
-        with suppress(unic.UnicError, OSError):
-            return parse((self.path(folder) / MANIFEST).read_bytes()).calibration
-        return None
+        """A version's own; None if it is damaged."""
+        manifest = self._description(folder)
+        return manifest.calibration if manifest else None
 
     def renewed_calibration(self, folder: str, key: str) -> "Calibration | None":
         """One that was fitted after the version was written. It is a cache, and may be lost."""
@@ -99,6 +93,14 @@ class VersionStore:
     def keep_calibration(self, folder: str, key: str, calibration: "Calibration") -> None:
         with suppress(OSError), staged(self._renewed(folder, key)) as draft:
             draft.write_bytes(_calibrations().dump_json(calibration))
+
+    def _description(self, folder: str) -> "Manifest | None":
+        """Without loading or checking the tensors."""
+        from unic.checkpoint.manifest import MANIFEST, parse
+
+        with suppress(unic.UnicError, OSError):
+            return parse((self.path(folder) / MANIFEST).read_bytes())
+        return None
 
     def _renewed(self, folder: str, key: str) -> Path:
         return self._calibrations / f"{folder}-{key}.json"

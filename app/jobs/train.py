@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 import unic
 from app.display import words
-from app.jobs import descriptions, queue, results
+from app.jobs import base_correction, descriptions, queue, results
 from app.jobs.photos import readable
 from app.jobs.work import Finish, Work
 from app.records import boundary, leftovers, lineage, varieties
@@ -49,6 +49,7 @@ def run(work: Work) -> Finish:
         groups = varieties.groups(session, work.collection)
     if not plan.needed:
         return lambda _: "There was nothing new to learn."
+    plan, corrections = base_correction.corrected(work, plan)
     if not plan.start and not plan.pending:
         return lambda session: _retire(session, work.collection)
 
@@ -81,7 +82,7 @@ def run(work: Work) -> Finish:
             task.before_right, task.before_total = counts
         outcome = trained.record(session)
         shutil.rmtree(checkpoints, ignore_errors=True)
-        return " ".join([outcome, *lacks, *devices.faults.values()])
+        return " ".join([outcome, *corrections, *lacks, *devices.faults.values()])
 
     return finish
 
@@ -97,6 +98,7 @@ class _Trained:
 
     def record(self, session: Session) -> str:
         plan, collection = self.plan, self.work.collection
+        base = base_correction.recorded(session, plan.base)
         version = lineage.record(
             session,
             collection,
@@ -104,7 +106,7 @@ class _Trained:
             folder=self.folder,
             size=self.work.home.versions.size(self.folder),
             parent_id=plan.active and plan.active.id,
-            base_id=plan.base and plan.base.id,
+            base_id=base and base.id,
             tasks=plan.tasks,
             cultivars=boundary.taught(self.learner.cultivars, self.learner.lessons),
         )

@@ -20,13 +20,18 @@ NOT_ACTIVATED = "Not activated:"  # How the note of such a version begins.
 
 
 def record(session: Session, collection: int, recipe: Recipe, **columns: Any) -> Version:
-    latest = session.scalar(select(func.max(Version.number)).filter_by(collection_id=collection))
-    number = (latest or 0) + 1
-    version = Version(collection_id=collection, number=number, recipe=asdict(recipe), **columns)
+    version = Version(collection_id=collection, recipe=asdict(recipe), **columns)
+    enter(session, version)
+    return version
+
+
+def enter(session: Session, version: Version) -> None:
+    """Give a new version its collection's next number, and a record."""
+    latest = select(func.max(Version.number)).filter_by(collection_id=version.collection_id)
+    version.number = (session.scalar(latest) or 0) + 1
     session.add(version)
     session.flush()
     leftovers.claim(session, "version", [str(version.folder)])
-    return version
 
 
 def make_active(session: Session, version: Version) -> None:

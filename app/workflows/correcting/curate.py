@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 
 from app.display import words
 from app.home import Home
-from app.records import accessions
+from app.records import accessions, imported
 from app.records.corrections import Desk, correction, known_names
 from app.records.names import Names
 from app.records.plan import make_plan
@@ -21,7 +21,6 @@ from unic.errors import UnicError
 from unic.intake import Entry, Options, Row
 from unic.intake.records import NO_OPTIONS, Remarks
 from unic.names import clean_name, name_key, some
-from unic.task import digest_of
 
 Table = type[Cultivar] | type[Stage]
 
@@ -222,6 +221,7 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
     )
     moves: Counter[str] = Counter()
     earlier_tasks = {photo: photo.task_id for photo in corrections}
+    earlier_cultivars = {photo: photo.cultivar_id for photo in corrections}
     changed = []
     for photo, row in corrections.items():
         before = _labels(desk, photo)
@@ -235,10 +235,8 @@ def correct(desk: Desk, corrections: Mapping[Photo, Row]) -> str:
     _follow_splits(desk, changed)
     tasks = [earlier_tasks[photo] for photo in changed] + [photo.task_id for photo in changed]
     touch(desk.session, desk.collection, tasks)
-    if imported := _learned_elsewhere(desk, changed):
-        desk.notes.append(
-            f"The imported model learned {imported:,} of them, and keeps the labels that they had."
-        )
+    relabelled = [photo for photo in changed if photo.cultivar_id != earlier_cultivars[photo]]
+    desk.notes += imported.review(desk.home, desk.session, desk.collection, relabelled)
     each = words.listing([f"{number:,} {move}" for move, number in moves.most_common()])
     return f"Relabel {words.count(len(changed), 'photo')}: {each}." if changed else ""
 
@@ -284,9 +282,3 @@ def _labels(desk: Desk, photo: Photo) -> dict[str, str | None]:
 
 def _move(label: str, old: str | None, new: str | None) -> str:
     return f"from “{old}” to “{new}”" if label == "cultivar" else f"to the {label} “{new}”"
-
-
-def _learned_elsewhere(desk: Desk, photos: Sequence[Photo]) -> int:
-    base = make_plan(desk.session, desk.collection).base
-    digests = desk.home.versions.digests(str(base.folder)) if base and photos else set()
-    return sum(digest_of(photo.checksum) in digests for photo in photos)

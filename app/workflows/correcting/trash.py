@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from app.display import words
 from app.home import Home
 from app.jobs import queue
-from app.records import leftovers
+from app.records import imported, leftovers
 from app.records.corrections import Desk, correction
 from app.records.plan import make_plan
 from app.records.queries import discard, live, owned, photos_where, touch
@@ -61,6 +61,7 @@ def any_waiting(home: Home, collection: int) -> bool:
 
 def _remove(desk: Desk, rows: Sequence[Photo], description: str) -> str:
     desk.removal = discard(desk.session, desk.collection, rows, description)
+    desk.notes += imported.review(desk.home, desk.session, desk.collection, rows)
     counts = Counter(desk.cultivars[row.cultivar_id] for row in rows)
     each = words.listing([f"{number:,} of “{name}”" for name, number in counts.items()])
     return f"Move {words.count(len(rows), 'photo')} to the trash: {each}."
@@ -104,6 +105,7 @@ def empty(home: Home, collection: int) -> None:
     with home.files_lock():
         with home.db.write() as session:
             bring_back_found(home, session, collection)
+            imported.require_settled(home, session, collection)
             is_trashed = Photo.removal_id.is_not(None)
             leftovers.delete_photos(session, Photo.collection_id == collection, is_trashed)
             session.execute(delete(Removal).filter_by(collection_id=collection))

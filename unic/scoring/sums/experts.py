@@ -82,9 +82,12 @@ class Experts:
             blocks[name] = _measured(block, parts[name], labels)
         if trial is None:
             return replace(self, blocks=blocks)
-        taps = torch.cat([parts[name].mean(dim=1) for name in self.layout.taps], dim=1)
-        trials = self.trials.add(trial, taps, parts["conditions"][:, 0], labels)
+        trials = self.trials.add(trial, *self._trial_rows(parts), labels)
         return replace(self, blocks=blocks, trials=trials)
+
+    def as_in_a_trial(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """What a trial sums of each leaf: its taps and its conditions."""
+        return self._trial_rows(self._as_taught(features))
 
     def merge(self, other: "Experts", labels: Tensor | None = None) -> Self:
         """`labels` says which of our cultivars each of `other`'s is."""
@@ -190,6 +193,10 @@ class Experts:
             asked = views[:, : self.identifying].mean(dim=1, keepdim=True)
             parts[name] = asked + VIEW_SPREAD * (views - views.mean(dim=1, keepdim=True))
         return parts
+
+    def _trial_rows(self, parts: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        taps = torch.cat([parts[name].mean(dim=1) for name in self.layout.taps], dim=1)
+        return taps, parts["conditions"][:, 0]
 
     def _centred(self, queries: Tensor) -> dict[str, Tensor]:
         parts = self.layout.split(queries)

@@ -88,6 +88,25 @@ class Trials:
         kept = ~torch.isin(self.keys, other.keys)
         return replace(self, **{part: getattr(self, part)[kept] for part in PARTS})
 
+    def less(self, name: str, features: Tensor, conditions: Tensor, label: int) -> Self:
+        """Without one photo's leaves, of which `features` and `conditions` have a row each.
+
+        Another station may have called their trial otherwise. It is then the nearest in conditions
+        that has their cultivar: between trials that are alike, the choice changes nothing.
+        """
+        has_them = self.leaves[:, label : label + 1].sum(dim=1) >= len(features)
+        if not has_them.any():  # They were corrections, which are no trial.
+            return self
+        distances = (self._usual - conditions.mean(dim=0)).norm(dim=1)
+        distances[self.keys == _key(name)] = -1
+        row = distances.where(has_them, torch.inf).argmin()
+        left = replace(self, **{part: getattr(self, part).clone() for part in PARTS})
+        left.leaves[row, label] -= len(features)
+        left.conditions[row] -= conditions.sum(dim=0)
+        left.features[row] -= features.sum(dim=0)
+        kept = left.leaves.any(dim=1)
+        return replace(self, **{part: getattr(left, part)[kept] for part in PARTS})
+
     def has_elsewhere(self, label: int, name: str) -> bool:
         """Whether another trial than the named one has leaves of a cultivar."""
         others = (self.keys != _key(name)) & self._are_trials
