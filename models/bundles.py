@@ -18,11 +18,13 @@ def assemble(
     manifest: Manifest,
     references: Mapping[int, Sequence[bytes]],
     networks: Mapping[str, Path] = {},
+    crop: str = "",
 ) -> None:
     """Write the model in `source` to `target`, described by `manifest`.
 
     `references` holds JPEG thumbnails by each cultivar's position in the manifest. `networks`
     holds the folders of pretrained weights to send along, by name, the backbone first.
+    The card names the `crop`.
     """
     with staged(target) as draft:
         draft.mkdir()
@@ -32,7 +34,7 @@ def assemble(
             (copy := draft / NETWORKS / network if place else draft / BACKBONE).mkdir(parents=True)
             for name in FILES:
                 shutil.copyfile(folder / name, copy / name)
-        checkpoint.write_manifest(draft, manifest)
+        checkpoint.write_manifest(draft, manifest, crop)
 
 
 def add_references(folder: Path, references: Mapping[int, Sequence[bytes]]) -> None:

@@ -11,9 +11,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from huggingface_hub import constants, file_download
+from huggingface_hub.repocard import REGEX_YAML_BLOCK
+from yaml import safe_load
 
 USER = "station"
 TOKEN = "token-of-the-station"
@@ -36,6 +38,12 @@ class Repo:
     @property
     def files(self):
         return self.commits[self.head]
+
+    @property
+    def metadata(self):
+        """Its card's front matter."""
+        found = REGEX_YAML_BLOCK.search(self.files.get("README.md", b"").decode())
+        return safe_load(found[2]) if found else {}
 
     def commit(self, files):
         self.commits[digest(repr((list(self.commits), files)).encode())[:40]] = dict(files)
@@ -114,6 +122,7 @@ REPO = r"([^/]+/[^/]+)"
 ROUTES = {
     "create": "/api/repos/create",
     "validate": "/api/validate-yaml",
+    "models": "/api/models",
     "info": f"/api/models/{REPO}(?:/revision/([^/]+))?",
     "tree": f"/api/models/{REPO}/tree/([^/]+)",
     "preupload": f"/api/models/{REPO}/preupload/main",
@@ -171,6 +180,16 @@ class Handler(BaseHTTPRequestHandler):
         if commit not in repo.commits:
             raise Refusal(404, "RevisionNotFound")
         return repo, commit
+
+    def models(self):
+        query = parse_qs(urlsplit(self.path).query)
+        listed = []
+        for name, repo in self.server.repos.items():
+            tagged = set(query["filter"]) <= set(repo.metadata.get("tags", []))
+            if tagged and (not repo.private or self.owns(name)):
+                card = {"cardData": repo.metadata} if "cardData" in query.get("expand", []) else {}
+                listed.append({"id": name, **card})
+        self.reply(listed)
 
     def info(self, name, revision):
         repo, commit = self.find(name, revision)

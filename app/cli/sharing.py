@@ -7,7 +7,8 @@ import typer
 
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_table, say, show
-from app.display import words
+from app.display import listings, words
+from unic.errors import UnicError
 from unic.names import some
 from unic.progress import terminal
 
@@ -45,19 +46,28 @@ def import_(file: Path, collection: common.Collection = None) -> None:
 
 @verbs.command()
 def pull(
-    address: Annotated[str, typer.Argument(metavar="OWNER/NAME[@REVISION]")],
+    address: Annotated[str | None, typer.Argument(metavar="[OWNER/NAME[@REVISION]]")] = None,
     collection: common.Collection = None,
 ) -> None:
-    """Fetch a model from the Hugging Face Hub, as `import` does from a file."""
+    """Fetch a model from the Hugging Face Hub, as `import` does from a file; or list them."""
     from app.workflows.keeping import share
 
-    _bring_in(share.on_the_hub(address), collection)
+    if address is not None:
+        _bring_in(share.on_the_hub(address), collection)
+    elif collection is not None:
+        raise UnicError("Name the model to pull into that collection. `unic pull` lists them.")
+    elif found := share.published():
+        print_table(listings.HEADER, map(listings.row, found))
+        say(listings.CAVEAT, "Fetch one with `unic pull OWNER/NAME`.")
+    else:
+        show(listings.NONE)
 
 
 @verbs.command()
 def push(
     repository: Annotated[str, typer.Argument(metavar="OWNER/NAME")],
     public: Annotated[bool, typer.Option("--public", help="Let anyone see it.")] = False,
+    crop: Annotated[str | None, typer.Option(help="By default, the collection's name.")] = None,
     version: common.Version = None,
     thumbnails: Thumbnails = False,
     backbone: Backbone = False,
@@ -70,9 +80,11 @@ def push(
     from app.workflows.keeping.share import Packing
 
     home, id = open_collection(collection)
-    packing = Packing(version, thumbnails, backbone, traits or ())
+    crop = share.crop_of(home, id) if crop is None else crop
+    packing = Packing(version, thumbnails, backbone, traits or (), crop)
     files = share.outgoing(home, id, packing)
     say(*(f"{name} ({words.size(size)})" for name, size in files.items()), share.DISCLOSED)
+    say(f"Its card gives the crop as “{crop}”." if crop else "Its card names no crop: see --crop.")
     common.confirm(f"Send these to {repository}, {'in public' if public else 'privately'}?", yes)
     show(share.push(home, id, repository, packing, private=not public))
 

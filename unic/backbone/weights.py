@@ -130,7 +130,9 @@ def fetch(name: str, sha256: str | None = None, progress: Progress = quiet) -> P
     try:
         return hub.download(published.repository, published.revision, FILES, progress)
     except UnicError as error:
-        error.args = (f"{error} On a computer that is never online, {advice}",)
+        page = hub.page_of(published.repository, published.revision)
+        by_hand = f"save {' and '.join(FILES)} from {page} in one folder on another computer"
+        error.args = (f"{error} To bring {name} by hand, {by_hand}. Then {advice}",)
         raise
 
 

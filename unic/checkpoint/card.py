@@ -2,6 +2,7 @@
 
 import re
 
+from unic.checkpoint.listing import KEY, TAG, listing_of
 from unic.checkpoint.manifest import Manifest
 from unic.scoring.evidence.summary import good_for
 
@@ -9,7 +10,8 @@ _CARD = """\
 ---
 library_name: unic
 pipeline_tag: image-classification
-tags: [agriculture, cultivar-identification, continual-learning]
+tags: [agriculture, cultivar-identification, continual-learning, {tag}]
+{key}: {listing}
 ---
 
 # A Unic model of {count} cultivars
@@ -19,6 +21,7 @@ stages without its old photos. A leaf photo screens a plant; it never certifies 
 
 | | |
 |---|---|
+| Crop | {crop} |
 | Method | {method} |
 | Backbone | {backbone} |
 | Learned from | {photos} photos in {tasks} tasks |
@@ -49,9 +52,14 @@ In the terminal: `unic pull OWNER/NAME`, or `unic import FILE`.
 """
 
 
-def model_card(manifest: Manifest) -> str:
+def model_card(manifest: Manifest, size: int, crop: str = "") -> str:
+    """`size` is the bytes of the model's other files."""
     abilities = good_for(manifest.calibration, len(manifest.cultivars))
     return _CARD.format(
+        tag=TAG,
+        key=KEY,
+        listing=listing_of(manifest, size, crop).as_yaml(),
+        crop=_literal(" ".join(crop.split())) or "not stated",
         count=len(manifest.cultivars),
         method=_literal(manifest.method),
         backbone=_literal(f"{manifest.backbone.name} {manifest.backbone.revision or ''}"),

@@ -20,14 +20,15 @@ from unic.files.staging import flush, rename, scratch
 from unic.progress import Progress, quiet
 
 
-def write_manifest(folder: Path, manifest: Manifest) -> None:
+def write_manifest(folder: Path, manifest: Manifest, crop: str = "") -> None:
     """Describe the files in `folder`, with their checksums and a model card."""
     files = sorted(filter(Path.is_file, folder.rglob("*")))
     names = (path.relative_to(folder).as_posix() for path in files)
     checksums = {name: checksum(folder / name) for name in names if name not in (MANIFEST, CARD)}
     text = dataclasses.replace(manifest, checksums=checksums).as_json()
     (folder / MANIFEST).write_text(text, encoding="utf-8")
-    (folder / CARD).write_text(model_card(manifest), encoding="utf-8")
+    size = sum((folder / name).stat().st_size for name in (MANIFEST, *checksums))
+    (folder / CARD).write_text(model_card(manifest, size, crop), encoding="utf-8")
 
 
 def replace_model(folder: Path, draft: Path) -> None:

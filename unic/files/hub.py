@@ -13,7 +13,7 @@ from typing import Any
 
 import huggingface_hub as hf
 from huggingface_hub import constants, errors
-from huggingface_hub.utils import httpx
+from huggingface_hub.utils import build_hf_headers, httpx
 from huggingface_hub.utils.tqdm import tqdm
 
 from unic.errors import Cancelled, UnicError
@@ -21,12 +21,15 @@ from unic.progress import Progress, Step, quiet
 
 SUFFIXES = (".json", ".safetensors", ".md", ".jpg")  # what a model is made of: never a pickle
 LOG_IN = "log in with `hf auth login` (or set HF_TOKEN)"
+MIRROR = "If the Hub is blocked where you are, set HF_ENDPOINT to a mirror's address."
+ADDRESS = r"\w[\w.-]*/\w[\w.-]*"
+MOST_LISTED = 500
 UNREACHABLE = (httpx.TransportError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError)
 
 
 def parse(address: str) -> tuple[str, str | None]:
     """The repository and the revision in `[hf://]OWNER/NAME[@REVISION]`."""
-    match = re.fullmatch(r"(?:hf://)?(\w[\w.-]*/\w[\w.-]*)(?:@(\S+))?", address.strip())
+    match = re.fullmatch(rf"(?:hf://)?({ADDRESS})(?:@(\S+))?", address.strip())
     if not match:
         raise UnicError(
             f"'{address}' is not an address on the Hugging Face Hub. "
@@ -72,6 +75,31 @@ def download(
         )
 
 
+def tagged(tag: str) -> dict[str, object]:
+    """The models that have a tag, the most downloaded first, each with its card's metadata.
+
+    The client's `list_models` would stop at the first odd card, and waits long when offline.
+    """
+    with explained("the list of models"):
+        response = hf.get_session().get(
+            f"{constants.ENDPOINT}/api/models",
+            params={"filter": tag, "expand": "cardData", "sort": "downloads", "limit": MOST_LISTED},
+            headers=build_hf_headers(),
+            timeout=constants.HF_HUB_ETAG_TIMEOUT,
+        )
+        hf.hf_raise_for_status(response)
+        found = response.json()
+    if not isinstance(found, list):
+        raise UnicError(f"{constants.ENDPOINT} gave no list of models. Check HF_ENDPOINT.")
+    models = (one for one in found if isinstance(one, dict) and isinstance(one.get("id"), str))
+    return {one["id"]: one.get("cardData") for one in models if re.fullmatch(ADDRESS, one["id"])}
+
+
+def page_of(repo: str, revision: str) -> str:
+    """Where a person finds the files in a browser."""
+    return f"{constants.ENDPOINT}/{repo}/tree/{revision}"
+
+
 @contextmanager
 def explained(repo: str) -> Iterator[None]:
     """Turn the Hub client's failures into errors that say what to do."""
@@ -97,21 +125,21 @@ def explained(repo: str) -> Iterator[None]:
         advice = f"Check your access, and {LOG_IN}" if status in (401, 403) else "Try again later"
         raise UnicError(
             f"The Hugging Face Hub refused the request for {repo} "
-            f"({error.server_message or f'HTTP {status}'}). {advice}."
+            f"({error.server_message or f'HTTP {status}'}). {advice}. {MIRROR}"
         ) from error
     except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError) as error:
         raise UnicError(
-            f"The transfer of {repo} was cut off. Check the connection and try again."
+            f"The transfer of {repo} was cut off. Check the connection and try again. {MIRROR}"
         ) from error
     except UNREACHABLE as error:
         raise UnicError(
             f"The Hugging Face Hub could not be reached for {repo}. "
-            "Connect to the internet, see that HF_HUB_OFFLINE is not set, and try again."
+            f"Connect to the internet, see that HF_HUB_OFFLINE is not set, and try again. {MIRROR}"
         ) from error
     except json.JSONDecodeError as error:
         raise UnicError(
             f"A web page answered for {repo} in place of the Hugging Face Hub. This network may "
-            "want you to log in: open any site in a browser, then try again."
+            f"want you to log in: open any site in a browser, then try again. {MIRROR}"
         ) from error
     except (OSError, RuntimeError) as error:  # the client's Xet transfers raise RuntimeError
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -121,7 +149,7 @@ def explained(repo: str) -> Iterator[None]:
             ) from error
         raise UnicError(
             f"The transfer of {repo} failed ({error}). "
-            "Check the connection and the disk, and try again."
+            f"Check the connection and the disk, and try again. {MIRROR}"
         ) from error
 
 

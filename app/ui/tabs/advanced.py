@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from app.display import words
+from app.display import listings, words
 from app.records.plan import Plan
 from app.records.recipes import Recipe
 from app.ui.comparing import ComparingPage
@@ -56,6 +56,7 @@ class Advanced(ComparingPage):
     push: Push | None = None
     merge: model_merge.Merge | None = None
     checks: list[doctor.Check] | None = None
+    on_the_hub: list[list[str]] | None = None  # The Hub is asked only when the visitor says so.
 
     @property
     def awaits_a_yes(self) -> bool:
@@ -73,6 +74,8 @@ class Advanced(ComparingPage):
             "comparing": studies.latest(self.home, self.id, "compare"),
             "comparison": last_comparison(self.home, self.id),
             "traits": browse.catalogue(self.home, self.id).headings if self.id else [],
+            "crop": share.crop_of(self.home, self.id) if self.id else "",
+            "listings": listings,
             "disclosed": share.DISCLOSED,
         }
 
@@ -146,11 +149,12 @@ class Advanced(ComparingPage):
         thumbnails: bool = False,
         backbone: bool = False,
         public: bool = False,
+        crop: str = "",
         traits: tuple[str, ...] = (),
     ) -> None:
         if not repository.strip():
             raise UnicError("Name the repository first, as OWNER/NAME.")
-        packing = Packing(version, thumbnails, backbone, traits)
+        packing = Packing(version, thumbnails, backbone, traits, crop.strip())
         files = share.outgoing(self.home, self.id, packing)
         self.push = Push(repository.strip(), packing, public, files)
 
@@ -162,16 +166,21 @@ class Advanced(ComparingPage):
         thumbnails: bool = False,
         backbone: bool = False,
         public: bool = False,
+        crop: str = "",
         traits: tuple[str, ...] = (),
     ) -> str:
-        push, packing = self.push, Packing(version, thumbnails, backbone, traits)
+        push, packing = self.push, Packing(version, thumbnails, backbone, traits, crop.strip())
         typed = repository.strip(), packing, public
         if not push or typed != (push.repository, push.packing, push.public):
-            self.prepare_push(repository, version, thumbnails, backbone, public, traits)
+            self.prepare_push(repository, version, thumbnails, backbone, public, crop, traits)
             return CHANGED_SINCE
         address = share.push(self.home, self.id, push.repository, push.packing, not push.public)
         self.push = None
         return f"Published at {address}"
+
+    @action
+    def list_published(self) -> None:
+        self.on_the_hub = list(map(listings.row, share.published()))
 
     @action
     def bring_in(

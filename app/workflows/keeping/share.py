@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from app.home import Home
 from app.records import boundary, calibrations, leftovers, lineage
@@ -21,6 +22,9 @@ from unic.files.staging import scratch
 from unic.learners import load
 from unic.progress import Progress, quiet
 
+if TYPE_CHECKING:
+    from models.published import Published
+
 DISCLOSED = (
     "A model holds the names of its cultivars and stages, the cultivars' synonyms, old names and "
     "“one variety” marks, and its photos' checksums. It holds no photos unless you add thumbnails, "
@@ -36,6 +40,7 @@ class Packing:
     thumbnails: bool = False
     backbone: bool = False
     traits: Sequence[str] = ()  # Of the accessions' records.
+    crop: str = ""  # For its card, and so for the Hub's list.
 
 
 @contextmanager
@@ -66,7 +71,7 @@ def packed(home: Home, collection: int, packing: Packing) -> Iterator[Path]:
     needed = Recipe(**version.recipe).pipeline.networks if packing.backbone else []
     networks = {origin.name: weights.fetch(origin.name, origin.sha256) for origin in needed}
     with scratch() as folder:
-        bundles.assemble(source, folder / "model", named, references, networks)
+        bundles.assemble(source, folder / "model", named, references, networks, packing.crop)
         yield folder / "model"
 
 
@@ -87,6 +92,18 @@ def push(home: Home, collection: int, repository: str, packing: Packing, private
 
     with packed(home, collection, packing) as folder:
         return publish(folder, repository, private)
+
+
+def crop_of(home: Home, collection: int) -> str:
+    """Unless the publisher says otherwise, a collection is named after its crop."""
+    name = collections.get(home, collection).name
+    return "" if name == collections.DEFAULT_NAME else name
+
+
+def published() -> "list[Published]":
+    from models.published import every
+
+    return every()
 
 
 def on_the_hub(address: str) -> str:
