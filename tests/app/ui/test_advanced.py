@@ -5,7 +5,9 @@ from tests.app.ui.driving import Visitor, serving
 from tests.hub_server import USER, local_hub
 
 
-def test_a_model_is_pulled_from_the_hubs_list_and_published_again(browser, taught_once, new_home, tmp_path):
+def test_a_model_is_pulled_from_the_hubs_list_and_published_again(
+    browser, taught_once, new_home, tmp_path
+):
     home, crop = new_home(), "<b>Vine</b> **x**"
     with local_hub(tmp_path) as hub, serving(home) as address, browser.new_context() as context:
         share.push(*taught_once.at, f"{USER}/vines", share.Packing(crop=crop), private=False)
