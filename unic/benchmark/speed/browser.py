@@ -49,6 +49,7 @@ def in_a_browser(bench: Bench) -> Iterator[Figure]:
         times = {tab.inner_text(): seconds(partial(_open, page, tab)) for tab in (*others, first)}
     detail = ", ".join(f"{tab} {time:.2f}" for tab, time in times.items())
     yield Figure(f"The slowest tab at {size}", max(times.values()), "s", detail)
+    yield Figure(f"Opening Advanced for the first time, at {size}", times["Advanced"], "s", most=1)
 
 
 @_needs_playwright
@@ -83,6 +84,9 @@ def among_many_records(bench: Bench) -> Iterator[Figure]:
         _open(page, page.get_by_role("tab", name="Collection"))
         page.get_by_label("Find a cultivar").fill(f"PI{548000 + len(photos) - 1}")
         yield pressing("Find", "Finding an accession by its number")
+        taken = seconds(partial(_open, page, page.get_by_role("tab", name="Advanced")))
+        work = f"Opening Advanced for the first time, among {len(photos):,}"
+        yield Figure(work, taken, "s", most=1)
 
 
 @_needs_playwright
