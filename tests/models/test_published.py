@@ -5,7 +5,7 @@ import pytest
 from models import published
 from tests.hub_server import Handler, local_hub
 from unic import UnicError
-from unic.backbone import weights
+from unic.backbone import loader, weights
 from unic.checkpoint.listing import TAG, Listing
 
 SOUND = {"crop": "Soybean", "cultivars": 2, "examples": ["A", "B"], "size": 9, "figures": None}
@@ -64,3 +64,10 @@ def test_offline_the_list_says_so_and_a_first_download_names_the_ways_round(hub)
     page = f"{hub.url}/facebook/dinov2-base/tree/{weights.BACKBONES['dinov2-base'].revision}"
     for part in ("HF_ENDPOINT", "config.json and model.safetensors", page, "unic backbone FOLDER"):
         assert part in str(error.value)
+
+
+def test_a_backbone_that_timm_cannot_fetch_names_the_ways_round(hub):
+    with pytest.raises(UnicError, match="HF_ENDPOINT") as error:
+        loader.load_backbone("vit_tiny_patch16_224", 32)
+    assert hub.env["HF_HUB_CACHE"] in str(error.value)
+    assert any("vit_tiny_patch16_224" in path for _, path in hub.requests)

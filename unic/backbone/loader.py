@@ -52,13 +52,24 @@ def load_backbone(
     if origin.sha256:
         folder = weights.fetch(origin.name, origin.sha256, progress)
         return _from_folder(folder, image_size, origin, device)
+    vit = _fetched_by_timm(origin_of(origin.name).name)
+    return devices.placed(_from_timm(vit, image_size, origin), device)
+
+
+def _fetched_by_timm(name: str) -> nn.Module:
     import timm
+    from huggingface_hub import constants
+
+    from unic.files.hub import MIRROR
 
     try:
-        vit = timm.create_model(origin_of(origin.name).name, pretrained=True, num_classes=0)
+        return timm.create_model(name, pretrained=True, num_classes=0)
     except (OSError, RuntimeError) as error:
-        raise UnicError(f"timm could not fetch {origin.name}: {error}") from error
-    return devices.placed(_from_timm(vit, image_size, origin), device)
+        raise UnicError(
+            f"timm could not fetch {name} ({error}). {MIRROR} To bring it by hand, use it once on "
+            "another computer, and copy its folder from that one's Hugging Face cache into "
+            f"{constants.HF_HUB_CACHE}."
+        ) from error
 
 
 @lru_cache(maxsize=2)  # Frozen, so every model in this process can share it.

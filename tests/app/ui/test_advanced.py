@@ -18,7 +18,6 @@ def test_a_model_is_pulled_from_the_hubs_list_and_published_again(
         visitor.press("List the Hub’s models")
         visitor.sees(crop, "#published")
         visitor.sees("Its card cannot be read", "#published")
-        visitor.page.screenshot(path="/tmp/advanced-1.png", full_page=True)  # TEMP
         visitor.press(f"Pull {USER}/vines")
         visitor.is_told("The model is now active in “vines”")
 
@@ -37,6 +36,5 @@ def test_a_change_of_method_that_was_never_trained_can_be_dropped(visitor, three
     visitor.open("advanced", three.id)
     visitor.unfold("Method and quality")
     assert visitor.panel.get_by_role("radio", name="FACET, the paper's form, about").is_checked()
-    visitor.page.screenshot(path="/tmp/advanced-2.png", full_page=True)  # TEMP
     visitor.press("Keep those of v1")
     assert (three.plan.recipe.method, three.plan.needed) == ("instant", False)
