@@ -78,7 +78,7 @@ def timeline(session: Session, collection: int) -> Timeline:
     contents: dict[int | None, Pairs] = defaultdict(Counter)
     # There is a row for nearly every photo, and a dictionary is far quicker than a record.
     cultivar_names = {id: cultivars[id] for id in cultivars.rows}
-    stage_names = {id: stages[id] for id in stages.rows}
+    stage_names: dict[int | None, str] = {id: stages[id] for id in stages.rows}
     for task_id, cultivar_id, stage_id, photos in session.execute(counts).all():
         contents[task_id][cultivar_names[cultivar_id], stage_names.get(stage_id)] = photos
 
