@@ -63,6 +63,7 @@ Settings = Annotated[
 ]
 Validate = Annotated[bool, typer.Option("--validate", help="Test on held-out training photos.")]
 Cache = Annotated[Path | None, typer.Option(help="Keep features here between runs.")]
+Photos = Annotated[int | None, typer.Option(help="Learn only this many photos of each cultivar.")]
 Share = Annotated[float, typer.Option(help="A share of the photos and cultivars, such as 0.1.")]
 
 
@@ -87,9 +88,7 @@ def run(
         str | None,
         typer.Option(help="A seed that shuffles the cultivars (FACET: 1993), or a file of names."),
     ] = None,
-    photos: Annotated[
-        int | None, typer.Option(help="Learn only this many photos of each cultivar.")
-    ] = None,
+    photos: Photos = None,
     validate: Validate = False,
     seeds: Annotated[list[int] | None, typer.Option(help="A run for each (0).")] = None,
     out: Annotated[Path, typer.Option(help="A stopped run resumes from here.")] = Path("bench"),
@@ -120,6 +119,7 @@ def diagnose(
     folder: Path,
     preset: Annotated[str | None, choice(PRESETS)] = None,
     tasks: Annotated[int | None, typer.Option(help="How many VC tasks (5).")] = None,
+    photos: Photos = None,
     seeds: Annotated[list[int] | None, typer.Option(help="A run for each (0).")] = None,
     out: Annotated[Path, typer.Option(help="A stopped run resumes from here.")] = Path("bench"),
     settings: Settings = None,
@@ -127,8 +127,15 @@ def diagnose(
     """Find out whether Unic's prompts learn, and whether its keys find them."""
     from unic.benchmark import diagnosis
 
-    own = assignments(settings)
-    study = Study(folder, diagnosis.METHODS, own, preset=preset, tasks=tasks, seeds=seeds or [0])
+    study = Study(
+        data=folder,
+        methods=diagnosis.METHODS,
+        settings=assignments(settings),
+        preset=preset,
+        tasks=tasks,
+        photos=photos,
+        seeds=seeds or [0],
+    )
     diagnosis.diagnose(study, out)
 
 
