@@ -132,7 +132,7 @@ class Change(Base):
     id: Mapped[Id]
     collection_id: Mapped[Owner]
     description: Mapped[str]
-    before: Mapped[dict[str, Any]]  # The rows that it changed, as docs/formats.md describes.
+    before: Mapped[dict[str, Any]]  # The rows that it changed, as docs/storage.md describes.
     # What it put in the trash. Once that is brought back or deleted, nothing is left to undo.
     removal_id: Mapped[int | None] = mapped_column(ForeignKey("removals.id", ondelete="CASCADE"))
     created: Mapped[Created]
