@@ -14,9 +14,11 @@ import typer
 from app import errors
 from app.cli import answering, correcting, inspecting, keeping, records, sharing, teaching
 from app.cli.common import legible, say
+from app.cli.flags import CheckedVerbs
 from unic.benchmark import cli as bench
 
 command = typer.Typer(
+    cls=CheckedVerbs,
     help="Identify a crop's cultivar from leaf photos, and keep teaching it.",
     no_args_is_help=True,
     add_completion=False,
@@ -25,7 +27,7 @@ command = typer.Typer(
 )
 for verbs in (teaching, answering, inspecting, correcting, records, sharing, keeping):
     command.add_typer(verbs.verbs)
-command.add_typer(bench.verbs, name="bench")
+command.add_typer(bench.verbs, name="bench", cls=CheckedVerbs)
 
 
 def main() -> None:

@@ -11,7 +11,6 @@ import typer
 from app.cli import asking, common
 from app.cli.common import open_collection, open_home, print_json, print_table, say, show
 from app.display import words
-from unic.errors import UnicError
 from unic.files.staging import scratch
 from unic.progress import Progress, terminal
 
@@ -94,15 +93,11 @@ def purity(
         encoding=encoding,
         each_leaf=each_leaf,
     )
-    if add_to is not None and each_leaf:
-        raise UnicError("--add-to takes more leaves of known plants, so leave out --each-leaf.")
     if add_to is not None:
         earlier = lot_updates.reopen(home, id, add_to)
         read = partial(lot_updates.read, home, id, earlier, plant, path)
         with _read(read, options) as (found, progress):
             result = lot_updates.add_leaves(home, id, earlier, found, plant, progress=progress)
-    elif plant:
-        raise UnicError("--plant goes with --add-to, which names the result that has the plant.")
     else:
         with _read(partial(preview.read, home, id, path), options) as (found, progress):
             result = judge_lots(home, id, found, asked, progress)
@@ -144,12 +139,10 @@ def measure(
     kept = not path or collection or collections.every(home)
     id = collections.require(home, collection).id if kept else preview.NO_COLLECTION
     _check(home, out)
-    options = Options(cultivar, scale=scale, roles=asking.roles(roles), encoding=encoding)
     if path:
+        options = Options(cultivar, scale=scale, roles=asking.roles(roles), encoding=encoding)
         with _read(partial(leaf_measurements.read, home, id, path), options) as (found, progress):
             result = leaf_measurements.of_source(home, id, found, progress)
-    elif options != Options():
-        raise UnicError("The collection's photos keep their own labels and scales. Give a PATH.")
     else:
         with terminal() as progress:
             result = leaf_measurements.of_collection(home, id, progress)
@@ -192,8 +185,6 @@ def results(
     from app.workflows.walking.results import as_passed_on
 
     home, id = _opened(collection, out)
-    if number is None and (delete or out):
-        raise UnicError("Say which result: `unic results` lists their numbers.")
     if number is None:
         rows = [
             (one.id, one.kind, words.local_time(one.created), one.title, one.summary)

@@ -41,12 +41,14 @@ def versions(
     from app.workflows import browse
     from app.workflows.keeping import versions as versioning
 
+    if pin is not None and pin == unpin:
+        raise UnicError(f"{pin} cannot be both pinned and unpinned.")
     home, id = open_collection(collection)
-    if activate:
+    if activate is not None:
         show(*filter(None, [versioning.warning(home, id, activate)]))
         versioning.activate(home, id, activate)
     for name, pinned in ((pin, True), (unpin, False)):
-        if name:
+        if name is not None:
             versioning.pin(home, id, name, pinned)
     if restore_task is not None:
         versioning.restore_task(home, id, restore_task)
@@ -84,7 +86,7 @@ def cancel(
 
 
 @verbs.command()
-def backup(file: Path, collection: common.Collection = None) -> None:
+def backup(file: Path) -> None:
     """Write all collections to one archive. The app may be running."""
     from app.workflows.keeping import backup as backups
 
@@ -94,7 +96,7 @@ def backup(file: Path, collection: common.Collection = None) -> None:
 
 
 @verbs.command()
-def restore(file: Path, yes: common.Yes = False, collection: common.Collection = None) -> None:
+def restore(file: Path, yes: common.Yes = False) -> None:
     """Replace all collections with those of a backup."""
     from app.workflows import collections as collecting
     from app.workflows.keeping import restoration
@@ -112,7 +114,6 @@ def doctor(
     mend: Annotated[
         bool, typer.Option("--mend", help="Clear caches, and move strays aside.")
     ] = False,
-    collection: common.Collection = None,
 ) -> None:
     """Check the database, photos, versions, backbones and device."""
     from app.workflows.keeping import doctor as doctoring
@@ -144,12 +145,18 @@ def backbone(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
 
 
 @verbs.command()
-def sheet(file: Annotated[Path, typer.Argument()] = Path("unic-sheet.pdf")) -> None:
-    """Write the A4 marker page, whose markers give a photo its scale, perspective and white."""
-    from unic.leaves import markers
+def sheet(
+    file: Annotated[Path, typer.Argument()] = Path("unic-sheet.pdf"),
+    paper: Annotated[str, typer.Option(help="A4 or Letter.")] = "A4",
+    line: Annotated[
+        str | None, typer.Option(help="What the line on your printed page measures, such as 94mm.")
+    ] = None,
+) -> None:
+    """Write the marker page, whose markers give a photo its scale, perspective and white."""
+    from app.workflows.teaching import marker_page
 
-    if file.suffix.lower() != ".pdf":
-        raise UnicError(f"The sheet is a PDF: end its name with .pdf, not “{file.name}”.")
-    open_home().check_export(file)
-    markers.write_page(file)
-    show(f"Wrote {file}. Print it at 100%, and lay the leaves between its markers.")
+    printing = marker_page.Printing.of(paper, line)
+    marker_page.write(open_home(), file, printing)
+    show(f"Wrote {file}, for {printing.paper} paper. {printing.advice}")
+    if line is None:
+        show("If it does not, run this again with --line and the length that you measured.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli import asking, common
+from app.cli import asking, common, flags
 from app.cli.common import follow, open_collection, open_home, print_table, say, show
 from app.display import words
 from unic.errors import UnicError
@@ -24,6 +24,7 @@ MEASURED_FOR_EACH = 20  # Measuring this many photos takes about as long as lear
 
 @verbs.command()
 def serve(
+    call: typer.Context,
     host: Annotated[str, typer.Option(help="Any other address needs a password.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 7860.")] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Open no window.")] = False,
@@ -36,7 +37,13 @@ def serve(
     with bypassed():
         from app.ui.server import serve
 
-    serve(open_home(), host, port, not no_browser, password, collection)
+    started = serve(open_home(), host, port, not no_browser, password, collection)
+    idle = flags.given(call) & {"--password", "--collection"}
+    if idle and not started:
+        raise UnicError(
+            f"The app that is running was started without this {' and '.join(sorted(idle))}. "
+            "To start it anew, stop it first."
+        )
 
 
 @verbs.command()
@@ -76,7 +83,9 @@ def add(
         else:
             id, shown = teach.add(home, target, found, progress)
     _show(shown)
-    if shown.updates and update and not dry_run:
+    if shown.updates and update and dry_run:
+        show(f"Would relabel {words.count(len(shown.updates), 'photo')} in the collection.")
+    elif shown.updates and update:
         show(curate.apply_import(home, id, shown.updates))
     elif shown.updates:
         count = words.count(len(shown.updates), "photo")
@@ -84,7 +93,8 @@ def add(
     photos = f"{words.count(len(shown.entries), 'photo')} ({words.size(shown.size)})"
     if dry_run:
         seconds = words.duration(target.recipe.seconds(shown.to_learn))
-        show(f"Would add {photos} to “{target.name}”, and train for about {seconds}.")
+        training = "without training" if no_train else f"and train for about {seconds}"
+        show(f"Would add {photos} to “{target.name}”, {training}.")
         return
     show(f"Added {photos} to “{target.name}”.")
     if not no_train:

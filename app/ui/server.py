@@ -38,8 +38,8 @@ def serve(
     open_browser: bool,
     password: str | None,
     collection: str | None,
-) -> None:
-    """Run until stopped. Training goes on in the worker afterwards."""
+) -> bool:
+    """Run until stopped, while the worker trains on. False if the app was running already."""
     local = is_loopback(host)
     if not local and not password:
         raise UnicError(
@@ -53,7 +53,7 @@ def serve(
     running = not lock.is_locked and note.exists() and note.read_text()
     if running and local and port in (None, urlsplit(running).port):
         _announce("Unic is running already", running, open_browser)
-        return
+        return False
 
     _check_address(host, port)
     with scratch() as folder:
@@ -68,6 +68,7 @@ def serve(
         threading.Thread(target=_warm_up, args=[site], daemon=True).start()
         _announce("Unic is running (Ctrl-C stops it)", address, open_browser)
         blocks.block_thread()
+    return True
 
 
 def _launch(site: Site, host: str, port: int | None, password: str | None) -> gr.Blocks:

@@ -14,6 +14,7 @@ from unic.benchmark import speed as speed_rows
 from unic.benchmark.field import ROBUSTNESS_ROWS
 from unic.benchmark.methods import METHODS, PRESETS
 from unic.benchmark.study import PROTOCOLS, Study
+from unic.errors import UnicError
 from unic.settings import assignments
 
 verbs = typer.Typer(
@@ -183,6 +184,12 @@ def robustness(
     """Test instant on altered photos."""
     from unic.benchmark.field.robustness import Request, measure
 
+    if rows and not folder:
+        raise UnicError("--rows alters the photos of FOLDER, so give one.")
+    if scale and not plants:
+        raise UnicError("--scale is that of the set given with --plants, so give one.")
+    if validate and not (folder or untouched):
+        raise UnicError("--validate is for FOLDER and --untouched, so give one of them.")
     request = Request(
         folder=folder,
         rows=rows or ROBUSTNESS_ROWS,

@@ -51,6 +51,10 @@ def sequence(
         raise UnicError(f"There is no protocol {protocol!r}. There are: {', '.join(PROTOCOLS)}.")
     if first is not None and protocol != "vc":
         raise UnicError("--first is for the protocol vc.")
+    if count is not None and protocol not in ("vc", "unified"):
+        raise UnicError("--tasks is for the protocols vc and unified.")
+    if stages and protocol not in ("hc", "unified"):
+        raise UnicError("--stages is for the protocols hc and unified.")
     if protocol == "UniUFG-C":
         gene = _first_three_of("SoyGene", dataset, order)
         ageing = _first_three_of("SoyAgeing", dataset, order)

@@ -2,21 +2,25 @@
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
-from unic.files.staging import staged
-
-# In millimetres. The markers fit on A4 and on US Letter alike.
-PAPER = 210, 297
+# In millimetres as drawn on A4. On other paper the same layout lies in the middle.
 MARKER = 24
-CORNERS = {40: (12, 21), 41: (174, 21), 42: (174, 252), 43: (12, 252)}  # by id: the top left one
-CHECK_LINE = 100
+CORNERS = (12, 21), (174, 21), (174, 252), (12, 252)  # each marker's top left one
+LINE = 100  # which people measure on the printed page
 MOST_ERROR = 2  # of a marker's corner, on paper that lies flat
+
+# A printer may shrink or enlarge the page, so the markers' ids say how long it makes the line.
+# A photo then holds all that its scale needs, on any computer. Pages are in use: change no id.
+_OTHER_LINES = [half / 2 for half in range(2 * 85, 2 * 110 + 1) if half != 2 * LINE]
+MARKER_IDS: dict[float, range] = {
+    LINE: range(40, 44),
+    **{line: range(50 + 4 * place, 54 + 4 * place) for place, line in enumerate(_OTHER_LINES)},
+}
 
 
 class Flat(NamedTuple):
@@ -39,19 +43,22 @@ class MarkerPage:
     def find(cls, image: Image.Image) -> Self | None:
         """A leaf or a hand may hide one of the four markers."""
         pixels = np.asarray(image)
-        quads, ids, _ = cv2.aruco.ArucoDetector(_dictionary(), _precise()).detectMarkers(pixels)
+        quads, ids, _ = cv2.aruco.ArucoDetector(dictionary(), _precise()).detectMarkers(pixels)
         seen = dict(zip(map(int, [] if ids is None else np.ravel(ids)), quads, strict=True))
-        if len(ours := seen.keys() & CORNERS.keys()) < 3:
+        line = max(MARKER_IDS, key=lambda line: len(seen.keys() & MARKER_IDS[line]))
+        corners = dict(zip(MARKER_IDS[line], CORNERS, strict=True))
+        if len(ours := seen.keys() & corners.keys()) < 3:
             return None
         in_photo = (np.concatenate([seen[id][0] for id in ours]) + 0.5) / image.size
-        on_paper = np.concatenate([_square(CORNERS[id]) for id in ours])
+        on_paper = np.concatenate([_square(corners[id]) for id in ours])
         to_paper, _ = cv2.findHomography(in_photo, on_paper)
         if to_paper is None or abs(mapped(in_photo, to_paper) - on_paper).max() > MOST_ERROR:
             return None
-        beside = np.concatenate([_square(CORNERS[id], margin=4) for id in ours])
+        beside = np.concatenate([_square(corners[id], margin=4) for id in ours])
         x, y = (mapped(beside, np.linalg.inv(to_paper)).clip(0, 0.999) * image.size).astype(int).T
         white = np.median(pixels[y, x], axis=0) + 1
-        return cls(to_paper, white.mean() / white)
+        as_printed = np.diag([line / LINE, line / LINE, 1])
+        return cls(as_printed @ to_paper, white.mean() / white)
 
     def flattened(self, photo: np.ndarray, mask: np.ndarray) -> Flat:
         edge = cv2.findNonZero(mask).reshape(-1, 2)
@@ -76,28 +83,6 @@ class MarkerPage:
         return Flat(balanced, flat_mask.view(np.uint8), float(10 * per_mm), to_photo)
 
 
-def page(dpi: int = 300) -> Image.Image:
-    """The page to print."""
-
-    def dots(*millimetres: float) -> tuple[int, ...]:
-        return tuple(round(length * dpi / 25.4) for length in millimetres)
-
-    image = Image.new("L", dots(*PAPER), "white")  # type: ignore[arg-type]
-    for id, corner in CORNERS.items():
-        marker = cv2.aruco.generateImageMarker(_dictionary(), id, dots(MARKER)[0])
-        image.paste(Image.fromarray(marker), dots(*corner))  # type: ignore[arg-type]
-    pen, (height,) = ImageDraw.Draw(image), dots(3)
-    pen.line(dots(55, 272, 55 + CHECK_LINE, 272), "grey", height // 10)
-    words = f"Unic. Print at 100%: the line below must measure {CHECK_LINE} mm."
-    pen.text(dots(105, 268), words, "grey", anchor="ms", font_size=height)  # type: ignore[arg-type]
-    return image
-
-
-def write_page(file: Path, dpi: int = 300) -> None:
-    with staged(file) as draft:
-        page(dpi).save(draft, "PDF", resolution=dpi, quality=95)
-
-
 def _square(corner: tuple[int, int], margin: float = 0) -> np.ndarray:
     """Clockwise from the top left, as OpenCV gives a marker's corners."""
     unit = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
@@ -120,8 +105,8 @@ def _warped(image: np.ndarray, homography: np.ndarray, size: np.ndarray) -> np.n
 
 
 @cache
-def _dictionary() -> cv2.aruco.Dictionary:
-    return cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+def dictionary() -> cv2.aruco.Dictionary:
+    return cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_250)
 
 
 def _precise() -> cv2.aruco.DetectorParameters:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import unic
@@ -11,6 +10,7 @@ from app.display.pictures import picture
 from app.jobs import queue
 from app.records.recipes import Recipe
 from app.ui.page import action
+from app.ui.printing import PrintingPage
 from app.ui.recipe_form import settings_of
 from app.ui.shots import ShotsPage
 from app.ui.source import SourcePage
@@ -21,11 +21,10 @@ from app.workflows.teaching import preview, teach
 from app.workflows.walking import review, walks
 from unic.errors import UnicError
 from unic.intake import HeldBack, Intake
-from unic.leaves import markers
 from unic.outlines import Outlines
 
 
-class Teach(SourcePage, ShotsPage):
+class Teach(SourcePage, ShotsPage, PrintingPage):
     needs = None
     new_recipe: Recipe | None = None
     new_name = ""
@@ -145,11 +144,6 @@ class Teach(SourcePage, ShotsPage):
     def apply_labels(self) -> None:
         shown = preview.preview(self.home, self.id, self.as_typed())
         self.propose(curate.apply_import, shown.updates)
-
-    @action
-    def marker_page(self) -> Path:
-        markers.write_page(file := self.site.new_export("unic-marker-page.pdf"))
-        return file
 
     @action
     def estimate(

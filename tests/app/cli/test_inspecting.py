@@ -31,7 +31,7 @@ def test_purity(unic, taught, leaves, tmp_path):
     assert (found["decision"], found["off_types"], found["total"]) == ("reject", 2, 12)
     assert saved_again(unic, 3, tmp_path) == [found]
     assert "accept. 0 off-types in 12" in unic("purity", lot, "--standard", "7,5%").out
-    assert "goes with --add-to" in unic("purity", lot, "--plant", "1", fails=True).error
+    assert "without --add-to" in unic("purity", lot, "--plant", "1", fails=True).error
     assert "no percentage" in unic("purity", lot, "--standard", "low", fails=True).error
 
 

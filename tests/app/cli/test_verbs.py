@@ -233,8 +233,3 @@ def test_a_mistake_gets_one_clear_message(
     failed = unic(*line.split(), fails=True)
     assert failed.error.startswith("Error: ") and message in failed.error
     assert (failed.out, taught.home.log.exists(), taught.overview.photos) == ("", False, 24)
-
-
-def test_the_sheet_with_markers_is_written_as_a_pdf(unic, tmp_path):
-    unic("sheet", tmp_path / "sheet.pdf")
-    assert (tmp_path / "sheet.pdf").read_bytes().startswith(b"%PDF")

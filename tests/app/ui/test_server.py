@@ -159,6 +159,12 @@ def test_a_second_launch_points_to_the_first(app):
     assert second.stdout.strip() == f"Unic is running already: {app[1]}"
 
 
+def test_a_second_launch_fails_if_its_password_cannot_apply(app):
+    env = os.environ | {"UNIC_HOME": str(app[0].root)}
+    second = subprocess.run(serve_command("--password=x"), env=env, capture_output=True, text=True)
+    assert second.returncode and "started without this --password" in second.stderr
+
+
 def test_a_taken_port_is_passed_over_unless_it_was_asked_for(app, locked, home):
     assert urlsplit(app[1]).port != urlsplit(locked[1]).port
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UnicError, match="--port"):

@@ -145,10 +145,3 @@ def test_an_older_model_is_offered_an_upgrade_with_an_estimate(visitor, own, lea
     visitor.open("advanced", own.id)
     expect(visitor.page.locator("#upgrade")).to_have_count(0)
     assert (own.learner.settings.preprocessing, own.versions) == (3, ["v2", "v1"])
-
-
-def test_the_sheet_with_markers_is_there_to_print(visitor, tmp_path):
-    visitor.open("teach")
-    assert (
-        visitor.download("Get the marker page to print", tmp_path).read_bytes().startswith(b"%PDF")
-    )

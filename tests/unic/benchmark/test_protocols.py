@@ -101,6 +101,10 @@ def test_impossible_tasks_are_refused(staged_set):
     order = staged_set.cultivars
     with pytest.raises(UnicError, match="4 cultivars cannot make 5 tasks"):
         protocols.sequence("vc", staged_set, order)
+    with pytest.raises(UnicError, match="--tasks is for"):
+        protocols.sequence("hc", staged_set, order, count=2)
+    with pytest.raises(UnicError, match="--stages is for"):
+        protocols.sequence("vc", staged_set, order, count=2, stages=["R1"])
     with pytest.raises(UnicError, match="Task 2 has no test photos"):
         protocols.sequence("vc", replace(staged_set, test=staged_set.test[:1]), order, 2)
 

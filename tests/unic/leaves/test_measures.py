@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from unic.errors import UnicError
-from unic.leaves import markers
+from unic.leaves import printout
 from unic.leaves.cutouts import cut_out
 from unic.leaves.finder.search import anywhere
 from unic.leaves.measures import measure
@@ -33,7 +33,7 @@ def test_an_ellipse_is_measured_in_the_photos_pixels(tmp_path, angle):
 
 
 def test_our_sheet_gives_the_true_size_from_a_slant(tmp_path):
-    pixels = np.array(markers.page(127).convert("RGB"))  # 50 pixels a centimetre
+    pixels = np.array(printout.page(127).convert("RGB"))  # 50 pixels a centimetre
     cv2.ellipse(pixels, (525, 740), (150, 300), 0, 0, 360, GREEN, -1)
     height, width = pixels.shape[:2]
     corners = np.float32([[0, 0], [width, 0], [width, height], [0, height]])

@@ -28,6 +28,10 @@ def measure(
     photos: Path | None,
     leaves: Path | None,
 ) -> None:
+    if photos and "finding" not in names:
+        raise UnicError("--photos is for the row finding.")
+    if leaves and "finetune" not in names:
+        raise UnicError("--leaves is for the row finetune.")
     rows = [pkgutil.resolve_name(f"{__package__}.{ROWS[name]}") for name in ROWS if name in names]
     _run(rows, scale, settings, photos=photos, leaves=leaves)
 

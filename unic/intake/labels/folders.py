@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from unic.errors import UnicError
 from unic.intake.labels.roles import are_stages, are_years, cultivar_evidence, share_known
 from unic.intake.records import SPLITS, Fact, Known, Options
 from unic.names import looks_like_stage, name_key
@@ -50,6 +51,8 @@ def folder_facts(
     left = [level for level in range(len(levels)) if level not in roles]
     rest = [tuple(chain[i] for i in left if i < len(chain)) for chain in chains.values()]
     usual, other = _Tree(set(rest), _trunk(rest), known).readings(bool(options.cultivar))
+    if options.swap and not other and usual.stage is None:
+        raise UnicError("These photos have no two folder levels to swap, so leave out --swap.")
     chosen = other if options.swap and other else usual
     roles[left[chosen.cultivar]] = "cultivar"
     roles |= {} if chosen.stage is None else {left[chosen.stage]: "stage"}

@@ -7,7 +7,7 @@ from tests.unic.intake.builders import asked, reasons
 from unic import Task
 from unic.intake import HeldBack, Options, read, read_labels
 from unic.intake.sources.scans import in_reading_order, leaf_files, outlines_of
-from unic.leaves import markers
+from unic.leaves import markers, printout
 from unic.leaves.decoder import decode
 from unic.outlines import Outlines
 from unic.samples import draw_leaf
@@ -157,7 +157,7 @@ def test_a_leafs_file_has_its_own_pixels_and_no_neighbour(tmp_path):
 
 
 def test_a_leaf_on_the_marker_page_keeps_the_markers(tmp_path):
-    page = markers.page(dpi=80).convert("RGB")
+    page = printout.page(dpi=80).convert("RGB")
     for leaf, corner in enumerate([(80, 300), (360, 320)]):
         page.paste(draw_leaf(1, leaf=leaf, size=220), corner)
     page.save(scan := tmp_path / "scan.png")
