@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from app.display import words
-from app.home import Home
+from app.home import Home, old_homes
 from app.records import damage, leftovers
 from app.workflows import collections
 from app.workflows.keeping import backup, networks
@@ -36,6 +36,7 @@ def examine(home: Home, progress: Progress = quiet) -> list[Check]:
     free = shutil.disk_usage(home.root).free
     return [
         _database(home),
+        *_other_homes(home),
         _photos(home, progress),
         *_versions(home, progress),
         *_caches(home, progress),
@@ -77,6 +78,11 @@ def _database(home: Home) -> Check:
         finding = f"the home folder holds {strays} that the records do not name"
         return Check("Database", finding, damage.RESTORE_OR_SET_ASIDE)
     return Check("Database", f"{home.db.path} is sound")
+
+
+def _other_homes(home: Home) -> Iterator[Check]:
+    for other in old_homes.beside(home.root):
+        yield Check("Another home", f"{other} has collections of its own; UNIC_HOME can name it")
 
 
 def _photos(home: Home, progress: Progress) -> Check:

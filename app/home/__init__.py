@@ -1,13 +1,12 @@
 """The home folder: where everything that Unic keeps lies."""
 
-import os
 from fnmatch import fnmatch
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_path
 
 from app.display.thumbnails import Thumbnails
+from app.home import location
 from models.versions import VersionStore
 from storage.database import Database
 from storage.photos import PhotoStore
@@ -22,13 +21,10 @@ _FILES = (
 )
 
 
-def default_root() -> Path:
-    return Path(os.environ.get("UNIC_HOME") or user_data_path("unic", appauthor=False))
-
-
 class Home:
     def __init__(self, root: Path | None = None) -> None:
-        self.root = (root or default_root()).expanduser().resolve()
+        self.root = (root or location.chosen_root()).expanduser().resolve()
+        location.require_safe(self.root)
         self.root.mkdir(parents=True, exist_ok=True)
         self.db = Database(self.root / "unic.db")
         self.photos = PhotoStore(self.root / "photos", rename)
