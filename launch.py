@@ -37,7 +37,19 @@ TORCH_INDEX = "https://download.pytorch.org/whl"
 CUDA_BUILDS = (("cu130", 580, 7.5, 99.0), ("cu126", 528, 5.0, 9.0))
 USES_CUDA = "import sys, torch; sys.exit(not torch.cuda.is_available())"
 
-OLDEST_PYTHON = (3, 11)
+# Where all that Unic needs comes as wheels. .ci/check_wheels.py holds these to be true.
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 15)
+OLDEST_MACOS = 14
+OLDEST_GLIBC = "2.28"
+
+# How pip words each cause of a failed install.
+DISK_FULL = r"No space left|not enough space|quota exceeded"
+UNREACHABLE = (
+    r"Retry\(total=0|retrying 1 last time|Could not fetch URL|Max retries exceeded"
+    r"|ReadTimeoutError:|ProtocolError:|incomplete-download|(HTTP error|too many) [45]\d\d"
+)
+NO_WHEEL = r"(?:No matching distribution found for|The user requested \(constraint\)) ([\w.=<>-]+)"
+
 SERVE_OPTIONS = ("--host", "--port", "--collection", "--password")
 
 
@@ -62,7 +74,8 @@ def run(*command: "str | Path") -> "tuple[bool, str]":
 
 def pip_installs(*arguments: "str | Path") -> bool:
     """Its output goes to the log. A terminal shows what it is fetching, on one line."""
-    command = (*PIP, "install", "--no-input", "--constraint", PINS, *arguments)
+    wheels_only = "--only-binary=:all:"  # Compiling takes tools that few computers have.
+    command = (*PIP, "install", "--no-input", wheels_only, "--constraint", PINS, *arguments)
     pip = subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
@@ -191,6 +204,50 @@ def missing_build() -> str:
     )
 
 
+def this_computer() -> str:
+    if sys.platform == "darwin":
+        system = f"macOS {platform.mac_ver()[0]}"
+    else:
+        system = " ".join([platform.system(), *platform.libc_ver()]).strip()
+    return f"Python {platform.python_version()} on {system} ({platform.machine()})"
+
+
+def no_wheel_advice(package: str) -> str:
+    oldest, newest = ("{}.{}".format(*version) for version in (OLDEST_PYTHON, NEWEST_PYTHON))
+    lacking = f"pip found no ready-made build of {package} for {this_computer()}."
+    if sys.version_info[:2] > NEWEST_PYTHON:
+        return (
+            f"{lacking} This Python is too new: install Python {newest} from "
+            f"https://www.python.org/downloads/, delete {VENV}, and launch with that."
+        )
+    if sys.platform == "darwin" and int(platform.mac_ver()[0].split(".")[0]) < OLDEST_MACOS:
+        return f"{lacking} Update to macOS {OLDEST_MACOS} or later, and launch again."
+    return (
+        f"{lacking} There are builds for the standard 64-bit Python {oldest} to {newest} on "
+        f"Windows, on macOS {OLDEST_MACOS} or later, and on Linux with glibc {OLDEST_GLIBC} or "
+        "later. If you have set a package index for pip, see that it has this one. To try "
+        f"versions that were not tested, delete {TESTED.name} and launch again."
+    )
+
+
+def install_advice(output: str) -> str:
+    """Without a connection pip finds no build either, so that cause is looked for first."""
+    if re.search(DISK_FULL, output):
+        return "The disk is full. Free a few GB, and launch again."
+    if re.search(UNREACHABLE, output):
+        return (
+            "The package index could not be reached. Check the internet connection and any proxy, "
+            "and launch again."
+        )
+    lacking = re.search(NO_WHEEL, output)
+    if lacking:
+        return no_wheel_advice(lacking[1])
+    return (
+        "The install failed; pip's reason is above. Mend that and launch again. If it keeps "
+        f"failing, delete {VENV}."
+    )
+
+
 def failure(output: str, advice: str) -> LaunchError:
     ending = "\n".join(output.strip().splitlines()[-6:])
     return LaunchError(f"{ending}\n\n{missing_build() or advice}\nThe whole log is in {LOG}.")
@@ -225,13 +282,10 @@ def install(extra: str) -> None:
     if not uses_gpu:
         install_torch()
     say(f"Installing Unic and what it needs into {VENV}.")
+    earlier = len(LOG.read_text(encoding="utf-8"))  # Torch's index may have failed harmlessly.
     if not pip_installs("--editable", f"{ROOT}{extra}"):
-        raise failure(
-            LOG.read_text(encoding="utf-8"),
-            "The install failed; pip's reason is above. Check the internet connection and the free "
-            f"disk space, then launch again. If this Python is too new for the versions in "
-            f"{TESTED.name}, delete that file. If it keeps failing, delete {VENV}.",
-        )
+        output = LOG.read_text(encoding="utf-8")[earlier:]
+        raise failure(output, install_advice(output))
     UNFINISHED.unlink(missing_ok=True)
     check_torch()
     STAMP.write_text(f"{description}\n{extra}")

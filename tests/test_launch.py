@@ -5,8 +5,10 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
+import tarfile
 import tomllib
 import zipfile
 from pathlib import Path
@@ -172,6 +174,50 @@ def test_a_new_dependency_is_noticed_and_a_failed_install_says_what_to_do(projec
     assert "Traceback" not in messages and "Obtaining" not in messages and "Obtaining" in log
 
 
+@pytest.fixture
+def needing_x(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy", symlinks=True)
+    settings = PROJECT["pyproject.toml"].replace("dependencies = []", 'dependencies = ["x"]')
+    (copy / "pyproject.toml").write_text(settings)
+    (copy / "constraints.txt").write_text("x==1")
+    return copy
+
+
+def test_a_package_with_no_wheel_is_named_and_not_compiled(needing_x, tmp_path):
+    (source := tmp_path / "x-1").mkdir()
+    (source / "pyproject.toml").write_text(PROJECT["pyproject.toml"])
+    (source / "backend.py").write_text(f"open({str(tmp_path / 'compiled')!r}, 'w')")
+    with tarfile.open(tmp_path / "x-1.tar.gz", "w:gz") as archive:
+        archive.add(source, "x-1")
+    code, _, messages = finish(start(needing_x, PIP_FIND_LINKS=str(tmp_path)))
+    assert (code, (tmp_path / "compiled").exists()) == (1, False)
+    assert "no ready-made build of x==1 for Python 3." in messages and "internet" not in messages
+
+
+def test_an_index_out_of_reach_is_not_taken_for_a_missing_wheel(needing_x):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        index = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        offline = {"PIP_NO_INDEX": None, "PIP_INDEX_URL": index, "PIP_RETRIES": "1"}
+        _, _, messages = finish(start(needing_x, **offline, no_proxy="127.0.0.1"))
+    assert "internet connection" in messages and "ready-made" not in messages
+
+
+@pytest.mark.parametrize(
+    ("python", "macos", "output", "advice"),
+    [
+        ((3, 16), "15.1", "No matching distribution found for numpy", "install Python 3.15"),
+        ((3, 12), "13.6", "No matching distribution found for torch", "Update to macOS 14"),
+        ((3, 12), "14.0", "No matching distribution found for torch", "package index"),
+        ((3, 16), "15.1", "OSError: [Errno 28] No space left on device", "disk is full"),
+    ],
+)
+def test_the_advice_suits_the_cause(monkeypatch, python, macos, output, advice):
+    monkeypatch.setattr(launch, "sys", mock.Mock(platform="darwin", version_info=python))
+    monkeypatch.setattr(launch, "platform", mock.Mock(mac_ver=lambda: (macos,)))
+    assert advice in launch.install_advice(output)
+
+
 @posix_only
 def test_an_interrupted_first_install_starts_afresh(tmp_path):
     project = write_project(tmp_path / "project")
@@ -269,13 +315,15 @@ def test_a_computer_with_no_torch_is_named(monkeypatch, system, machine, python,
 
 
 def test_every_dependency_has_a_tested_version_within_its_range():
-    lines = launch.tested_versions().splitlines()
-    tested = dict(line.split("==") for line in lines if not line.startswith("#"))
-    tested = {canonicalize_name(name): version for name, version in tested.items()}
+    tested = {}
+    for line in launch.tested_versions().splitlines():
+        if not line.startswith("#"):
+            [pin] = (requirement := Requirement(line)).specifier
+            tested.setdefault(canonicalize_name(requirement.name), []).append(pin.version)
     project = tomllib.loads((launch.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     for group in (project["dependencies"], *project["optional-dependencies"].values()):
         for need in map(Requirement, group):
-            assert tested[canonicalize_name(need.name)] in need.specifier
+            assert all(one in need.specifier for one in tested[canonicalize_name(need.name)])
 
 
 def test_an_old_python_is_told_so(monkeypatch, capsys):
