@@ -21,6 +21,7 @@ OVERRIDES = {
     "purity": {"--add-to": ["--standard", "--acceptance", "--stage", "--each-leaf"]},
     "results": {"--delete": ["--json", "--out"]},
     "traits": {"--field": ["--no-field"]},
+    "undo": {"--list": ["--dry-run"]},
 }
 """By verb: a flag, and those that mean nothing beside it."""
 

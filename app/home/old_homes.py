@@ -50,7 +50,7 @@ def move_all(root: Path) -> None:
             for home in homes:
                 with _unused(home):
                     pass  # Nothing moves while any is in use.
-            target = _first_free(root)
+            target = _earlier_copy(homes[0], root) or _first_free(root)
             _move(homes[0], target)
             if target == root:
                 warnings.warn(f"Unic's data has moved from {homes[0]} to {root}.", stacklevel=1)
@@ -72,6 +72,20 @@ def _worth(home: Path) -> tuple[bool, int, float]:
     database = home / "unic.db"
     photos = sum(1 for _ in home.glob("photos/*/*"))
     return database.exists(), photos, database.stat().st_mtime if database.exists() else 0
+
+
+def _earlier_copy(home: Path, root: Path) -> Path | None:
+    """An earlier try may have ended between copying the home and setting the original aside."""
+    return next((place for place in (root, *beside(root)) if _holds(place, home)), None)
+
+
+def _holds(copy: Path, original: Path) -> bool:
+    """Whether all of a file or folder is in its copy, byte for byte."""
+    if not original.is_dir():
+        return copy.is_file() and filecmp.cmp(original, copy, shallow=False)
+    names = [entry.name for entry in original.iterdir()]
+    copied = set(names) - _NOT_COPIED(original, names)
+    return copy.is_dir() and all(_holds(copy / name, original / name) for name in copied)
 
 
 def _first_free(root: Path) -> Path:
@@ -96,32 +110,46 @@ def _unused(home: Path) -> Iterator[None]:
 
 
 def _move(home: Path, target: Path) -> None:
+    """The `target` is free, or holds a whole copy."""
     try:
-        try:
-            rename(home, target)  # All or nothing. Windows refuses while a file in it is open.
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
-            _copy_across_disks(home, target)
+        if _holds(target, home):
+            _set_aside(home)
+        elif not _renamed(home, target):
+            _copy(home, target)
+            _set_aside(home)
     except OSError as error:
         raise UnicError(
             f"Unic's data could not be moved from {home} to {target}: {error.strerror or error}. "
             "Nothing is lost. Close any other Unic and whatever has that folder open, check that "
-            "the disk has room, and start again. Or move the folder there yourself."
+            "the disk has room, and start again."
         ) from error
 
 
-def _copy_across_disks(home: Path, target: Path) -> None:
-    """The copy appears only once it is whole, and only then does the original lose its name."""
+def _renamed(home: Path, target: Path) -> bool:
+    """All or nothing, but only on one disk. Windows refuses while a file in it is open."""
+    try:
+        rename(home, target)
+    except OSError as error:
+        if error.errno == errno.EXDEV:
+            return False
+        raise
+    return True
+
+
+def _copy(home: Path, target: Path) -> None:
+    """The copy appears only once it is whole."""
     warnings.warn(f"Copying Unic's data out of {home}. This happens once.", stacklevel=1)
     with _unused(home), staged(target) as draft:
-        shutil.copytree(home, draft, ignore=_NOT_COPIED, copy_function=_checked_copy)
+        try:
+            shutil.copytree(home, draft, ignore=_NOT_COPIED, copy_function=shutil.copyfile)
+        except shutil.Error as error:  # It lists every file that failed.
+            _, _, first_reason = error.args[0][0]
+            raise OSError(first_reason) from error
+        if not _holds(draft, home):
+            raise OSError("the copy differs from the original")
+
+
+def _set_aside(home: Path) -> None:
     retired = home.with_name(f"unic-moved-{uuid.uuid4().hex[:8]}")
     rename(home, retired)
     warnings.warn(f"The original is kept as {retired}, which you may delete.", stacklevel=1)
-
-
-def _checked_copy(source: str, target: str) -> None:
-    shutil.copyfile(source, target)
-    if not filecmp.cmp(source, target, shallow=False):
-        raise OSError(errno.EIO, "the copy differs from the original")

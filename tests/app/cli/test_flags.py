@@ -67,6 +67,7 @@ def test_a_second_value_is_refused(name, unic):
         ("purity lot --plant 1", "--plant has no effect without --add-to"),
         ("purity lot --add-to 1 --standard 1", "--standard has no effect with --add-to"),
         ("traits --field flower --no-field", "--no-field has no effect with --field"),
+        ("undo --list --dry-run", "--dry-run has no effect with --list"),
         ("versions --pin v1 --pin v2", "--pin takes one value"),
         ("versions --pin v1 --unpin v1", "both pinned and unpinned"),
         ("bench run set --method a b --tasks 2 --tasks 3", "--tasks takes one value"),

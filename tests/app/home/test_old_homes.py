@@ -117,6 +117,44 @@ def test_a_bad_copy_leaves_the_old_home_and_makes_no_new_one(user, another_disk,
     assert files_in(user / STORE) == files and not (user / ".unic").exists()
 
 
+def test_a_full_disk_is_named_once_and_the_move_goes_on_later(user, another_disk, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    files = lay_out(user / STORE, 5)
+    with monkeypatch.context() as full, pytest.raises(UnicError) as refusal:
+        full.setattr(shutil, "copyfile", fail)
+        Home()
+    assert str(refusal.value).count("No space left") == 1
+    assert files_in(location.chosen_root()) == files
+
+
+def test_an_original_that_is_held_open_is_copied_only_once(user, another_disk, monkeypatch):
+    files, rename = lay_out(user / STORE, 2), old_homes.rename
+
+    def held_open(source, target):
+        if source.parent == target.parent:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        rename(source, target)
+
+    with monkeypatch.context() as held:
+        held.setattr(old_homes, "rename", held_open)
+        for _ in range(2):
+            with pytest.raises(UnicError, match="Access is denied"):
+                Home()
+    root = location.chosen_root()
+    [original] = (user / STORE).parent.iterdir()
+    assert (files_in(root), files_in(original), old_homes.beside(root)) == (files, files, [])
+
+
+def test_an_original_that_has_changed_since_its_copy_is_moved_too(user):
+    before = lay_out(user / PLAIN, 2)
+    shutil.copytree(user / PLAIN, user / ".unic")
+    (user / PLAIN / "photos/ab/1").write_text("changed since")
+    after = files_in(user / PLAIN)
+    assert (files_in(location.chosen_root()), files_in(user / ".unic-2")) == (before, after)
+
+
 def move_until(steps):
     """Is killed before that many files are copied or folders renamed."""
 
@@ -144,7 +182,5 @@ def test_a_kill_at_any_step_loses_nothing(user, another_disk, steps):
     assert mover.exitcode == -signal.SIGKILL
 
     root = location.chosen_root()
-    others = list(map(files_in, old_homes.beside(root)))
-    assert files_in(root) == first and second in others
-    assert all(other in (first, second) for other in others)
+    assert list(map(files_in, [root, *old_homes.beside(root)])) == [first, second]
     assert not old_homes.find() and not list(user.glob(".staging-*"))
