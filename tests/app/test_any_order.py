@@ -409,3 +409,16 @@ def test_no_order_of_workflows_loses_a_photo_or_a_cultivar(new_home, tiny, tmp_p
             max_examples=SEQUENCES, stateful_step_count=20, suppress_health_check=list(HealthCheck)
         ),
     )
+
+
+def test_an_undo_after_an_import_is_always_among_the_orders(new_home, tiny, tmp_path):
+    """Of a merge, and of a rename whose old name a newer cultivar has taken."""
+    world = World(tmp_path, new_home, tiny)
+    for merge, other in ((True, "Buzgulu"), (False, "Nazli")):
+        machine = Collection(world)
+        machine.start()
+        machine.think_again_after_an_import(0, other, merge=merge, free_it=not merge)
+        machine.every_photo_is_there_under_its_label_or_in_the_trash()
+        assert machine.station.counts == {"Ak": 4, "Buzgulu": 2}
+        machine.train(rebuild=False)
+        machine.teardown()

@@ -120,7 +120,8 @@ def test_undoing_an_earlier_releases_merge_tells_of_photos_whose_names_it_did_no
     station = Station(Home(tmp_path), {}, "instant")
     *_, last = (undo_stack.undo(*station.at) for _ in range(3))
     assert last.notes == [
-        f"Added since: 2 photos under names that an earlier Unic did not keep, to stay with “{C}”."
+        f"This leaves 2 photos that came since with “{C}”. "
+        "What name each came with is not on record."
     ]
 
 

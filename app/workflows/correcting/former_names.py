@@ -181,19 +181,20 @@ class FormerNames:
         return self._names.present(id) != self._names.present(self._parts[id])
 
     def _tell_of_photos(self, parted: set[int]) -> None:
-        told: Counter[str] = Counter()
+        told: Counter[tuple[str, str]] = Counter()
         for one in (one for one in self._arrivals if not one.photo.removal_id):
             label = getattr(one.photo, f"{self._noun}_id")
-            now = self._names[label]
+            now, came_as = self._names[label], f"as “{one.given or one.called}”"
             if label != one.label:
-                told[f"as “{one.given or one.called}”, to go from “{one.called}” to “{now}”"] += 1
+                told["moves", f"{came_as} from “{one.called}” to “{now}”."] += 1
             elif label in parted and not (one.given or one.tag):
-                told[f"under names that an earlier Unic did not keep, to stay with “{now}”"] += 1
+                told["leaves", f"with “{now}”. What name each came with is not on record."] += 1
             elif label in parted or now != one.called:
-                told[f"as “{one.given or one.called}”, to stay with “{now}”"] += 1
-        if told:
-            each = [f"{words.count(number, 'photo')} {how}" for how, number in told.items()]
-            self._desk.notes.append(f"Added since: {words.listing(each)}.")
+                told["leaves", f"{came_as} with “{now}”."] += 1
+        self._desk.notes += [
+            f"This {verb} {words.count(number, 'photo')} that came since {how}"
+            for (verb, how), number in told.items()
+        ]
 
     def _tell_of_an_imported_model(self, parted: set[int]) -> None:
         base = make_plan(self._desk.session, self._desk.collection).base

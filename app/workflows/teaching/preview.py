@@ -140,7 +140,8 @@ def preview(home: Home, collection: int, found: Intake) -> Preview:
 
 def compare(session: Session, collection: int, found: Intake) -> Preview:
     """Each stage's unknown cultivars make a VC task, and its known ones an HC task."""
-    entries, updates, left_out, warnings = _lacking(session, collection, found.entries)
+    entries = _as_named_now(session, collection, found.entries)
+    entries, updates, left_out, warnings = _lacking(session, collection, entries)
     entries, twice = _without_known_scans(session, collection, entries)
     if held_back := [scan.name for scan in found.scans if scan.held_back]:
         warnings.append(
@@ -198,6 +199,25 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
         updates=updates,
         waiting=waiting,
     )
+
+
+def _as_named_now(session: Session, collection: int, entries: Sequence[Entry]) -> list[Entry]:
+    """A name may have been corrected, or a correction undone, since the source was read."""
+    cultivars = Names(session, Cultivar, collection).spellings
+    stages = Names(session, Stage, collection).spellings
+
+    def now(read_as: str, given: str | None, spellings: Mapping[str, str]) -> str:
+        meant = spellings.get(name_key(given), given) if given else read_as
+        return read_as if name_key(meant) == name_key(read_as) else meant
+
+    return [
+        replace(
+            entry,
+            cultivar=now(entry.cultivar, entry.given_cultivar, cultivars),
+            stage=entry.stage and now(entry.stage, entry.given_stage, stages),
+        )
+        for entry in entries
+    ]
 
 
 def _wants_detail(session: Session, collection: int, cultivars: int) -> bool:

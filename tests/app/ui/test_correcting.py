@@ -86,7 +86,7 @@ def test_undo_says_what_it_will_do_and_takes_back_a_removal_too(visitor, three, 
     assert three.counts == {B: 18, C: 8}
 
     visitor.press("Undo this correction")
-    visitor.sees(f"2 photos as “{A}”, to go from “{B}” to “{A}”", "#question")
+    visitor.sees(f"2 photos that came since as “{A}” from “{B}” to “{A}”", "#question")
     visitor.press("No")
     assert three.counts == {B: 18, C: 8}
     visitor.press("Undo this correction")

@@ -8,6 +8,7 @@ from app.workflows import browse
 from app.workflows.answering import history
 from app.workflows.correcting import curate, passports, trash, undo_stack
 from app.workflows.keeping import backup, restoration, share
+from app.workflows.teaching import preview, teach
 from storage.schema import Cultivar, Stage
 from tests.app.station import A, B, C, D, write_sheet
 from unic import UnicError
@@ -26,8 +27,9 @@ def test_photos_imported_since_a_merge_go_to_the_cultivar_that_they_came_as(taug
     curate.merge(*taught.at, A, B)
     taught.teach(leaves([0, 1], [20, 21]))
     assert undo(taught) == (
-        "This puts 8 photos back as before. Added since: "
-        f"2 photos as “{A}”, to go from “{B}” to “{A}”; 2 photos as “{B}”, to stay with “{B}”."
+        "This puts 8 photos back as before. "
+        f"This moves 2 photos that came since as “{A}” from “{B}” to “{A}”. "
+        f"This leaves 2 photos that came since as “{B}” with “{B}”."
     )
     assert taught.counts == {A: 10, B: 10, C: 8}
     taught.train()
@@ -47,6 +49,16 @@ def test_the_name_outlasts_a_backup_the_trash_and_a_relabelling(taught, other, l
     restoration.restore(other.home, tmp_path / "all.zip")
     undo(other, times=3)
     assert other.counts == {A: 10, B: 8, C: 8}
+
+
+def test_photos_that_were_read_before_the_undo_and_added_after_it_go_by_their_name(taught, leaves):
+    curate.merge(*taught.at, A, B)
+    curate.rename(*taught.at, Stage, "V3", "V4")
+    found = taught.read(leaves([0], [20]), stage="V3")
+    undo(taught, times=2)
+    assert preview.preview(*taught.at, found).counts == {A: [1]}
+    teach.add(taught.home, teach.target(taught.home, taught.name, None, {}), found)
+    assert (taught.counts, taught.overview.stages) == ({A: 9, B: 8, C: 8}, ["V3"])
 
 
 def test_a_filed_photo_lies_in_the_trash_under_the_name_that_it_was_filed_as(taught, leaves):
@@ -95,7 +107,7 @@ def test_photos_under_a_new_name_stay_with_their_cultivar(taught, leaves, typed_
         undo(taught)
     curate.rename(*taught.at, Cultivar, A, "Ak")
     taught.add(leaves([0], [20]), cultivar="Ak")
-    assert undo(taught) == f"Added since: 1 photo as “Ak”, to stay with “{A}”."
+    assert undo(taught) == f"This leaves 1 photo that came since as “Ak” with “{A}”."
     assert taught.counts == {A: 9, B: 8, C: 8}
 
 
