@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from unic.outlines import Outlines, Polygon
+from unic.outlines import Ends, Outlines, Polygon
 
 Verdict = Literal["identified", "uncertain", "unknown", "unreadable"]
 Problem = Literal["no_leaf", "cut_off", "too_small", "blurred", "overexposed", "doubtful_outline"]
@@ -49,6 +49,7 @@ class Answer:
     # The recorded traits that would shorten the shortlist: for each, its names by their values.
     apart: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     found: Outlines = field(default_factory=Outlines, repr=False, compare=False)
+    ends: Sequence[Ends] = field(default=(), repr=False, compare=False)  # If laid by midribs.
 
     @property
     def outlines(self) -> list[Polygon]:

@@ -102,6 +102,9 @@ class Page:
         """Changes when something that the tab shows, other than a job, has changed elsewhere."""
         return None
 
+    def follow_up(self) -> None:
+        """Start what the last drawing marked as `data-awaited`. The browser has that by now."""
+
     def title_of(self, job: Job) -> str:
         return descriptions.title(self.home, job)
 
@@ -222,9 +225,9 @@ class Page:
         self.visit.open(tab)
 
     @action
-    def go_walking(self) -> None:
+    def go_to_verify(self, purpose: str) -> None:
         self.visit.open("verify")
-        self.visit.page.act("ask", {"purpose": "walk"})
+        self.visit.page.act("ask", {"purpose": purpose})
 
     @action
     def train(self) -> None:

@@ -140,7 +140,9 @@ class Visit:
     def has_news(self) -> bool:
         """What the browser keeps asking. Gradio is troubled only if there is any."""
         with suppress(UnicError, SQLAlchemyError):  # The next action names the cause.
-            self._stale |= not self.step and self.poll()
+            if not self.step:
+                self.page.follow_up()
+                self._stale |= self.poll()
             return self._stale or self._drawn_strip() != self._strip
         return False
 

@@ -67,7 +67,7 @@ def _with_its_photo(answer: Answer, cutouts: Cutouts, searched: bool) -> Answer:
     if searched and not found.polygons:
         notes.append(AS_CHOSEN if found.source in ("whole", "user") else WHOLE_PHOTO)
     leaves = answer.leaves if found.polygons else ()
-    return replace(answer, leaves=leaves, notes=notes, found=found)
+    return replace(answer, leaves=leaves, notes=notes, found=found, ends=cutouts.ends)
 
 
 def _doubted(answer: Answer, problems: Sequence[Problem]) -> Answer:

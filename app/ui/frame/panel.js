@@ -142,12 +142,13 @@ element.addEventListener("drop", async (event) => {
   if (input && entries.length) act(input, (await Promise.all(entries.map(filesIn))).flat());
 });
 
-let subject;
+let known = []; // The subjects of the last drawing. A new one is brought into view.
 watch("value", () => {
   const question = element.querySelector(".veil");
   if (question && !question.contains(document.activeElement)) question.querySelector("button").focus();
   for (const photo of element.querySelectorAll(".tap")) nudge(photo, [0, 0]);
-  const fresh = element.querySelector("[data-subject]");
-  if (fresh && fresh.dataset.subject !== subject) fresh.scrollIntoView({ block: "nearest" });
-  subject = fresh?.dataset.subject;
+  const subjects = [...element.querySelectorAll("[data-subject]")];
+  subjects.find((one) => !known.includes(one.dataset.subject))?.scrollIntoView({ block: "nearest" });
+  known = subjects.map((one) => one.dataset.subject);
+  if (element.querySelector("[data-awaited]")) dispatchEvent(new Event("awaiting")); // For strip.js.
 });

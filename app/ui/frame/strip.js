@@ -15,11 +15,13 @@ element.addEventListener("click", ({ target }) => {
   if (target.matches("button")) target.parentElement.hidden = true;
 });
 
-// Asks whether there is news: each second, or less often once all is quiet.
-// After a break the page reloads, and finds its visit.
+// Asks whether there is news: each second, less often once all is quiet, and more often while a
+// part of the panel is awaited. After a break the page reloads, and finds its visit.
 const RESTARTED = 410, LOGGED_OUT = 401;
 const QUIET_AFTER = 10;
-let quiet = 0;
+const SECOND = 1000, MOMENT = 150;
+let quiet = 0, wake;
+addEventListener("awaiting", () => wake());
 watch("value", () => { quiet = 0; });
 const lose = () => { document.body.dataset.lost = ""; };
 addEventListener("offline", lose);
@@ -37,8 +39,9 @@ async function pulse() {
 }
 (async () => {
   for (;;) {
-    await new Promise((wake) => setTimeout(wake, 1000));
-    if (document.body.matches("[data-busy], [data-lost]")) quiet = 0;
+    const isAwaiting = document.querySelector("[data-awaited]");
+    await new Promise((done) => setTimeout(wake = done, isAwaiting ? MOMENT : SECOND));
+    if (isAwaiting || document.body.matches("[data-busy], [data-lost]")) quiet = 0;
     if (++quiet < QUIET_AFTER || quiet % 3 === 0) await pulse().catch(lose);
   }
 })();

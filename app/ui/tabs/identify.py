@@ -1,7 +1,6 @@
 """Identify: photos in, answers and their evidence out."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, Literal
@@ -13,10 +12,11 @@ from app.records.recipes import Recipe
 from app.ui.filing import FilingPage
 from app.ui.outlining import OutlinePage
 from app.ui.page import action
+from app.ui.sequel import Sequel
 from app.ui.site import Uploads
 from app.workflows import browse, collections
 from app.workflows.answering import history, identify
-from app.workflows.answering.identify import Evidence, Identifications
+from app.workflows.answering.identify import Evidence, Identifications, Identified
 from app.workflows.teaching import sample
 from unic.files.photos import is_clutter
 from unic.names import natural_key
@@ -25,7 +25,6 @@ from unic.outlines import Outlines
 ROWS, REMEMBERED = 25, 240
 Column = Literal["photo", "verdict", "cultivar", "probability"]
 Files = Sequence[tuple[str, Path]]
-_PICTURING = ThreadPoolExecutor(1)  # An answer does not wait for its large pictures.
 
 
 class Identify(OutlinePage, FilingPage):
@@ -40,13 +39,17 @@ class Identify(OutlinePage, FilingPage):
     found: Identifications | None = None
     where: Mapping[str, str] = {}
     picture: bytes | None = None  # The chosen photo, outlined.
-    evidence: Future[Evidence] | None = None
+    evidence: Sequel[Evidence] | None = None
     chosen = 0
     order: tuple[Column, bool] = ("photo", False)  # And whether it is reversed.
     with_history = False
 
     def stamp(self) -> object:
-        return self.evidence and self.evidence.done()
+        return self.evidence and self.evidence.is_done
+
+    def follow_up(self) -> None:
+        if self.evidence:
+            self.evidence.start()
 
     def content(self) -> dict[str, Any]:
         generated = collections.get(self.home, self.id).generated
@@ -64,14 +67,14 @@ class Identify(OutlinePage, FilingPage):
         }
 
     def _evidence(self) -> dict[str, Any]:
-        """The groups of leaves, or what to say in their place."""
-        if not (self.evidence and self.evidence.done()):
-            return {"groups": [], "instead": "Laying your leaf beside the nearest taught ones…"}
+        """The groups of leaves, or why there are none. With neither, they are on their way."""
+        if not (self.evidence and self.evidence.is_done):
+            return {"groups": [], "failure": ""}
         try:
             found = self.evidence.result()
         except Exception as error:  # The answer still stands.
-            return {"groups": [], "instead": errors.explain(error)}
-        return {"groups": [("Yours", found.own), *found.references.items()], "instead": ""}
+            return {"groups": [], "failure": errors.explain(error)}
+        return {"groups": [("Yours", found.own), *found.references.items()], "failure": ""}
 
     @property
     def recipe(self) -> Recipe:
@@ -88,7 +91,7 @@ class Identify(OutlinePage, FilingPage):
         self.found = identify.outline(self.home, self.id, self.found, photo, chosen)
         self.choose(photo)
 
-    def _sorted(self) -> list[tuple[int, identify.Identified]]:
+    def _sorted(self) -> list[tuple[int, Identified]]:
         keys: dict[str, Any] = {
             "photo": lambda one: natural_key(one.name),
             "verdict": lambda one: one.answer.verdict,
@@ -156,11 +159,12 @@ class Identify(OutlinePage, FilingPage):
         one, self.chosen, self.filed = self.found.each[row], row, None
         if self.evidence:
             self.evidence.cancel()
-        self.picture, self.evidence = identify.outlined(one), None
-        if self.picture:
-            self.outliner.expect_tap(one.photo)
-            gather = partial(identify.evidence, self.home, self.id, one.photo, one.answer)
-            self.evidence = _PICTURING.submit(gather)
+        self.picture = identify.outlined(one)
+        self.evidence = Sequel(partial(self._gather, one)) if self.picture else None
+
+    def _gather(self, one: Identified) -> Evidence:
+        self.outliner.expect_tap(one.photo)
+        return identify.evidence(self.home, self.id, one.photo, one.answer)
 
     @action
     def why(self) -> None:

@@ -25,7 +25,9 @@ class Verify(SourcePage, WalkingPage):
         self.purpose: Purpose = "walk" if self.site.door.admitted == self.id else "verification"
 
     def has_what_it_needs(self, plan: Plan | None) -> bool:
-        """A new station collects its first photos with the phone."""
+        """A new station collects its first photos with the phone. Measuring takes no model."""
+        if self.purpose == "measurements":
+            return plan is not None
         return self.purpose == "walk" or super().has_what_it_needs(plan)
 
     def content(self) -> dict[str, Any]:

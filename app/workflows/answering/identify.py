@@ -210,7 +210,8 @@ def outline(
 
 def outlined(one: Identified) -> bytes | None:
     """The photo, with the leaves that were found in it."""
-    return None if one.answer.reason else picture(one.photo.path, 560, one.answer.outlines)
+    answer = one.answer
+    return None if answer.reason else picture(one.photo.path, 560, answer.outlines, answer.ends)
 
 
 def evidence(home: Home, collection: int, photo: Photo, answer: Answer) -> Evidence:

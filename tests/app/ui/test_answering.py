@@ -193,6 +193,7 @@ def test_results_are_filed_and_open_again(visitor, three, leaves, tmp_path):
     visitor.sees(f"{A} = {B}", "#answer .name")
     visitor.press("Why? Compare its measurements")
     expect(visitor.panel.locator(".overlay")).to_have_count(2)
+    expect(visitor.panel.locator("#explanation")).to_be_in_viewport()
 
 
 def test_a_trials_list_survives_a_rename(visitor, three, leaves):
@@ -204,3 +205,19 @@ def test_a_trials_list_survives_a_rename(visitor, three, leaves):
     curate.rename(*three.at, Cultivar, A, "Renamed")
     visitor.press("Show earlier identifications")
     expect(visitor.panel.get_by_label("Renamed")).to_be_checked()
+
+
+def test_leaves_are_measured_in_a_collection_without_a_model(visitor, own, leaves, tmp_path):
+    own.add(leaves([0], range(2)))
+    visitor.open("verify", own.id)
+    visitor.sees("No model yet")
+    visitor.press("Measure leaves")
+    visitor.choose("Choose a folder", leaves([0, 1], range(20, 22)))
+    visitor.sees("4 leaves of 2 cultivars", "#measurements")
+    book = load_workbook(visitor.download("Save for Excel", tmp_path))
+    assert len(list(book["Leaves"].values)) == 1 + 4
+
+    visitor.tab("Collection")
+    visitor.press("Measure all leaves")
+    visitor.sees("2 leaves of 1 cultivar", "#measurements")
+    assert own.versions == []

@@ -1,8 +1,10 @@
 """What a visitor's tab does when the collection changes underneath it."""
 
+import shutil
+
 from app.home import Home
 from app.records import lineage
-from app.ui import page
+from app.ui import page, sequel
 from app.ui.site import Site
 from app.ui.visit import Visit
 from app.workflows import browse
@@ -102,3 +104,21 @@ def test_the_coverage_names_the_trials_and_marks_only_a_stage_as_lacking(taught,
     }
     assert later[A].checksum == taught.photos(A)[-3].checksum
     assert visiting(taught, tmp_path, "collection").panel().count('class="cell hole"') == 1
+
+
+def test_references_are_begun_only_once_the_browser_has_the_answer(
+    taught, leaf, tmp_path, monkeypatch
+):
+    def drawn_at_rest():
+        sequel._WORKER.submit(lambda: None).result()
+        return visit.panel()
+
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    visit = visiting(taught, tmp_path, "identify")
+    visit.act("identify", {"files": {"mine.jpg": shutil.copy(leaf(B), tmp_path)}})
+    first = drawn_at_rest()
+    assert all(part in first for part in (f'class="name">{B}<', "data-awaited"))
+    assert 'class="beside"' not in first
+    visit.has_news()
+    later = drawn_at_rest()
+    assert ('class="beside"' in later, "data-awaited" in later) == (True, False)

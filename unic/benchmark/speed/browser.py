@@ -24,15 +24,18 @@ SLOW_LINK = {
     "downloadThroughput": 250e3,
     "uploadThroughput": 250e3,
 }
-_STOPWATCH = """name => { window.answered = new Promise((done) => {
+# A timer that is set in an animation frame fires once that frame has been painted.
+_STOPWATCH = """name => {
   let began;
   addEventListener("change", () => { began = performance.now(); }, { capture: true, once: true });
-  new MutationObserver((_, observer) => {
-    if (!document.querySelector("#answer")?.textContent.includes(name)) return;
+  const painted = (part) => new Promise((done) => new MutationObserver((_, observer) => {
+    const answer = document.querySelector("#answer");
+    if (!answer?.textContent.includes(name) || !answer.querySelector(part)) return;
     observer.disconnect();
-    done((performance.now() - began) / 1000);
-  }).observe(document.body, { childList: true, characterData: true, subtree: true });
-}); }"""
+    requestAnimationFrame(() => setTimeout(() => done((performance.now() - began) / 1000)));
+  }).observe(document.body, { childList: true, characterData: true, subtree: true }));
+  window.shown = Promise.all([painted(".verdict"), painted(".beside img")]);
+}"""
 
 
 def _needs_playwright(row: Row) -> Row:
@@ -77,7 +80,6 @@ def among_many_records(bench: Bench) -> Iterator[Figure]:
             return Figure(work, taken, "s", f"{used:.2f} s of the server's processor", most=1)
 
         _identify(page, photos[0].path)
-        page.wait_for_selector(".beside")
         page.get_by_text("What you see on the plant").click()
         page.get_by_label("Flower colour").select_option("white")
         yield pressing("Narrow the answer", "Narrowing an answer by a trait")
@@ -97,10 +99,14 @@ def one_page(bench: Bench) -> Iterator[Figure]:
     passes = torch.no_grad()(lambda: encoder.describer.see(images, images[:, :1]).cpu())
     with _visiting(home) as (page, server):
         _identify(page, leaf)
-        whole = median(_identify(page, leaf) for _ in range(bench.count(15)))
-        [bare] = interleaved([passes], bench.count(15))
+        rounds = [
+            (*_identify(page, leaf), *interleaved([passes], rounds=1))
+            for _ in range(bench.count(15))
+        ]
+        answered, referenced, bare = map(median, zip(*rounds, strict=True))
         work = "One photo in the browser, against its network passes"
-        yield Figure(work, whole / bare, "×", f"{whole:.2f} s; {bare:.2f} s", most=1.4)
+        yield Figure(work, answered / bare, "×", f"{answered:.2f} s; {bare:.2f} s", most=2)
+        yield Figure("The same until its reference leaves are shown too", referenced, "s")
 
         browser = page.context.browser.new_browser_cdp_session()
 
@@ -169,16 +175,16 @@ def _press(page: Any, name: str) -> None:
     page.wait_for_function(f"{turn} != '{before}' && !document.body.dataset.busy")
 
 
-def _identify(page: Any, photo: Path) -> float:
-    """The seconds from choosing it until the page holds its answer, by the page's own clock."""
+def _identify(page: Any, photo: Path) -> tuple[float, float]:
+    """The seconds from choosing it until its answer is painted, and until its references are."""
     name, content = unseen(photo)
     page.evaluate(_STOPWATCH, name)
     upload = {"name": name, "mimeType": "image/jpeg", "buffer": content}
     page.locator("input[data-action=identify]").first.set_input_files(upload)
-    taken = page.evaluate("answered")
+    answered, referenced = page.evaluate("shown")
     page.wait_for_function("!document.body.dataset.busy")
     page.wait_for_timeout(300)  # Nobody chooses the next while the last is being painted.
-    return taken
+    return answered, referenced
 
 
 def _shoot(page: Any, photo: Path) -> float:

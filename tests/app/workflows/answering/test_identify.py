@@ -17,7 +17,7 @@ def test_each_photo_gets_a_verdict_and_a_broken_one_its_reason(taught, leaves, t
     assert (known.answer.verdict, known.answer.cultivar) == ("identified", A)
     assert stranger.answer.verdict == "unknown"
     assert (broken.answer.verdict, broken.answer.cultivar, broken.id) == ("unreadable", None, None)
-    assert identify.evidence(*taught.at, broken.photo, broken.answer).photo is None
+    assert identify.outlined(broken) is None
 
 
 def test_too_few_photos_claim_no_certainty(station, leaves):
@@ -69,6 +69,8 @@ def test_the_evidence_is_other_leaves_of_each_candidate(taught, leaves):
     [one] = taught.identify(leaves([0], [0])).each
     shown = identify.evidence(*taught.at, one.photo, one.answer)
     assert identify.outlined(one) and len(shown.own) == 1
+    [ends] = one.answer.ends  # A generated leaf stands with its tip up.
+    assert ends.tip[1] < ends.base[1]
     assert shown.references.keys() == {A, B, C}
     for name, pictures in shown.references.items():
         others = [p.checksum for p in taught.photos(name) if p.checksum != one.photo.checksum]
