@@ -105,7 +105,11 @@ def read(
             if set(labels.rows) <= set(whole):
                 lacking += [row for row in whole if row.plant and row.file not in usable]
     originals = {row.file: row.original for row in rows if row.original}
-    layout = ", ".join(f"{f.role} from {f.name}" for f in labels.facts if f.role in LABELS)
+    layout = ", ".join(
+        f"the {fact.role} from {fact.title[0].lower()}{fact.title[1:]}"
+        for fact in labels.facts
+        if fact.role in LABELS
+    )
     found = Intake(
         name=listing.name,
         layout=layout or "photos only",

@@ -45,7 +45,10 @@ def _naming(found: Sequence[Ability]) -> str:
 def _shortlisting(found: Sequence[Ability]) -> str:
     holds = min(one.shortlist_holds for one in found)
     lengths = _by_leaves(found, lambda one: f"{one.shortlist_length:.1f}")
-    return f"The list holds the true name {holds:.0%} of the time. Its length is {lengths}."
+    return (
+        f"The list holds the true name {holds:.0%} of the time. On average, the number of names on "
+        f"it is {lengths}."
+    )
 
 
 def _swaps(found: Sequence[Ability]) -> str:
@@ -94,12 +97,8 @@ def _grade(found: Sequence[Ability], rate: Callable[[Ability], float]) -> str:
 
 
 def _by_leaves(found: Sequence[Ability], figure: Callable[[Ability], str]) -> str:
-    first, *more = found
-    parts = [
-        f"{figure(first)} from {_leaves(first)}",
-        *(f"{figure(a)} from {a.leaves}" for a in more),
-    ]
-    return " and ".join([", ".join(parts[:-1]), parts[-1]]) if more else parts[0]
+    *first, last = (f"{figure(one)} from {_leaves(one)}" for one in found)
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _at_most(share: float) -> str:
