@@ -1,6 +1,7 @@
 """One loader for a frozen backbone: by our name, from a folder, by timm's name, or as a module."""
 
 import copy
+import json
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,8 @@ def origin_of(name: str) -> Origin:
         return Origin(Path(name).resolve().name, sha256=weights.install(Path(name)))
     import timm
 
-    if ":" not in name and timm.is_model(name):
-        return Origin(name)
+    if ":" not in name and timm.is_model(own := name.removeprefix("timm/")):
+        return Origin(own)
     raise UnicError(
         f"There is no backbone {name!r}. Give {', '.join(weights.BACKBONES)}, the name of a timm "
         "ViT, or a folder with config.json and model.safetensors."
@@ -66,7 +67,9 @@ def _fetched_by_timm(name: str) -> nn.Module:
         return timm.create_model(name, pretrained=True, num_classes=0)
     except (OSError, RuntimeError) as error:
         raise UnicError(
-            f"timm could not fetch {name} ({error}). {MIRROR} To bring it by hand, use it once on "
+            f"timm could not fetch {name} ({error}). {MIRROR} To bring it by hand, copy the "
+            f"config.json and model.safetensors of the Hub's timm/{name} into a folder, and give "
+            "that as the backbone. For a model that is already trained, use the name once on "
             "another computer, and copy its folder from that one's Hugging Face cache into "
             f"{constants.HF_HUB_CACHE}."
         ) from error
@@ -75,12 +78,22 @@ def _fetched_by_timm(name: str) -> nn.Module:
 @lru_cache(maxsize=2)  # Frozen, so every model in this process can share it.
 def _from_folder(folder: Path, image_size: int, origin: Origin, device: torch.device) -> Backbone:
     try:
-        backbone = convert(folder, image_size, origin)
+        backbone = _read(folder, image_size, origin)
     except (KeyError, ValueError, RuntimeError, SafetensorError) as error:
         raise UnicError(
             f"The backbone in {folder} is damaged, or is no DINOv2 or ViT model: {error}"
         ) from error
     return devices.placed(backbone, device)
+
+
+def _read(folder: Path, image_size: int, origin: Origin) -> Backbone:
+    """From the layout of timm, whose files name an `architecture`, or that of `transformers`."""
+    if "architecture" not in json.loads((folder / "config.json").read_bytes()):
+        return convert(folder, image_size, origin)
+    import timm
+
+    vit = timm.create_model(f"local-dir:{folder}", pretrained=True, num_classes=0)
+    return _from_timm(vit, image_size, origin)
 
 
 @lru_cache(maxsize=1)

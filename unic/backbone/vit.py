@@ -52,12 +52,14 @@ class Backbone(nn.Module):
         compiled: bool = False,
         prefixes: Mapping[int, Tensor] = {},  # by block: (n, 2, tokens, width), keys and values
         unadapted: int = 0,  # The adapter skips this many blocks, and counts from the next.
+        reads_prompts: bool = False,  # Their mean output takes the place of the CLS token.
     ) -> Output:
         """Without `taps`, which training never needs, there is only the CLS token."""
         vit = self.vit
         attend, feed = _compiled() if compiled else (_attend, _feed)
         x = self.embed(images)
         length, tapped = x.shape[1], []
+        read = slice(length, None) if reads_prompts else slice(1)
         # A processor's fused attention is four times slower in 16 bits, but spares memory.
         fused = not (torch.is_autocast_enabled("cpu") and length < MANY_TOKENS)
         for number, block in enumerate(vit.blocks):
@@ -66,13 +68,13 @@ class Backbone(nn.Module):
                 x = torch.cat([x[:, :length], prompts[:, number]], dim=1)
             x = _attend_with(block, x, prefixes[number]) if number in prefixes else attend(block, x)
             if not taps and number == self.depth - 1:
-                x = x[:, :1]  # Only the CLS token is read after the last attention.
+                x, read = x[:, read], slice(None)  # Nothing reads the others from here on.
             bypass = x + adapter(number - unadapted, x) if adapter and number >= unadapted else x
             x = bypass + feed(block, x)
             if taps and number in self._taps:
                 tapped += [vit.norm(x[:, :length])] * self._taps.count(number)
         features = torch.cat([x.new_empty(len(x), 0), *map(self._summarise, tapped)], dim=1)
-        return Output(vit.norm(x[:, 0]), features, list(map(self.patches, tapped)))
+        return Output(vit.norm(x[:, read]).mean(dim=1), features, list(map(self.patches, tapped)))
 
     def embed(self, images: Tensor) -> Tensor:
         """The tokens that enter the first block. Images of another size are resized."""

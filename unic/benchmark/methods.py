@@ -46,6 +46,9 @@ METHODS = {
     "ranpac": Method(f"{_RIVALS}.ranpac:RanPac"),
     "fecam": Method(f"{_RIVALS}.fecam:FeCam"),
     "dualprompt": Method(f"{_RIVALS}.dualprompt:DualPrompt"),
+    "l2p": Method(f"{_RIVALS}.l2p:L2P"),
+    "s-prompts": Method(f"{_RIVALS}.sprompts:SPrompts"),
+    "coda-prompt": Method(f"{_RIVALS}.coda:CodaPrompt"),
 }
 
 _PLAIN = {"quality": "plain", "holdout": 0}
@@ -55,13 +58,26 @@ _SHORT: dict[str, Any] = {
     "epochs": 6,
     "batch_size": 16,
 }
-_VIT = {"backbone": "vit-base-in21k", "batch_size": 16, "scales": "paper"}
+_PAPERS = {"batch_size": 16, "scales": "paper"}
 _RECIPES: dict[str, dict[str, Any]] = {
-    "unic": {"image_size": 384, "epochs": 160, "momentum": 0.9999, "head_learning_rate": 0.03},
-    "facet": {"image_size": 224, "epochs": 20, "width": 384},
+    "unic": {
+        "backbone": "vit-base-in21k",
+        "image_size": 384,
+        "epochs": 160,
+        "momentum": 0.9999,
+        "head_learning_rate": 0.03,
+    },
+    # FACET was run in LAMDA-PILOT, whose ViT-B/16 from ImageNet-21k is not Google's original.
+    "facet": {
+        "backbone": "vit_base_patch16_224.augreg_in21k",
+        "image_size": 224,
+        "epochs": 20,
+        "width": 384,
+    },
 }
 PRESETS = ("short", "paper")
 SHORT_SEQUENCE = 20  # tasks. FACET's paper has its ensemble up to here.
+CODA_COMPONENTS = 100  # CODA-Prompt's paper shares these out among the tasks.
 
 
 def find(name: str | type, preset: str | None) -> tuple[str, Method]:
@@ -92,9 +108,10 @@ def settings_for(
     method: Method, preset: str | None, own: Mapping[str, Any], tasks: int = 1
 ) -> dict[str, Any]:
     """The preset's settings that this learner has, then the method's, then the user's own."""
-    recipe = {None: {}, "short": _SHORT, "paper": _VIT | _RECIPES[method.paper]}[preset]
+    recipe = {None: {}, "short": _SHORT, "paper": _PAPERS | _RECIPES[method.paper]}[preset]
     if preset == "paper":
         recipe = recipe | {"ensemble": tasks <= SHORT_SEQUENCE}
+        recipe = recipe | {"components": max(1, CODA_COMPONENTS // tasks)}
     known = learner_of(method).Settings.__dataclass_fields__
     offered = {key: value for key, value in (_PLAIN | recipe).items() if key in known}
     return offered | dict(method.settings) | dict(own)

@@ -17,6 +17,7 @@ PLAIN |= {"scales": "paper"}
 UNIC = PLAIN | {"image_size": 384, "epochs": 160, "head": "linear", "momentum": 0.9999}
 UNIC |= {"learning_rate": 0.03, "head_learning_rate": 0.03, "prompted_blocks": 5}
 FACET = PLAIN | {"image_size": 224, "epochs": 20, "head": "linear", "routing": "entropy"}
+FACET |= {"backbone": "vit_base_patch16_224.augreg_in21k"}
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,12 @@ from torch import Tensor, nn
 
 from unic.backbone.devices import exactly
 from unic.backbone.vit import Backbone, Output
-from unic.benchmark.references import LinearSettings, UnderALinearHead
+from unic.benchmark.references import LinearSettings
+from unic.benchmark.rivals.prompted import Prompted
 from unic.learners.heads import LocalHead, linear
-from unic.learners.unic.pool import real_tokens
 from unic.scoring.scorer import Leaves, Prediction
 from unic.training.batches import Batch, TrainingSet
-from unic.training.loop import Objective, Run, train
+from unic.training.loop import Objective, Run
 
 GENERAL_BLOCKS, GENERAL_LENGTH = 2, 5  # one prefix for all tasks
 BLOCKS, EXPERT_LENGTH = 5, 20  # then one for each task
@@ -49,7 +49,7 @@ class PrefixObjective(Objective):
         return self.head(cls, batch.labels) + self.head.rehearse(batch)
 
 
-class DualPrompt(UnderALinearHead):
+class DualPrompt(Prompted):
     """Prefixes start as real patches' keys and values, and a key is where its loss is least."""
 
     Settings = DualPromptSettings
@@ -58,9 +58,6 @@ class DualPrompt(UnderALinearHead):
         super().__init__(settings, backbone)
         self.general = self.experts = self.keys = torch.zeros(0)
 
-    def reads_frozen(self) -> bool:
-        return True
-
     def tune(self, data: TrainingSet, run: Run) -> int:
         start = self._real_prefixes(data, run)
         expert = start[None, GENERAL_BLOCKS:]
@@ -68,26 +65,20 @@ class DualPrompt(UnderALinearHead):
         at_first = partial(forward, self.backbone, general, expert, taps=False)
         head = self.started_head(data, run, at_first, self.classifier)
         objective = PrefixObjective(self.backbone, general, expert, head).to(data.device)
-        optimizer = torch.optim.Adam(head.parameters(), head.RATE)
-        optimizer.add_param_group(
-            {"params": [objective.general, objective.expert], "lr": self.settings.rate}
-        )
-        train(objective, optimizer, data, run)
+        self.optimise(objective, head, [(objective.general, 1), (objective.expert, 1)], data, run)
 
         self.general = objective.general.detach().cpu()
         self.classifier = head.merged_into(self.classifier)
         self.experts = torch.cat([self.experts, objective.expert.detach().cpu()])
-        specimens = self.encoder.specimens(data.photos, self.encoder.identifying)
-        queries = torch.cat([self.final_cls(one.features.mean(dim=1)) for one in specimens])
-        self.keys = torch.cat([self.keys, F.normalize(queries).mean(dim=0)[None]])
+        key = F.normalize(self.training_queries(data)).mean(dim=0)
+        self.keys = torch.cat([self.keys, key[None]])
         return len(self.keys) - 1
 
     def through(self, images: Tensor, groups: Tensor) -> Output:
         return forward(self.backbone, self.general, self.experts[groups], images)
 
     def predict(self, leaves: Leaves) -> Prediction:
-        queries = self.final_cls(leaves.features.mean(dim=1))
-        groups = (queries @ F.normalize(self.keys).T).argmax(dim=1)
+        groups = (self.queries(leaves) @ F.normalize(self.keys).T).argmax(dim=1)
         cls, _ = self.tuned_pass(lambda images, which: self.through(images, groups[which]), leaves)
         return Prediction(linear(cls, self.classifier), F.one_hot(groups, len(self.keys)).float())
 
@@ -107,11 +98,9 @@ class DualPrompt(UnderALinearHead):
     def _real_prefixes(self, data: TrainingSet, run: Run) -> Tensor:
         """(blocks, 2, tokens, width)."""
         blocks = self.backbone.vit.blocks[:BLOCKS]
-        generator = torch.Generator().manual_seed(run.seed)
-        shape = torch.Size([len(blocks), EXPERT_LENGTH, 1, self.backbone.width])
-        tokens = real_tokens(self.backbone, next(data.epoch(8, run.seed)).images, shape, generator)
+        tokens = self.patches(data, run, len(blocks), EXPERT_LENGTH)
         projected = [
-            block.attn.qkv(block.norm1(own[:, 0].to(data.device)))
+            block.attn.qkv(block.norm1(own.to(data.device)))
             for block, own in zip(blocks, tokens, strict=True)
         ]
         return torch.stack(projected).unflatten(2, (3, -1)).transpose(1, 2)[:, 1:].cpu()
