@@ -17,6 +17,7 @@ ROWS = {
     "records": "browser:among_many_records",
     "grow": "commands:adding_a_few",
     "training": "library:training",
+    "step": "steps:against_timm",
     "scoring": "library:scoring",
 }
 """Each names a function in this package that takes a `Bench` and yields `Figure`s."""

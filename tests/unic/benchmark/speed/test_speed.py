@@ -1,10 +1,14 @@
 """The speed rows and the GPU checks run, on the CPU and at toy size. Nothing here is timed."""
 
+from itertools import accumulate
+from types import SimpleNamespace
+
 import pytest
 import torch
 
 import unic
 from tests.unic.benchmark.running import bench
+from unic.benchmark.speed import steps
 from unic.benchmark.speed.bench import Figure
 
 
@@ -54,6 +58,17 @@ def test_a_ratio_is_ours_over_the_baselines_and_is_judged_by_its_target(toy, mon
         ["0.2 ×", "≤ 0.1 ×", "no"],
         ["0.05 ×", "≤ 0.1 ×", "yes"],
     ]
+
+
+def test_a_step_is_set_against_the_bare_one_that_follows_it(toy, monkeypatch, capsys):
+    """The work is done, and the clock is told what it took. The first pair only warms up."""
+    clock = accumulate([0, 90, 1, *[3, 2] * steps.STEPS])
+    monkeypatch.setattr(steps, "time", SimpleNamespace(process_time=lambda: next(clock)))
+    monkeypatch.setattr(steps, "half_precision", lambda _: None)
+    monkeypatch.setattr(steps, "NETWORK", "vit_tiny_patch16_224")
+    bench("speed", *toy, "--rows", "step")
+    [row] = printed_rows(capsys)
+    assert row[1:4] == ["1.5 ×", "≤ 1.05 ×", "no"] and "6 pairs from 1.50 to 1.50" in row[4]
 
 
 @pytest.mark.parametrize(
