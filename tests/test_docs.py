@@ -66,6 +66,8 @@ def test_the_benchmark_commands_name_real_flags_methods_and_settings(monkeypatch
         "field.scans.measure",
         "field.verdicts.measure",
         "kept.retest",
+        "papers.reproduce.estimate",
+        "papers.reproduce.reproduce",
         "speed.table.measure",
         "speed.table.gpu",
     ):

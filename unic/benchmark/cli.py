@@ -3,6 +3,7 @@
 A verb imports its module when it runs, so that no other command waits for torch.
 """
 
+import pkgutil
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +14,7 @@ from typer.core import TyperCommand
 from unic.benchmark import speed as speed_rows
 from unic.benchmark.field import ROBUSTNESS_ROWS
 from unic.benchmark.methods import METHODS, PRESETS
+from unic.benchmark.papers import PAPERS
 from unic.benchmark.study import PROTOCOLS, Study
 from unic.errors import UnicError
 from unic.settings import assignments
@@ -138,6 +140,41 @@ def diagnose(
         seeds=seeds or [0],
     )
     diagnosis.diagnose(study, out)
+
+
+@verbs.command(cls=Verb)
+def paper(
+    name: Annotated[str, typer.Argument(help=", ".join(PAPERS), callback=among(PAPERS))],
+    data: Annotated[
+        Path, typer.Argument(help="A folder of the paper's data sets, one of them, or your own.")
+    ],
+    tables: Annotated[
+        list[int] | None, typer.Option(help="Their numbers in the paper (all).")
+    ] = None,
+    preset: Annotated[str, choice(PRESETS)] = "paper",
+    seeds: Annotated[list[int] | None, typer.Option(help="A run for each (0).")] = None,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only say what would run, and for how long.")
+    ] = False,
+    out: Annotated[Path, typer.Option(help="A stopped run resumes from here.")] = Path("bench"),
+    settings: Settings = None,
+) -> None:
+    """Run a paper's experiments, and write its tables."""
+    from unic.benchmark.papers import reproduce
+    from unic.benchmark.papers.plan import Request
+
+    request = Request(
+        paper=pkgutil.resolve_name(f"unic.benchmark.papers.{PAPERS[name]}"),
+        data=data,
+        preset=preset,
+        tables=tables or [],
+        seeds=seeds or [0],
+        settings=assignments(settings),
+    )
+    if estimate:
+        reproduce.estimate(request, out)
+    else:
+        reproduce.reproduce(request, out)
 
 
 @verbs.command(cls=Verb)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -21,27 +22,22 @@ from unic.progress import terminal
 
 
 def compare(study: Study, out: Path) -> None:
-    _join_processes()
-    rank, processes = place()
-    runs = conduct(study, out, apart=processes == 1)
+    with joined_processes():
+        rank, processes = place()
+        runs = conduct(study, out, apart=processes == 1)
     if rank == 0:
         print(f"{results.matrices(runs)}\n\n{results.summary(runs)}")
         print(f"\n{results.models(runs, out)}")
-    if dist.is_available() and dist.is_initialized():
-        dist.destroy_process_group()
 
 
 def conduct(study: Study, out: Path, apart: bool = False) -> list[dict[str, Any]]:
-    """Runs that are kept `apart` have a process each, and so a peak memory of their own."""
+    """Runs that are kept `apart` have a process each."""
     dataset, order = _read(study)
     experiments = list(_experiments(study, dataset, order))
     out.mkdir(parents=True, exist_ok=True)
     (out / "order.txt").write_text("\n".join(order) + "\n", encoding="utf-8")
-    if apart and len(experiments) > 1:
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-            runs = [pool.submit(_run, one, out).result() for one in experiments]
-    else:
-        runs = [_run(experiment, out) for experiment in experiments]
+    run_one = run_apart if apart and len(experiments) > 1 else run_here
+    runs = [run_one(experiment, out) for experiment in experiments]
     if place()[0] == 0:
         results.write(results.read_runs(out), out)
     return runs
@@ -80,18 +76,28 @@ def _experiments(study: Study, dataset: Dataset, order: list[str]) -> Iterator[E
             yield Experiment(study.title, name, method, settings, seed, tasks, study.protocol)
 
 
-def _run(experiment: Experiment, out: Path) -> dict[str, Any]:
+def run_here(experiment: Experiment, out: Path) -> dict[str, Any]:
     say(f"{experiment.title}: {experiment.name}, seed {experiment.seed}")
     with terminal() as progress:
         return run(experiment, out, progress)
 
 
-def _join_processes() -> None:
+def run_apart(experiment: Experiment, out: Path) -> dict[str, Any]:
+    """In a process of its own, so that its peak memory is its own too."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(run_here, experiment, out).result()
+
+
+@contextmanager
+def joined_processes() -> Iterator[None]:
     """Under `torchrun`, which sets these variables."""
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+    if several := int(os.environ.get("WORLD_SIZE", 1)) > 1:
         if torch.cuda.is_available():
             torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
         dist.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+    yield
+    if several:
+        dist.destroy_process_group()
 
 
 def _photos(dataset: Dataset, splitter: Splitter, study: Study, seed: int) -> Dataset:

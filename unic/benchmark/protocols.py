@@ -1,6 +1,7 @@
 """How a data set becomes a sequence of tasks."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,14 @@ def read_for(protocol: str, folder: Path) -> Dataset:
     """UniUFG-C draws on two data sets, which lie in `SoyGene` and `SoyAgeing` under `folder`."""
     if protocol != "UniUFG-C":
         return read_dataset(folder)
-    gene, ageing = (read_dataset(folder / name).prefixed(name) for name in ("SoyGene", "SoyAgeing"))
-    return Dataset(gene.train + ageing.train, gene.test + ageing.test)
+    return united({name: read_dataset(folder / name) for name in ("SoyGene", "SoyAgeing")})
+
+
+def united(sets: Mapping[str, Dataset]) -> Dataset:
+    """Each cultivar takes its set's name as a prefix, since every set counts from 1."""
+    parts = [dataset.prefixed(name) for name, dataset in sets.items()]
+    train = [photo for part in parts for photo in part.train]
+    return Dataset(train, [photo for part in parts for photo in part.test])
 
 
 def class_order(dataset: Dataset, order: str | None) -> list[str]:

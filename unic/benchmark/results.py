@@ -63,7 +63,7 @@ def models(runs: list[Run], out: Path) -> str:
 def matrices(runs: list[Run]) -> str:
     tables = []
     for (title, method), seeds in _grouped(runs).items():
-        matrix, count = _mean_matrix(seeds), len(seeds[0]["tasks"])
+        matrix, count = mean_matrix(seeds), len(seeds[0]["tasks"])
         rows = []
         for row in matrix:
             not_yet_learned = [""] * (count - len(row))
@@ -78,7 +78,7 @@ def write(runs: list[Run], out: Path) -> None:
     several = len({title for title, _ in groups}) > 1
     lines = {
         f"{method}, {title}" if several else method: [
-            (len(row), fmean(row)) for row in _mean_matrix(seeds)
+            (len(row), fmean(row)) for row in mean_matrix(seeds)
         ]
         for (title, method), seeds in groups.items()
     }
@@ -96,12 +96,12 @@ def _grouped(runs: list[Run]) -> dict[tuple[str, str], list[Run]]:
     return groups
 
 
-def _mean_matrix(seeds: list[Run]) -> list[list[float]]:
+def mean_matrix(seeds: list[Run]) -> list[list[float]]:
     stacked = zip(*(run["matrix"] for run in seeds), strict=True)
     return [[fmean(cell) for cell in zip(*rows, strict=True)] for rows in stacked]
 
 
-def spread(values: list[float | None], places: int) -> str:
+def spread(values: Sequence[float | None], places: int) -> str:
     known = [value for value in values if value is not None]
     if not known:
         return "–"

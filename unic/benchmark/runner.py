@@ -80,6 +80,15 @@ class Experiment:
     def result_in(self, out: Path) -> Path:
         return out / "runs" / f"{self.key}.json"
 
+    def tasks_done(self, out: Path) -> int:
+        file = self.result_in(out)
+        if file.exists():
+            return len(self.lessons)
+        saved = (
+            n for n in range(len(self.lessons) + 1) if _state(file.with_suffix(""), n).exists()
+        )
+        return max(saved, default=0)
+
 
 def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[str, Any]:
     """The experiment's result, which is also written under `out`. A finished one is only read."""
