@@ -105,7 +105,8 @@ def review(home: Home, session: Session, collection: int, changed: Iterable[Phot
         if stuck:
             raise UnicError(f"Nothing was changed. {explain(stuck)}")
         notes.append(
-            f"The imported model learned {len(wrong):,} of them. The next training corrects it."
+            f"The imported model learned {len(wrong):,} of them. The next training makes it forget "
+            "what it learned from those."
         )
     if withdrawn:
         notes.append(

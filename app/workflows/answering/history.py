@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 
 from app.display.pictures import picture
 from app.home import Home
-from app.records import leftovers, varieties
+from app.records import imported, leftovers, varieties
 from app.records.corrections import Desk, correction
 from app.records.names import Names
-from app.records.queries import live, owned
+from app.records.queries import live, owned, photos_where
 from app.workflows.correcting import curate
 from app.workflows.teaching import teach
 from storage.schema import Cultivar, Identification, Photo, Task, Version
@@ -88,6 +88,8 @@ def file_as(desk: Desk, id: int, cultivar: str, stage: str = "") -> str:
     entry.filed_as = desk.cultivars.ensure(cultivar)
     photo = Entry(entry.name, path, entry.checksum, 0, cultivar, at, None, None, "train")
     teach.record(session, collection, [photo], _corrections(session, collection), CORRECTIONS)
+    filed = photos_where(session, live(collection), Photo.checksum == entry.checksum)
+    desk.notes += imported.review(home, session, collection, filed)
     name = desk.cultivars[entry.filed_as]
     return f"File 1 photo, {entry.name}, under “{name}” for the next training."
 

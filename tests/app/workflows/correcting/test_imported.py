@@ -1,12 +1,16 @@
 """Correcting photos that the imported model has learned."""
 
+from collections import Counter
+
 import pytest
 
+from app.workflows.answering import history
 from app.workflows.correcting import curate, trash, undo_stack
 from app.workflows.keeping import share
 from app.workflows.keeping.share import Packing
 from tests.app.station import A, B, C, D
 from unic import UnicError
+from unic.evaluation import holdout
 
 
 def take_own_model(station, folder):
@@ -107,3 +111,29 @@ def test_a_photo_whose_file_is_lost_cannot_be_taken_out(twins):
     station.home.photos.path(photo.checksum).unlink()
     with pytest.raises(UnicError, match=f"{photo.name}.*file is missing"):
         curate.relabel(*station.at, [photo.id], B)
+
+
+def identified_at(station, maker, folder, photo):
+    """`station` gets the maker's model without its photos, and is then shown one of them."""
+    share.export(*maker.at, folder / "model.zip", Packing())
+    share.bring_in(station.home, station.name, folder / "model.zip")
+    [one] = station.identify(photo, keep=True).each
+    return one.id
+
+
+def test_filing_one_of_the_makers_photos_corrects_the_model(taught, other, leaves, tmp_path):
+    identification = identified_at(other, taught, tmp_path, leaves([0], [0]))
+    assert "makes it forget" in str(history.file_as(*other.at, identification, B))
+    other.train()
+    learned = holdout.learned(other.learner)
+    assert Counter(learned.values()) == {A: 7, B: 9, C: 8}
+
+
+def test_filing_is_refused_where_the_model_would_keep_the_label(station, other, leaves, tmp_path):
+    station.teach(leaves(range(2), range(4)), "unic", {"epochs": 1})
+    identification = identified_at(other, station, tmp_path, leaves([0], [0]))
+    with pytest.raises(UnicError, match="by gradient steps"):
+        history.file_as(*other.at, identification, B)
+    assert not other.photos()
+    history.file_as(*other.at, identification, A)
+    assert len(other.photos(A)) == 1
