@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.home import Home
 from app.workflows.answering import identify, outlines
-from app.workflows.correcting import curate, trash, variety_marks
+from app.workflows.correcting import curate, passports, trash, variety_marks
 from app.workflows.inspecting import duplicates, explanations, leaf_measurements, purity
 from app.workflows.keeping import backup, share
 from app.workflows.walking import leaves, results, sheets, shots
@@ -52,7 +52,7 @@ def freeze(folder):
 
 
 def in_the_field(station, folder):
-    """Two walks, a saved result of each kind, a chosen outline and a variety."""
+    """Two walks, an unplaced shot, a saved result of each kind, an outline and a record."""
     write_leaves(taught := folder / "taught", range(3), range(8), size=128)
     write_leaves(seen := folder / "seen", range(3), range(20, 26), size=128)
     station.teach(taught, values={"quality": "quick"}, trial="2026", scale="10 px/cm")
@@ -74,6 +74,8 @@ def in_the_field(station, folder):
         shot = shots.store(*station.at, str(place), claim, seen / cultivar / f"s0-2{place}.jpg")
         leaves.look_at(station.home, shot)
     results.finish(*station.at, shot.walk_id)
+    elsewhere = shots.Claim(plot="9", trial="South", tag=B)
+    shots.store(*station.at, "astray", elsewhere, seen / B / "s0-25.jpg")
     lot = station.read(seen / A, cultivar=A)
     purity.judge_lots(*station.at, lot, Standard())
     duplicates.find(*station.at)
@@ -81,6 +83,7 @@ def in_the_field(station, folder):
     explanations.explain(*station.at, station.identify(seen / B / "s0-20.jpg", keep=True).each[0])
     square = Outlines([[[0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9]]], "user")
     outlines.choose(*station.at, station.photos(C)[0].id, square)
+    passports.edit(*station.at, A, {"Flower colour": "white"}, ["PI 1"])
     variety_marks.group(*station.at, [B, C])
 
 

@@ -12,12 +12,14 @@ from tests.frozen.pin import MODELS, TINY, scores
 from unic.backbone import weights
 from unic.checkpoint import read_manifest
 
+FORMATS = (1, 2, 3)
+
 
 @pytest.fixture(scope="module")
 def releases(tmp_path_factory):
     """By format, which so far is the preprocessing's number too."""
     weights.install(Path(TINY["backbone"]))
-    folders = {number: tmp_path_factory.mktemp("pinned") for number in (1, 2)}
+    folders = {number: tmp_path_factory.mktemp("pinned") for number in FORMATS}
     for number, folder in folders.items():
         shutil.unpack_archive(Path(__file__).with_name(f"answers-{number}.zip"), folder)
     return folders
@@ -27,15 +29,19 @@ def assert_scores(learner, pinned, number, name, when):
     """Verdicts follow today's rules, but the scores and the ranking are the release's."""
     listing = Path(__file__).with_name(f"scores-{number}.json")
     expected = json.loads(listing.read_text())[name][when]
-    said = json.loads((pinned / "answers.json").read_text())[name][when]
     for photo, found in scores(learner, pinned / "queries").items():
         np.testing.assert_allclose(found, expected[photo], rtol=0.002, atol=0.0005, err_msg=photo)
-        [answer], then = learner.identify([pinned / "queries" / photo]), said[photo]
-        assert answer.cultivar == max(then["probabilities"], key=then["probabilities"].get), photo
-        assert len(answer.leaves) == then["leaves"], photo
+    if number < 3:  # These releases pinned their answers too.
+        for photo, then in json.loads((pinned / "answers.json").read_text())[name][when].items():
+            [answer], chances = (
+                learner.identify([pinned / "queries" / photo]),
+                then["probabilities"],
+            )
+            assert answer.cultivar == max(chances, key=chances.get), photo
+            assert len(answer.leaves) == then["leaves"], photo
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", FORMATS)
 @pytest.mark.parametrize("name", MODELS)
 def test_a_released_model_keeps_its_scores_and_its_preprocessing(releases, number, name, tmp_path):
     learner = unic.load((pinned := releases[number]) / name)
@@ -67,8 +73,10 @@ def test_the_real_backbone_gives_the_released_features(releases):
     )
 
 
-def test_the_real_networks_give_the_second_formats_features(releases):
-    learner = unic.create("instant", backbone="dinov2-small", quality="quick", preprocessing=2)
-    ours = learner.embed([releases[2] / "queries" / name for name in ("turned.jpg", "sheet.jpg")])
-    golden = np.load(releases[2] / "networks.npy")
+@pytest.mark.parametrize("number", FORMATS[1:])
+def test_the_real_networks_give_the_later_formats_features(releases, number):
+    pinned = releases[number]
+    learner = unic.create("instant", backbone="dinov2-small", quality="quick", preprocessing=number)
+    ours = learner.embed([pinned / "queries" / name for name in ("turned.jpg", "sheet.jpg")])
+    golden = np.load(pinned / "networks.npy")
     assert np.linalg.norm(ours - golden) < 0.003 * np.linalg.norm(golden)

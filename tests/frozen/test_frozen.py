@@ -2,6 +2,7 @@
 
 import shutil
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from app.workflows.correcting import trash, undo_stack
 from app.workflows.keeping import restoration, share
 from app.workflows.reporting import report
 from app.workflows.teaching import sample
-from app.workflows.walking import results, review, walks
+from app.workflows.walking import results, review, shots, walks
 from tests.app.station import A, B, C, D, Station, files_in
 from unic.backbone import weights
 from unic.samples import write_leaves
@@ -57,8 +58,11 @@ def test_a_home_opens_identifies_and_goes_on_learning(name, method, tmp_path):
     goes_on_learning(station, photos, tmp_path / "new")
 
 
-@pytest.mark.parametrize("name", HOMES[1:])
-def test_walks_saved_results_and_corrections_open(name, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "then", "now"),  # What the first plot was found to be, and is by today's rules.
+    [("home-2.zip", "cannot tell", "suspect"), ("home-3.zip", "matches", "matches")],
+)
+def test_walks_saved_results_and_corrections_open(name, then, now, tmp_path):
     shutil.unpack_archive(HERE / name, tmp_path / "home")
     station = Station(Home(tmp_path / "home"), {}, "field")
     saved = {
@@ -70,21 +74,29 @@ def test_walks_saved_results_and_corrections_open(name, tmp_path):
             saved_results.save(station.home, saved[kind], tmp_path / f"{kind}.{suffix}")
         assert A in (tmp_path / f"{kind}.html").read_text(encoding="utf-8")
     verified, collected = walks.every(*station.at)
-    findings = {"cannot tell": 1, "suspect": 1, "not photographed": 1}
-    assert saved["verification"].counts == findings
+    assert saved["verification"].counts == Counter([then, "suspect", "not photographed"])
     standing = results.standing(verified)
     assert ([one.id for one in standing.saved], standing.news) == ([saved["verification"].id], "")
     assert (verified.walk.finished, collected.walk.finished) == (True, False)
     again = results.so_far(*station.at, verified.walk.id)
     photographed = {(one.name, one.claimed, len(one.files)) for one in again.plants}
     assert photographed == {("1", A, 1), ("2", B, 1), ("3", C, 0)}
-    assert again.counts == {"suspect": 2, "not photographed": 1}  # By today's rules.
+    assert again.counts == Counter([now, "suspect", "not photographed"])
     [waiting] = review.begin(*station.at, collected.walk.id).found.entries
     assert (waiting.cultivar, waiting.stage, waiting.plant) == (C, "R1", "3")
     assert [photo.outlines["source"] for photo in station.photos() if photo.outlines] == ["user"]
     assert browse.variety_groups(*station.at) == [[B, C]]
     undo_stack.undo(*station.at)
     assert browse.variety_groups(*station.at) == []
+
+
+def test_records_and_unplaced_shots_open(tmp_path):
+    shutil.unpack_archive(HERE / "home-3.zip", tmp_path / "home")
+    station = Station(Home(tmp_path / "home"), {}, "field")
+    name, record = browse.record(*station.at, "PI 1")
+    assert (name, record.traits) == (A, {"Flower colour": "white"})
+    [astray] = shots.unplaced(*station.at)
+    assert (astray.claim["plot"], astray.claim["tag"]) == ("9", B)
 
 
 def test_a_home_and_its_backup_agree_on_identities(tmp_path):
@@ -127,7 +139,8 @@ def test_a_bundle_opens_identifies_and_goes_on_learning(name, tmp_path):
         paths = [Path(bundle.extract(f"references/{label}-0.jpg", tmp_path)) for label in range(3)]
     said = unic.load(HERE / name).identify(paths)
     assert [answer.cultivar for answer in said] == NAMES
-    assert "identified" not in {answer.verdict for answer in said}  # It met no stranger.
+    has_met_strangers = name not in ("bundle-1.zip", "bundle-2.zip")
+    assert [answer.verdict == "identified" for answer in said] == [has_met_strangers] * 3
     station = Station(Home(tmp_path / "home"), {})
     share.bring_in(station.home, station.name, HERE / name)
     goes_on_learning(station, identify.search(paths), tmp_path / "new")

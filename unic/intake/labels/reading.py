@@ -376,7 +376,8 @@ class Reading:
             if one.kind != "folder" or one.role != "none" or len(one.distinct) < 2:
                 continue
             repeated = any(doubts.repeats(one, column) for column in self.columns.values())
-            if not repeated and not choice_for(one.name, self.options.roles):
+            are_cultivars = roles.share_known(one.distinct, self.known.cultivars) > 0.5
+            if not (repeated or are_cultivars or choice_for(one.name, self.options.roles)):
                 note = f"The folders {some(one.distinct)} have no role. Are they stages?"
                 self.remarks.notes.append(note)
 
