@@ -68,3 +68,11 @@ def test_a_question_shows_photos_with_the_labels_that_an_answer_would_give(tmp_p
         ("Ak_R1_2.jpg", "Ak", "R1"),
         ("Nazli_R5_1.jpg", "Nazli", "R5"),
     ]
+
+
+@pytest.mark.parametrize(("collection", "asks"), [("", True), ("Ak Nazli", False)])
+def test_folders_that_are_known_cultivars_are_not_taken_for_stages(collection, asks, tmp_path):
+    sheet = {"tags.csv": "file,cultivar\nAk/1.jpg,Nazli\nNazli/2.jpg,Ak"}
+    source = folder(tmp_path, "Ak/1.jpg", "Nazli/2.jpg", files=sheet)
+    found = read(source, tmp_path, known=known(collection))
+    assert any("Are they stages?" in note for note in found.notes) == asks
