@@ -4,7 +4,7 @@ import pytest
 
 from app.workflows.keeping import photo_export
 from app.workflows.teaching import preview
-from tests.app.station import A, B
+from tests.app.station import A, B, Station
 from tests.scenery import through_a_camera
 from unic.samples import draw_leaf
 from unic.scoring.novelty import ADVICE
@@ -22,7 +22,8 @@ def test_a_scale_is_kept_with_the_photo_beside_those_without_one(station, other,
         ]
 
 
-def test_size_alone_tells_two_cultivars_apart_where_the_scale_is_known(station, leaves):
+def test_size_alone_tells_two_cultivars_apart_where_the_scale_is_known(home, leaves):
+    station = Station(home, {})  # The real networks: a random one's noise can outvote the size.
     station.add(leaves([0], range(0, 8)) / A, cultivar="Small", scale="20 px/cm")
     station.teach(leaves([0], range(8, 16)) / A, cultivar="Large", scale="5 px/cm")
     for name, scale in (("Small", "20 px/cm"), ("Large", "5 px/cm")):
