@@ -30,7 +30,7 @@ def test_every_method_runs(experiment, tmp_path, name):
     )
     assert result["faa"] == fmean(result["matrix"][-1])
     assert result["settings"].get("seed", 3) == 3
-    routed = "unic-v", "l2p++", "dualprompt", "s-prompts"
+    routed = "unic-v", "unic-without-aca", "unic-untuned", "l2p++", "dualprompt", "s-prompts"
     has_routes = name.endswith(("paper", "hybrid")) or name in routed
     assert (result["routing"] is not None) == has_routes
 
