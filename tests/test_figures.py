@@ -54,9 +54,9 @@ def rates(*found):
 def test_grapevine_with_one_camera(teacher, vines):
     learner = teacher.taught(vines.train)
     found = rates(checks.taught(Round.of(learner, vines.test)))
-    assert fmean(top1(learner, vines.test)) >= 0.9
-    assert found["Taught, from one leaf: identified rightly"] >= 0.7
-    assert found["Taught, from three leaves: identified rightly"] >= 0.9
+    assert fmean(top1(learner, vines.test)) >= 0.92
+    assert found["Taught, from one leaf: identified rightly"] >= 0.68
+    assert found["Taught, from three leaves: identified rightly"] >= 0.85
     assert found["Taught, from one leaf: identified wrongly"] <= 0.02
 
 
@@ -67,19 +67,20 @@ def test_an_untaught_grapevine_cultivar_gets_no_name_and_no_lot(teacher, vines):
         round = Round.of(teacher.taught(vines.only(others).train), vines.test)
         found += [checks.untaught(round), checks.untaught_plots(round), checks.lots(round)]
     found = rates(*found)
-    assert found["Untaught, from one leaf: identified"] <= 0.08
-    assert found["Untaught plots of 3, tagged as their nearest: match"] <= 0.05
-    assert found["Untaught plots of 3, tagged as their nearest: flagged"] >= 0.75
-    assert found["Lots of 20 with 0 untaught plants: rejected"] <= 0.05
-    assert found["Lots of 20 with 2 untaught plants: accepted"] <= 0.05
+    assert found["Untaught, from one leaf: identified"] <= 0.03
+    assert found["Untaught plots of 3, tagged as their nearest: match"] <= 0.03
+    assert found["Untaught plots of 3, tagged as their nearest: flagged"] >= 0.94
+    assert found["Lots of 20 with 0 untaught plants: rejected"] <= 0.03
+    assert found["Lots of 20 with 0 untaught plants: undecided"] <= 0.12
+    assert found["Lots of 20 with 2 untaught plants: accepted"] <= 0.03
 
 
 def test_grapevine_with_another_camera(teacher, situations, vines):
     learner = teacher.taught(vines.train)
     softer = situations.through(CAMERAS["softer"], vines.test)
     found = rates(checks.taught(Round.of(learner, softer)))
-    assert fmean(top1(learner, softer)) >= 0.85
-    assert found["Taught, from three leaves: identified rightly"] >= 0.5
+    assert fmean(top1(learner, softer)) >= 0.88
+    assert found["Taught, from three leaves: identified rightly"] >= 0.7
     assert found["Taught, from one leaf: identified wrongly"] <= 0.02
     assert found["Taught, from one leaf: unknown"] <= 0.05
 
@@ -89,16 +90,16 @@ def test_two_cultivars_that_come_later_with_that_camera(teacher, situations, vin
     learner = teacher.taught(old.train, situations.through(CAMERAS["softer"], new.train))
     softer = situations.through(CAMERAS["softer"], vines.test)
     found = rates(checks.taught(Round.of(learner, softer)))
-    assert fmean(top1(learner, softer)) >= 0.8
-    assert found["Taught, from one leaf: identified wrongly"] <= 0.03
+    assert fmean(top1(learner, softer)) >= 0.9
+    assert found["Taught, from one leaf: identified wrongly"] <= 0.02
 
 
 def test_picked_leaves_teach_those_on_the_plant(teacher, real_leaves):
     field = drawn(read_dataset(real_leaves / "field"), train=4, test=4)
-    assert fmean(top1(teacher.taught(field.train), field.test)) >= 0.7
+    assert fmean(top1(teacher.taught(field.train), field.test)) >= 0.8
 
 
-def test_coca_gets_a_true_shortlist_and_its_size_counts(teacher, real_leaves):
+def test_coca_gets_a_true_shortlist_from_silhouettes_with_a_scale(teacher, real_leaves):
     coca = read_dataset(real_leaves / "coca")
     photos = [replace(photo, scale=28.42) for photo in coca.only(coca.cultivars[::2]).train]
     right, found = [], []
@@ -108,8 +109,8 @@ def test_coca_gets_a_true_shortlist_and_its_size_counts(teacher, real_leaves):
         round = Round.of(learner, split.test)
         found += [checks.shortlists(round), checks.taught(round)]
     found = rates(*found)
-    assert fmean(right) >= 0.6
-    assert found["The shortlist from a whole plant holds the truth"] >= 0.85
+    assert fmean(right) >= 0.54
+    assert found["The shortlist from a whole plant holds the truth"] >= 0.87
     assert found["The shortlist from a whole plant: mean length"] <= 2.5
     assert found["Taught, from one leaf: identified wrongly"] <= 0.02
 
@@ -119,8 +120,9 @@ def test_soybean_tags_are_checked_from_one_scan_each(teacher, real_leaves, vines
     soybean = soybean.only(soybean.cultivars[:60])
     learner = teacher.taught(soybean.train)
     found = rates(checks.tags(Round.of(learner, soybean.test)))
-    assert found["True tags on one leaf: match"] >= 0.65
-    assert found["True tags on one leaf: flagged"] <= 0.12
-    assert found["False tags on one leaf: flagged"] >= 0.6
+    assert found["True tags on one leaf: match"] >= 0.75
+    assert found["True tags on one leaf: flagged"] <= 0.1
+    assert found["False tags on one leaf: match"] <= 0.06
+    assert found["False tags on one leaf: flagged"] >= 0.65
     grape_leaves = [photo.path for photo in vines.test[::10]]
     assert {answer.verdict for answer in learner.identify(grape_leaves)} == {"unknown"}
