@@ -36,7 +36,7 @@ def unpacked(
 ) -> Iterator[Loose]:
     """Each file, by its name; but for a ZIP its photos, and for a scan its pages."""
     for name, path in files:
-        if suffix(name) != ".zip":
+        if suffix(name) != ".zip" or not _is_file(path):  # Opening a pipe would never end.
             yield from _pages(Loose(name, path), scratch, progress)
             continue
         listing = expand(path, name, scratch, Decoder(), Remarks(), progress)

@@ -71,6 +71,12 @@ def test_the_shortlist_is_tested_on_other_trials_where_there_are_any(teach, grow
     assert [one.calibration.usual.tested_on for one in tested] == ["plants", "trials"]
 
 
+def test_corrections_are_no_part_of_the_self_test(teach, grow):
+    corrected = grow(range(3), [20, 21], trial=CORRECTIONS)
+    learner = teach("instant", grow(range(3), range(12)), corrected, calibrate=True)
+    assert learner.calibration.photos == 3 * 12
+
+
 @pytest.mark.slow  # The segmenter takes seconds on each noisy photo.
 @pytest.mark.parametrize("trial", [CORRECTIONS, "Two leaves"])
 def test_two_leaves_from_a_new_camera_do_not_make_it_a_taught_one(teach, grow, trial, tmp_path):

@@ -56,6 +56,12 @@ def test_a_list_never_makes_a_leaf_surer_of_being_taught(judge, plant, best):
     assert listed.verdict == free.verdict != "identified"
 
 
+def test_a_listed_cultivar_that_was_tested_gives_no_certainty_that_the_best_lacks(judge, plant):
+    partly, leaf = judge(covered=[0, 2, 3]), plant([0.6, 0.61, 0, 0])
+    free, listed = (answer(partly, leaf, partly.allowed(among)) for among in (None, ["A", "C"]))
+    assert (listed.cultivar, listed.verdict, listed.untaught) == ("A", "uncertain", free.untaught)
+
+
 def test_a_list_decides_between_look_alikes(judge, plant):
     leaf = plant([0.6, 0.61, 0, 0])
     assert answer(judge(), leaf).verdict == "uncertain"
