@@ -72,8 +72,8 @@ def test_the_shortlist_is_tested_on_other_trials_where_there_are_any(teach, grow
 
 
 def test_corrections_are_no_part_of_the_self_test(teach, grow):
-    corrected = grow(range(3), [20, 21], trial=CORRECTIONS)
-    learner = teach("instant", grow(range(3), range(12)), corrected, calibrate=True)
+    photos = grow(range(3), range(12)) + grow(range(3), [20, 21], trial=CORRECTIONS)
+    learner = teach("instant", photos, calibrate=True)
     assert learner.calibration.photos == 3 * 12
 
 
