@@ -12,7 +12,6 @@ from app.records import accessions
 from app.records.queries import collection_row
 from unic.accessions import Accession, Traits
 from unic.errors import UnicError
-from unic.intake.labels.headings import headed
 from unic.names import name_key, natural_key, some
 
 MOST_STATES = 30  # A column with more values is a number, a measurement or a pedigree.
@@ -56,6 +55,8 @@ class Catalogue:
         return found
 
     def _could_be_seen(self, heading: str) -> bool:
+        from unic.intake.labels.headings import headed  # The readers are slow to import.
+
         states: set[str] = set()
         for one in self.accessions.values():
             states |= _keys(one.traits.get(heading, ""))

@@ -233,4 +233,4 @@ def test_a_long_list_of_files_left_out_is_cut_short(unic, taught, leaves, tmp_pa
     ]
     write_sheet(folder / "labels.csv", "file,cultivar", rows)
     out = unic("add", folder, "--dry-run").out
-    assert (len(out.splitlines()) < 50, "4,970 more" in out, "../x.jpg" in out) == (True,) * 3
+    assert (out.count("Left out"), "4,970 more" in out, "../x.jpg" in out) == (32, True, True)

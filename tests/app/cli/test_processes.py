@@ -44,7 +44,8 @@ def test_terminals_import_and_identify_at_once_while_a_job_trains(taught, other,
     assert answered == [[A, B, C]] * len(answered)
     assert taught.counts == {A: 11, B: 8, C: 8, D: 8, E: 8}
     other.add(leaves([0], range(30, 33)))
-    other.teach(leaves(range(5)))
+    other.add(leaves(range(3)), trial="2025")
+    other.teach(leaves([3, 4]))
     assert taught.scores(queries) == pytest.approx(other.scores(queries), abs=1e-3)
     jobs = queue.recent(*taught.at, limit=100)
     assert {job.state for job in jobs} == {"done"}

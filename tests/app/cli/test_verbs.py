@@ -75,8 +75,8 @@ def test_awkward_names_stay_text_everywhere(unic, settings, leaves, tmp_path):
     for row, name, answer in zip(rows, AWKWARD, found, strict=True):
         assert (row[1].value, row[1].data_type) == (answer["words"], "s")
         assert row[1].value.startswith(name)
-    assert [cell.value for cell in header[-2:]] == ["Model", "Checksum"]
-    assert [cell.value for cell in rows[0][-2:]] == ["v1", found[0]["checksum"]]
+    assert [cell.value for cell in header[-3:]] == ["Model", "Checksum", "Traits seen"]
+    assert [cell.value for cell in rows[0][-3:-1]] == ["v1", found[0]["checksum"]]
 
     unic("identify", queries, "--out", tmp_path / "a.csv")
     text = (tmp_path / "a.csv").read_text(encoding="utf-8")
@@ -93,7 +93,7 @@ def test_awkward_names_stay_text_everywhere(unic, settings, leaves, tmp_path):
 def test_verify_and_report_print_and_save(unic, taught, leaves, tmp_path):
     claims = leaves(range(2), [20, 21], plots=True, names=[A, C])
     shown = unic("verify", claims, "--out", tmp_path / "plots.xlsx")
-    assert shown.out.splitlines()[1] == f"2010   {C}  does not match  Looks like {B}."
+    assert shown.out.splitlines()[1] == f"2010  {C}  does not match  Looks like {B}."
     assert "does not match: 1, matches: 1" in shown.err
     assert load_workbook(tmp_path / "plots.xlsx").active.max_row == 5
     assert "100% (24 of 24;" in unic("report", "--out", tmp_path / "report.csv").out

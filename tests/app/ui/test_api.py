@@ -44,7 +44,7 @@ def test_verify(client, three, leaves, tmp_path):
     assert [one["finding"] for one in found] == ["matches", "matches"]
     photo = handle_file(folder / A / "s0-20.jpg")
     (found,) = client.predict([photo], three.name, cultivar=B, api_name="/verify")
-    assert (found["finding"], found["looks_like"]) == ("does not match", A)
+    assert (found["finding"], found["looks_like"]) == ("suspect", A)  # From a single leaf.
 
 
 def test_the_documented_example(app, settings, leaves, tmp_path, monkeypatch, capsys):

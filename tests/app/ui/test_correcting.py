@@ -161,6 +161,7 @@ def test_roll_back_export_import_and_merge(visitor, three, other, leaves, tmp_pa
 
     other.teach(leaves([3]))
     share.export(*other.at, tmp_path / "theirs.unic", share.Packing())
+    visitor.unfold("Bring in a model")
     visitor.tick("Merged with")
     visitor.choose("Choose a model file", tmp_path / "theirs.unic")
     visitor.sees(f"New cultivars (1): {D}")

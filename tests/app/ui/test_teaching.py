@@ -21,7 +21,7 @@ def test_teach_reload_during_training_and_identify(visitor, own, leaves, setting
     visitor.sees(collections.device().split(",")[0])
     visitor.fill("Name of the new collection", own.name)
     visitor.unfold("Advanced: method")
-    visitor.tick("Unic, about")
+    visitor.tick("Unic, our hybrid")
     visitor.fill("For researchers", typed(settings | {"epochs": 10_000}))
     visitor.press("Add and train")
 

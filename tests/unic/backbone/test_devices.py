@@ -12,6 +12,7 @@ from unic.backbone import devices, weights
 from unic.backbone.convnext import ConvNeXt
 from unic.backbone.loader import load_companion
 from unic.backbone.vit import Backbone
+from unic.encoder.cache import FeatureCache
 from unic.leaves.finder.segmenter import Segmenter
 from unic.settings import COMPANION
 
@@ -93,7 +94,8 @@ def test_a_lack_of_memory_is_recognised(words):
 
 @pytest.mark.parametrize("method", ["instant", "facet"])
 def test_threads_take_turns_on_the_device_and_without_tf32(teach, grow, monkeypatch, method):
-    learner, forward = teach(method, grow(range(2))), Backbone.forward
+    learner = teach(method, grow(range(2)), cache=FeatureCache())  # No other test has filled it.
+    forward = Backbone.forward
     inside, seen = threading.Lock(), []
 
     def watched(*given, **named):
