@@ -12,15 +12,15 @@ import torch
 from torch import Tensor
 
 from unic import checkpoint
-from unic.benchmark import compare, predictions
+from unic.benchmark import compare
 from unic.benchmark.datasets import Dataset
 from unic.benchmark.results import Run, markdown, spread
 from unic.benchmark.study import Study
 from unic.learners import load_as
 from unic.learners.base import Learner
 from unic.learners.unic.learner import Unic
-from unic.progress import quiet
 from unic.scoring.scorer import Leaves
+from unic.scoring.scores import Scored
 
 METHODS = ("unic-paper", "unic-without-aca", "l2p++", "unic-untuned", "first-prompts")
 
@@ -45,24 +45,17 @@ def diagnose(study: Study, out: Path) -> None:
 
 def _told_the_task(model: Path, tasks: list[Dataset]) -> Run:
     learner = load_as(ToldTheTask, model, checkpoint.read_manifest(model))
-    among_all = [predictions.guesses(learner, task.test, quiet) for task in tasks]
-    within = [_within(learner, task) for task in tasks]
-    return {
-        "own_prompts": fmean(map(predictions.accuracy, among_all)),
-        "within": fmean(within),
-        "within_each": within,
-    }
+    scored = [list(learner.score(task.test)) for task in tasks]
+    among_all = [_top1(learner, own, learner.cultivars) for own in scored]
+    within = [_top1(learner, own, task.cultivars) for own, task in zip(scored, tasks, strict=True)]
+    return {"own_prompts": fmean(among_all), "within": fmean(within), "within_each": within}
 
 
-def _within(learner: Learner, task: Dataset) -> float:
-    """Top-1 among the task's own cultivars, in percent."""
-    names = task.cultivars
+def _top1(learner: Learner, photos: list[Scored], names: list[str]) -> float:
+    """Among these cultivars, in percent."""
     labels = [learner.labels[name] for name in names]
-    right = [
-        names[scored.scores.mean(axis=0)[labels].argmax()] == scored.photo.cultivar
-        for scored in learner.score(task.test)
-    ]
-    return 100 * fmean(right)
+    best = [names[one.scores.mean(axis=0)[labels].argmax()] for one in photos]
+    return 100 * fmean(name == one.photo.cultivar for name, one in zip(best, photos, strict=True))
 
 
 def _overall(by_method: dict[str, list[Run]]) -> str:
