@@ -36,7 +36,8 @@ def keep(state: Path, learner: type[Learner], result: Run, folder: Path) -> None
 
 def load(folder: Path) -> Learner:
     """A class from a notebook cannot be imported, and must have been registered."""
-    trained_by, manifest = _result_in(folder)["learner"], checkpoint.read_manifest(folder)
+    trained_by: str = _result_in(folder)["learner"]
+    manifest = checkpoint.read_manifest(folder)
     learner = learner_of(Method(LEARNERS.get(manifest.method, trained_by)))
     return load_as(learner, folder, manifest)
 

@@ -87,6 +87,7 @@ class FormerNames:
         approved = query.where(Shot.collection_id == self._desk.collection, Shot.reviewed)
         tags = {}
         for checksum, place, sheet, stage in self._desk.session.execute(approved):
+            assert place is not None, "a shot of a walk has a place"
             of_the_plot = self._plots[sheet][place][self._noun]
             tags[checksum] = stage if stage and self._table is Stage else of_the_plot
         return tags
