@@ -60,6 +60,7 @@ def test_the_benchmark_commands_name_real_flags_methods_and_settings(monkeypatch
             checked.append(methods.learner_of(method).configure(settings))
 
     monkeypatch.setattr("unic.benchmark.compare.compare", check)
+    monkeypatch.setattr("unic.benchmark.diagnosis.diagnose", check)
     for action in (
         "field.midribs.measure",
         "field.robustness.measure",
