@@ -146,7 +146,7 @@ class Catalogue:
 
 def _states(value: str) -> list[str]:
     """An accession that segregates has several, as in “white/purple”. A dash is none."""
-    return [state.strip() for state in re.split("[/;|]", value) if state.strip(" -–?.")]
+    return [state.strip() for state in re.split("[/;|]|, ", value) if state.strip(" -–?.")]
 
 
 @lru_cache(maxsize=2**10)

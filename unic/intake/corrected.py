@@ -35,7 +35,8 @@ def read_labels(
     check_names(sheets, [], options.roles)
     rows: list[Row] = []
     for sheet in (one for one in sheets if roles.choice_for(one.name, chosen) != "none"):
-        sheet = _with_key(cells.with_roles(sheet, chosen, known), photos, plants)
+        sheet = positions.with_scans_named(cells.with_roles(sheet, chosen, known))
+        sheet = _with_key(sheet, photos, plants)
         likely = roles.with_likely_cultivar(sheet.columns, known)
         sheet = replace(sheet, columns=roles.as_chosen(likely, chosen))
         encodings.confirm_sheet(sheet, known, {}, FileIndex(list(photos)) if sheet.guess else None)
@@ -75,6 +76,8 @@ def _naming_leaves(rows: list[Row], sheet: Sheet, photos: Collection[str]) -> li
 def _with_key(sheet: Sheet, photos: Collection[str], plants: Collection[str]) -> Sheet:
     if any(one.role in _KEYS for one in sheet.columns):
         return sheet
+    if scans := next((one for one in sheet.columns if positions.names_scans(one, sheet)), None):
+        return replace(sheet, columns=roles.as_chosen(sheet.columns, {scans.name: "file"}))
     index, plots = FileIndex(list(photos)), set(map(name_key, plants))
     tests = {
         "plot": lambda v: name_key(v) in plots,

@@ -7,7 +7,7 @@ from unic.accessions import Accession
 from unic.errors import UnicError
 from unic.intake.labels import cells, encodings, roles, traits
 from unic.intake.labels.columns import Sheet, read_sheets
-from unic.intake.labels.headings import headed
+from unic.intake.labels.headings import headed, numbers_accessions
 from unic.intake.labels.reading import check_names
 from unic.intake.labels.spelling import settle
 from unic.intake.questions import WHICH_CULTIVAR, Question, choices_of
@@ -38,7 +38,8 @@ def read_passports(
     if not rows:
         raise _about_names(max(written, key=lambda sheet: len(sheet.rows)), known)
     spelled = settle("cultivar", (name for name, _ in rows), known.cultivars, remarks)
-    values = traits.gathered((spelled[name], own) for name, own in rows)
+    rows = _without_namesakes([(spelled[name], own) for name, own in rows], known, remarks)
+    values = traits.gathered(rows)
     remarks.note_each(
         [
             f"The rows of “{name}” differ in “{heading}”, so that is left as it is."
@@ -46,6 +47,30 @@ def read_passports(
         ]
     )
     return {name: traits.accession(own) for name, own in values.items()}
+
+
+def _without_namesakes(
+    rows: list[traits.Said], known: Known, remarks: Remarks
+) -> list[traits.Said]:
+    """Of accessions that share a name, only the one whose number is on record is that cultivar."""
+    values = traits.gathered(rows)
+    shared = {
+        name: heading
+        for name, heading in traits.conflicts(values)
+        if numbers_accessions(heading, values[name][heading])
+    }
+    kept, notes = [], []
+    for name, own in rows:
+        number = own.get(shared.get(name, ""), "")
+        if name not in shared or known.cultivars.get(name_key(number)) == name:
+            kept.append((name, own))
+        else:
+            notes.append(
+                f"“{name}” {number} is left out: several accessions have that name. Give each its "
+                f"own, or choose “{shared[name]}” as the cultivar."
+            )
+    remarks.note_each(notes)
+    return kept
 
 
 def _naming_column(sheet: Sheet, options: Options, known: Known) -> str | None:

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from unic.accessions import Accession
 from unic.errors import UnicError
-from unic.intake.labels import absent, cells, encodings, roles, traits
+from unic.intake.labels import absent, cells, encodings, positions, roles, traits
 from unic.intake.labels.barcodes import read_barcodes, with_barcodes
 from unic.intake.labels.by_leaf import by_leaf
 from unic.intake.labels.columns import NoRows, Sheet, read_sheets
 from unic.intake.labels.doubts import annotation_among
 from unic.intake.labels.entries import make_entries
 from unic.intake.labels.folders import OWN, folder_facts, name_facts
+from unic.intake.labels.headings import headed
 from unic.intake.labels.joins import FileIndex
 from unic.intake.labels.positions import Leaf
 from unic.intake.labels.reading import Reading, check_names, shape_of
@@ -167,6 +168,7 @@ class Labeller:
         options = self._with_habits(paths, remarks)
         sheets = [cells.with_roles(sheet, options.roles, known) for sheet in self.sheets]
         sheets = [cells.with_synonyms(sheet, known, remarks) for sheet in sheets]
+        sheets = list(map(positions.with_scans_named, sheets))
         check_names(sheets, paths, self.options.roles)
         reading = Reading(photos, paths, options, known, remarks, annotation_among(listing, photos))
         index = FileIndex(photos) if any(sheet.guess for sheet in sheets) else None
@@ -184,7 +186,8 @@ class Labeller:
         """With the roles of the last import of this shape. Those of this one are remembered."""
         options, shape = self.options, shape_of(self.sheets, paths)
         before = {} if options.swap or options.cultivar else self.known.readings.get(shape, {})
-        if before and not _contradicted(before, paths, self.known):
+        named = [c for sheet in self.sheets for c in sheet.columns if headed(c.name) == "cultivar"]
+        if before and not _contradicted(before, [*paths, *named], self.known):
             earlier = {name: role for name, role in before.items() if name not in options.roles}
             options = replace(options, roles={**earlier, **options.roles})
             remarks.notes.append("It is read as the last import of this shape was.")
@@ -193,9 +196,9 @@ class Labeller:
         return options
 
 
-def _contradicted(chosen: Mapping[str, str], paths: list[Fact], known: Known) -> bool:
+def _contradicted(chosen: Mapping[str, str], facts: list[Fact], known: Known) -> bool:
     """Known names weigh more than a habit."""
-    shares = {one.name: roles.share_known(one.distinct, known.cultivars) for one in paths}
+    shares = {one.name: roles.share_known(one.distinct, known.cultivars) for one in facts}
     named = (shares[name] for name, role in chosen.items() if role == "cultivar" and name in shares)
     return any(share < max(shares.values()) for share in named)
 

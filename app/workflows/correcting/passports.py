@@ -15,7 +15,7 @@ from app.records.queries import collection_row
 from unic.accessions import Accession
 from unic.errors import UnicError
 from unic.intake import Known, Options
-from unic.intake.labels.headings import headed
+from unic.intake.labels.headings import headed, numbers_accessions
 from unic.intake.passports import read_passports
 from unic.intake.records import NO_OPTIONS, Remarks
 from unic.names import clean_name, name_key, some, trim
@@ -50,6 +50,12 @@ def load(desk: Desk, sheet: Path, options: Options = NO_OPTIONS) -> str:
     found = read_passports(sheet, options, known, remarks)
     collection_row(desk.session, desk.collection).readings = {**known.readings, **remarks.readings}
     register = Register(desk.session, desk.collection)
+    if others := [name for name, one in found.items() if _has_another_number(register, name, one)]:
+        desk.notes.append(
+            f"Left out, since another accession number is on record: {some(others, 10)}. If that "
+            "number is wrong, edit it first."
+        )
+        found = {name: one for name, one in found.items() if name not in others}
     if new := [name for name in found if register.names.find(name) is None]:
         desk.notes.append(f"New here, with no photos yet: {some(new, 10)}.")
     if differing := register.differing(found):
@@ -69,12 +75,22 @@ def show_in_the_field(home: Home, collection: int, traits: Sequence[str]) -> Non
         collection_row(session, collection).field_traits = list(dict.fromkeys(headings))
 
 
+def _has_another_number(register: Register, name: str, given: Accession) -> bool:
+    """Then the sheet speaks of a namesake."""
+    numbers = {
+        heading: value
+        for heading, value in given.traits.items()
+        if numbers_accessions(heading, [value])
+    }
+    return bool(register.differing({name: Accession(numbers)}))
+
+
 def _known(desk: Desk) -> Known:
     """A passport sheet may also name a cultivar by an accession number that it alone has."""
     holders = defaultdict(set)
     for name, one in accessions.every(desk.session, desk.collection).items():
         for heading, value in one.traits.items():
-            if headed(heading) == "cultivar":
+            if headed(heading) == "cultivar" or numbers_accessions(heading, [value]):
                 holders[name_key(value)].add(name)
     numbers = {number: names.pop() for number, names in holders.items() if len(names) == 1}
     known = known_names(desk.session, desk.collection)

@@ -1,7 +1,9 @@
 """What a sheet's cells mean, which depends on the role of their column."""
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
 
@@ -13,6 +15,7 @@ from unic.intake.labels.traits import synonyms_in
 from unic.intake.records import Fact, Known, Remarks
 from unic.names import name_key
 
+_DRAWN = re.compile(r'"(?:choices|[a-z]*labels)":\s*(\[[^]]*])')  # in a cell of Label Studio's
 _WHOLE = re.compile(r"(\d+)([.,]0+)?")
 
 
@@ -21,6 +24,7 @@ def with_roles(sheet: Sheet, chosen: Mapping[str, str], known: Known) -> Sheet:
     if roles.is_export(sheet.columns):  # Each cell is a name as it was stored.
         return replace(sheet, columns=roles.as_chosen(roles.of_export(sheet.columns), chosen))
     sheet = _with_marked_classes(sheet)
+    sheet = replace(sheet, columns=list(map(_with_drawn_labels, sheet.columns)))
     filled = [_without(one, EMPTY) for one in sheet.columns]
     settled = roles.as_chosen(roles.guess_columns(filled, known), chosen)
     columns = []
@@ -95,6 +99,20 @@ def _with_marked_classes(sheet: Sheet) -> Sheet:
     marked = {row: [c.name for c in classes if c.values.get(row) == "1"] for row in sheet.rows}
     names = {row: own[0] for row, own in marked.items() if len(own) == 1 and own != ["Unlabeled"]}
     return replace(sheet, columns=[files, Fact("label", names)])
+
+
+def _with_drawn_labels(column: Fact) -> Fact:
+    """Label Studio writes boxes, and several choices, as JSON. Only a single label counts."""
+    drawn = {row: cell for row, cell in column.values.items() if cell.startswith(('[{"', '{"'))}
+    if not any(map(_DRAWN.search, drawn.values())):
+        return column
+    values = dict(column.values)
+    for row, cell in drawn.items():
+        del values[row]
+        with suppress(ValueError):
+            [name] = {str(one) for names in _DRAWN.findall(cell) for one in json.loads(names)}
+            values[row] = name
+    return replace(column, values=values)
 
 
 def _pairs(sheet: Sheet) -> list[Fact]:

@@ -16,7 +16,7 @@ from unic.intake.sheets.workbooks import HEADER_WITHIN, MAX_COLUMNS, NotLabels
 
 MAX_ROWS = 500_000
 _KEYS = {"file", "cultivar", "plant", "plot", "scale", "split", "checksum"}  # No title has these.
-_EXCELS_ERROR = re.compile(r"#(N/[AD]|NV|[¡¿]?[A-Z/0]{3,8}[!?])")
+_EXCELS_ERROR = re.compile(r"#(N/[AD]|NV|\u041d/\u0414|[¡¿]?[A-Z\u0410-\u042f/0]{3,8}[!?])")
 
 
 class NoRows(NotLabels):

@@ -17,6 +17,8 @@ GENERIC = re.compile(
     r"(photo|foto|image|img|jpegimage|picture|scan|data|dcim|file|leave|leaf)s?", re.IGNORECASE
 )
 _ANNOTATIONS = re.compile("annot|label|class|coco|instances|export|project|via_|^data(set)?$")
+_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_ATTACHMENT = re.compile(r"(.+)_[^_]+_20\d\d-\d\d-\d\d[ _t-]\d\d[-_.]\d\d[-_.]\d\d.*")
 _PLOT_FIRST = re.compile(r"(?:plot[ _-]*(\d+)|p?(\d{1,5})[_ -]).*", re.IGNORECASE)
 
 
@@ -34,6 +36,15 @@ def named_by_plots(photos: list[str], folder: str) -> bool:
         return True
     numbers = [stem for stem in stems if re.fullmatch(r"[1-9]\d{2,3}", stem)]
     return len(numbers) == len(photos) > 1 and min(map(int, numbers)) % 100 == 1
+
+
+def are_attachments(photos: list[str], folders: Fact) -> bool:
+    """As Field Book keeps them: `<trait>/<trait>_<plot>_<time>.jpg`."""
+    count = 0
+    for photo, folder in folders.values.items():
+        found = _ATTACHMENT.fullmatch(name_key(PurePosixPath(photo).stem))
+        count += bool(found and found[1].startswith(name_key(folder)))
+    return 2 * count > len(photos)
 
 
 def annotation_among(listing: Listing, photos: list[str]) -> str | None:
@@ -93,14 +104,18 @@ def varies_within(values: Mapping[str, str], groups: Mapping[str, str]) -> bool:
     return len(dict(pairs)) < len(pairs)
 
 
-def may_be_counts(column: Fact, folders: Fact, known: Known) -> bool:
-    """Whether a column that is headed as the cultivar holds numbers, beside folders with names."""
-    are_digits, heading = all(map(str.isdecimal, column.distinct)), heading_of(column.name)
+def may_be_no_names(column: Fact, folders: Fact, known: Known) -> bool:
+    """Whether a column that is headed as the cultivar holds less of a name than the folders do."""
+    are_numbers, heading = all(map(_NUMBER.fullmatch, column.distinct)), heading_of(column.name)
     if roles.share_known(column.distinct, known.cultivars):
         return False
     if roles.share_known(folders.distinct, known.cultivars) > 0.5:
-        return are_digits or heading.numbers
+        return are_numbers or heading.numbers
     if is_series(folders.distinct) or roles.are_stages(folders.distinct, known):
         return False
-    at_several_sites = varies_within(folders.values, column.values) and heading.word != "seed"
-    return are_digits and not at_several_sites
+    if len(column.distinct) == 1 and heading.rank > 0:  # Such a word may have other senses.
+        return True
+    at_several_sites = varies_within(folders.values, column.values)
+    if heading.word == "seed":  # A cultivar may have several lots of seed.
+        return are_numbers or (heading.numbers and not at_several_sites)
+    return are_numbers and not at_several_sites

@@ -35,7 +35,7 @@ def confirm_sheet(
         role = roles.get(column.name, column.role)
         if role == "file" and photos:
             guessed += [v for v in column.distinct if not (v.isascii() or photos.find(portable(v)))]
-        elif role != "none":
+        elif role != "none" or headed(column.name) == "synonyms":
             guessed += [value for value in column.distinct if _is_unconfirmed(value, known)]
     for heading in (one.name for one in sheet.columns if not headed(one.name)):
         if any(map(headed, sheet.guess.spellings(heading))):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,6 +50,7 @@ HEADINGS = {
         "block": "重复 区组",
         "row": "行",
         "column": "列",
+        "synonyms": "别名 曾用名 异名",
         "note": "日期 备注 性状",
     },
     "Spanish": {
@@ -63,6 +65,7 @@ HEADINGS = {
         "block": "repetición bloque",
         "row": "fila",
         "column": "columna",
+        "synonyms": "sinónimo sinonimia",
         "note": "fecha nota observaciones comentario",
     },
     "Portuguese": {
@@ -88,6 +91,7 @@ HEADINGS = {
         "block": "répétition bloc",
         "row": "rang",
         "column": "colonne",
+        "synonyms": "synonyme",
         "note": "remarque commentaire",
     },
     "German": {
@@ -108,10 +112,24 @@ HEADINGS = {
 _OF_NAMES = "{} {}s {}name {}nname {}名 {}名称 nombre{} nombrede{} nombredela{} nombredel{} "
 _OF_NAMES += "nome{} nomeda{} nomedo{} nom{} nomdu{} nomdela{}"
 _OF_NUMBERS = "{}id {}no {}number {}nr {}nummer {}号 {}编号 "
-_OF_NUMBERS += "n{} nde{} no{} node{} numero{} numerode{}"
+_OF_NUMBERS += "n{} nde{} no{} node{} numero{} numerode{} numerodo{} numeroda{}"
 # These count things, and the number of seeds names nothing.
 _COUNTS = "seeds seedno seednumber nseed nseeds noseed noseeds "
 _COUNTS += "plants nplants noplants plantas plantes pflanzen"
+
+# A column with one of these headings keeps accessions apart, but is not guessed to name them.
+_ACCESSION_NUMBERS = re.compile(
+    "acc(no|nr|num|number|id)|accessioncode|(n|no|numero)daccession|pi(no|number)?|(全国)?统一编号"
+)
+_ACCESSIONS = (
+    "accession",
+    "accenumb",
+    "accesion",
+    "acesso",
+    "akzession",
+    "种质",
+)  # Or their names.
+_UNIT = re.compile(r"\(([mk]?g|[mc]?m[2²]?|%|(kg|t)/ha)\)")  # “Seed (g)” is a measurement.
 
 
 class Heading(NamedTuple):
@@ -142,9 +160,19 @@ _SPELLINGS = _spellings()
 
 
 def heading_of(text: str) -> Heading:
-    return _SPELLINGS.get(plain(text), Heading())
+    return Heading() if _UNIT.search(text) else _SPELLINGS.get(plain(text), Heading())
 
 
 def headed(text: str) -> str | None:
     """What a heading means, if it is a known one."""
     return heading_of(text).meaning
+
+
+def numbers_accessions(text: str, values: Iterable[str]) -> bool:
+    """Whether a column gives each accession its number. A cultivar may have many lots of seed."""
+    heading = heading_of(text)
+    if heading.meaning != "cultivar":
+        return bool(_ACCESSION_NUMBERS.fullmatch(plain(text)))
+    if plain(text) in _ACCESSIONS:
+        return all(re.search(r"\d", value) for value in values)
+    return heading.numbers and heading.word != "seed"

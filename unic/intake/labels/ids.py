@@ -21,6 +21,8 @@ DATE = re.compile(rf"(?:{'|'.join(_DAYS)})(?:[ _t-]\d\d(?:[-_.]\d\d){{2}}(?:\.\d
 _WORD = re.compile(rf"{DATE.pattern}|[^_ ().,-]+", re.I)  # A date is one word: its day is no id.
 _CAMERA = re.compile(r"img|dsc[a-z]?|pxl|dji|sam|pict?|scan|page")
 _UNSAFE = re.compile(r'[\\/:*?"<>|]')  # In a file's name, Field Book writes these as `_`.
+_DAY_FOLDERS = re.compile(r"(?<![^/])(20\d\d)[/_-](0[1-9]|1[0-2])/([0-2]\d|3[01])/")
+_RUNS_ON = re.compile(r" \d+[a-z]?_")
 _LONGEST = 8  # words in an id that does not begin the name
 
 
@@ -32,6 +34,7 @@ class Spot(NamedTuple):
     after: int
     counts: bool = False  # Whether it seems to be the photo's own number.
     stamped: bool = False  # Whether a time follows, as in the names that Field Book gives.
+    runs_on: bool = False  # Whether what follows may be the rest of a longer name.
 
 
 def id_key(text: str) -> str:
@@ -51,7 +54,8 @@ class PathIndex:
         words = {photo: list(_WORD.finditer(stem)) for photo, stem in stems.items()}
         counters = _counters({photo: [one[0] for one in own] for photo, own in words.items()})
         for photo in photos:
-            above = [plots[photo]] if photo in plots else photo.split("/")[-2::-1]
+            dated = _DAY_FOLDERS.sub(r"\1/\1-\2-\3/", photo)  # `2025/07/10/` holds no plot 10.
+            above = [plots[photo]] if photo in plots else dated.split("/")[-2::-1]
             self.folders[photo] = [key for name in above for key in _keys(name)]
             runs = list(_runs(photo, stems[photo], words[photo], counters))
             self.words[photo] = {key for key, _ in runs}.union(*map(_words_of, above))
@@ -79,11 +83,12 @@ def _runs(
     stamped = bool(words and DATE.fullmatch(words[-1][0]))
     yield id_key(stem), Spot(photo, 0, 0)
     if re.search(r"\d[a-z]$", stem):  # 101a and 101b
-        yield from ((key, Spot(photo, 0, 1)) for key in _keys(stem[:-1]))
+        yield from ((key, Spot(photo, 0, 1, runs_on=True)) for key in _keys(stem[:-1]))
     for first, word in enumerate(words):
         for last in range(first, min(first + _LONGEST, len(words)) if first else len(words)):
             counts = first == last and (photo, first) in counters
-            spot = Spot(photo, first, len(words) - 1 - last, counts, stamped)
+            runs_on = bool(_RUNS_ON.match(stem, words[last].end()))
+            spot = Spot(photo, first, len(words) - 1 - last, counts, stamped, runs_on)
             text = stem[word.start() : words[last].end()]
             closed = text + ")" * (text.count("(") - text.count(")"))
             yield from ((key, spot) for key in _keys(closed))

@@ -19,6 +19,7 @@ By = Literal["file", "folder", "start", "inside", "counter"]
 HERE = PurePosixPath()
 _UNIQUE = re.compile("dbid$|^unique|^plotid$")  # By such a column Field Book names its photos.
 _UPLOADED = re.compile(r"^[0-9a-f]{8}-")  # Label Studio puts this before a file's name.
+_UNKEPT = re.compile(r"[^-\w.]")  # It drops these from the name.
 
 
 @dataclass(frozen=True)
@@ -88,11 +89,13 @@ class FileIndex:
         self.exact: dict[str, str] = {}
         self.whole: dict[str, list[str]] = defaultdict(list)
         self.ending: dict[str, list[str]] = defaultdict(list)
+        self.uploaded: dict[str, list[str]] = defaultdict(list)
         for photo in photos:
             if PurePosixPath(photo).is_relative_to(folder):
                 path = PurePosixPath(photo).relative_to(folder)
                 self.exact[str(path)] = photo
                 self.whole[name_key(str(path))].append(photo)
+                self.uploaded[_UNKEPT.sub("", path.name.replace(" ", "_"))].append(photo)
                 for tail in {*_tails(path), *_tails(path.parent / path.stem)}:
                     self.ending[tail].append(photo)
 
@@ -103,6 +106,14 @@ class FileIndex:
         key = name_key(str(path))
         below = (self.whole[tail] for tail in _tails(path) if tail in self.whole)
         return self.whole.get(key) or self.ending.get(key) or next(below, [])
+
+    def find_by_address(self, path: PurePosixPath) -> list[str]:
+        """A labelling tool lists a photo by its address there."""
+        name = unquote(path.name).removeprefix("?d=")
+        if not _UPLOADED.match(name):
+            return self.find(path.parent / name)
+        name = _UPLOADED.sub("", name)
+        return self.find(path.parent / name) or self.uploaded.get(name, [])
 
 
 def _tails(path: PurePosixPath) -> Iterator[str]:
@@ -115,7 +126,7 @@ def by_file(column: Fact, rows: list[str], index: FileIndex, left_out: FileIndex
     found, remarks = [], Remarks()
     for row in rows:
         path = portable(written := column.values.get(row, ""))
-        photos = [] if ".." in path.parts else index.find(path) or index.find(_as_uploaded(path))
+        photos = [] if ".." in path.parts else index.find(path) or index.find_by_address(path)
         if not photos and left_out.find(path):
             continue
         if not written:
@@ -139,8 +150,3 @@ def by_file(column: Fact, rows: list[str], index: FileIndex, left_out: FileIndex
         else:
             remarks.leave_out(str(path), f"row {row} is not the only one that fits {photo}")
     return Join(column, dict(matched), "file", is_sure=True, remarks=remarks)
-
-
-def _as_uploaded(path: PurePosixPath) -> PurePosixPath:
-    """A labelling tool lists a photo by its address there."""
-    return path.parent / _UPLOADED.sub("", unquote(path.name))

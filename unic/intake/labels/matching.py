@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from unic.intake.labels import joins, positions
+from unic.intake.labels import joins, places, positions
 from unic.intake.labels.columns import Sheet
-from unic.intake.labels.headings import headed
+from unic.intake.labels.headings import headed, plain
 from unic.intake.labels.ids import PathIndex, Spot, id_key
 from unic.intake.labels.joins import By, FileIndex, Join
 from unic.intake.labels.roles import are_years
@@ -18,6 +18,7 @@ from unic.intake.records import Fact, Remarks
 
 _NEARLY = 0.7  # Of the best join's photos: a column that fits more of them is its rival.
 _SHORT = 2  # Digits. Such a number stands in many a name by chance.
+_ROW_NUMBERS = re.compile(r"column\d+|unnamed\d+|x|id|index")  # as R, pandas and FielDHub add them
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,20 @@ def match(
         for column in sheet.columns
         if column.role == "file" or (not chosen and _may_name_files(column, sheet))
     ]
-    found = _Matching(sheet, below or photos, paths, chosen, files).result()
-    return replace(found, among=len(below or photos))
+    own = below or photos
+    if not any(one.rows for one in files):
+        own = places.named_after(sheet, own, paths) or own
+    found = _Matching(sheet, own, paths, chosen, files).result()
+    return replace(found, among=len(own))
+
+
+def part_of(join: Join, paths: Sequence[Fact]) -> Fact | None:
+    """The folder level or the part of the names that holds just the ids of a join."""
+    ids = {photo: id_key(id) for photo, id in join.by_photo(join.column).items()}
+    for part in paths:
+        if all(id_key(part.values.get(photo, "")) == id for photo, id in ids.items()):
+            return part
+    return None
 
 
 def _may_name_files(column: Fact, sheet: Sheet) -> bool:
@@ -86,6 +99,8 @@ class _Matching:
         rivals = [one for one in (*self.files, *others) if self._is_rival(one, best)]
         if not best.is_sure and 2 * _differing(named, best) > len(best.rows):
             rivals.append(named)
+        if self.chosen and not part_of(best, self.paths):  # She has no other way to choose it.
+            return Match(best)
         return Match(best, rivals)
 
     def _may_be_key(self, column: Fact) -> bool:
@@ -106,9 +121,12 @@ class _Matching:
         for row, value in column.values.items():
             rows[id_key(value)].append(row)
         spots = [(spot, key) for key in rows for spot in self.index.spots.get(key, ())]
+        if column.role == "cultivar":  # Beside `Williams_1`, `Williams 82_1` is another one.
+            whole = [(spot, key) for spot, key in spots if not spot.runs_on]
+            spots = whole if 2 * len(whole) > len(spots) else spots
         spots.sort(key=lambda pair: (pair[0].before + pair[0].after, -len(pair[1])))  # Long first.
         taken: dict[str, list[Spot]] = defaultdict(list)
-        places: dict[tuple[By, str, int], dict[str, list[str]]] = defaultdict(dict)
+        by_place: dict[tuple[By, str, int], dict[str, list[str]]] = defaultdict(dict)
         stamped, long_ids = set(), defaultdict(set)
         for spot, key in spots:
             if any(
@@ -122,7 +140,7 @@ class _Matching:
                 *([(by, "after", spot.after)] if spot.before else []),
             ]
             for place in own:
-                places[place].setdefault(spot.photo, rows[key])
+                by_place[place].setdefault(spot.photo, rows[key])
                 if (by == "start" and _is_field_books(spot.photo, key)) or (
                     by == "inside" and spot.stamped and spot.after == 1
                 ):
@@ -133,7 +151,7 @@ class _Matching:
         is_id = bool(Join(column).rank)
         found = [
             Join(column, joined, place[0], is_sure=is_id and place in stamped)
-            for place, joined in places.items()
+            for place, joined in by_place.items()
         ]
         starts = next((one for one in found if one.by == "start"), Join(column))
         yield from self._starts_or_folders(starts, rows)
@@ -156,8 +174,8 @@ class _Matching:
             return [starts]
         if len(starts.rows) <= _NEARLY * len(folders.rows) or not _differing(starts, folders):
             return [folders]
-        places = {(own[0], photo.rpartition("/")[0]) for photo, own in starts.rows.items()}
-        restarts = len(dict(places)) < len(places)  # Then the names may only count photos.
+        pairs = {(own[0], photo.rpartition("/")[0]) for photo, own in starts.rows.items()}
+        restarts = len(dict(pairs)) < len(pairs)  # Then the names may only count photos.
         return [folders] if restarts and not self._is_borne_out(starts) else [folders, starts]
 
     def _within_folders(self, column: Fact, rows: Mapping[str, list[str]]) -> Join:
@@ -174,7 +192,10 @@ class _Matching:
 
     def _narrowed(self, join: Join) -> Join:
         """Plots are numbered again at each site, so a photo takes only the rows of its own."""
-        kept = dict(join.rows)
+        kept, remarks = dict(join.rows), Remarks()
+        for photo, reason in self._elsewhere.items():
+            if kept.pop(photo, None):
+                remarks.leave_out(photo, reason)
         for column, by_photo in self._repeated:
             if column is join.column:
                 continue
@@ -187,7 +208,12 @@ class _Matching:
         kept = {
             photo: [row for row in rows if row in plots] or rows for photo, rows in kept.items()
         }
-        return replace(join, rows={photo: rows for photo, rows in kept.items() if rows})
+        kept = {photo: rows for photo, rows in kept.items() if rows}
+        return replace(join, rows=kept, remarks=remarks)
+
+    @cached_property
+    def _elsewhere(self) -> dict[str, str]:
+        return dict(places.elsewhere(self.sheet, self.paths, self.index.words))
 
     @cached_property
     def _repeated(self) -> list[tuple[Fact, dict[str, set[str]]]]:
@@ -208,8 +234,7 @@ class _Matching:
                 if column.role == "cultivar" and all(map(str.isdecimal, keys.values())):
                     continue  # Entries and plots may both be numbered.
                 for photo, name in level.values.items():
-                    is_other_year = yearly and level.name != "folder 0" and are_years([name])
-                    if keys[name] in listed or is_other_year:
+                    if keys[name] in listed:
                         by_photo[photo].add(keys[name])
             words = {key for key in listed if yearly or not key.isdecimal()}
             for photo, own in self.index.words.items():
@@ -241,6 +266,8 @@ class _Matching:
             return are_long or join.column.values[next(iter(join.rows.values()))[0]][0] == "0"
         if join.rank and are_long:
             return True
+        if _ROW_NUMBERS.fullmatch(plain(join.column.name)) and self.sheet.column("plot"):
+            return are_long or self._is_borne_out(join)
         names_other_files = any(_has_files(one.column) and not one.rows for one in self.files)
         return not (names_other_files or self._may_count(join, set(ids)))
 

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Self
 
 from unic.intake.labels import roles
 from unic.intake.labels.columns import Sheet
 from unic.intake.labels.headings import plain
 from unic.intake.labels.joins import Join
+from unic.intake.questions import Question, choices_of
 from unic.intake.records import LABELS, Fact, Options, Remarks
+from unic.names import some
 
 # These are not among `HEADINGS`, since they mean something else unless a photo has several rows.
 _HEADING = re.compile(
@@ -52,11 +55,48 @@ def with_role(sheet: Sheet, join: Join, options: Options) -> Sheet:
     """A column is taken for the positions if it tells apart the rows of one photo."""
     if sheet.column("position") or not (options.each_leaf or _labels_differ(sheet, join)):
         return sheet
-    for column in candidates(sheet):
-        if not roles.choice_for(column.name, options.roles) and _numbers_leaves(column, join):
-            settled = replace(column, role="position")
-            return replace(sheet, columns=[settled if c is column else c for c in sheet.columns])
-    return sheet
+    free = (one for one in candidates(sheet) if not roles.choice_for(one.name, options.roles))
+    if not (fitting := [one for one in free if _numbers_leaves(one, join)]):
+        return sheet
+    if len({_order(one, join) for one in fitting}) > 1:
+        raise Question(
+            f"The columns {some(one.name for one in fitting)} number the leaves differently.",
+            "Which of these gives a leaf's place on the scan?",
+            sheet.columns,
+            choices_of(fitting, "position"),
+            flags="--as COLUMN=position",
+        )
+    chosen = min(fitting, key=lambda one: len(one.distinct))  # It starts again with each scan.
+    return replace(sheet, columns=roles.as_chosen(sheet.columns, {chosen.name: "position"}))
+
+
+def with_scans_named(sheet: Sheet) -> Sheet:
+    """A scan's name is often typed only on its first row, and its positions count on below."""
+    numbering = list(filter(None, [sheet.column("position")])) or candidates(sheet)
+    scans = next((c for c in sheet.columns if c.role == "file" or names_scans(c, sheet)), None)
+    if not (scans and numbering):
+        return sheet
+
+    def counts_on(column: Fact, above: str, row: str) -> bool:
+        before, number = (number_in(column.values.get(one, "")) for one in (above, row))
+        return before is not None and number == before + 1
+
+    values = dict(scans.values)
+    for above, row in pairwise(sheet.rows):
+        is_unnamed = row not in values and above in values
+        if is_unnamed and all(counts_on(column, above, row) for column in numbering):
+            values[row] = values[above]
+    named = replace(scans, values=values)
+    return replace(sheet, columns=[named if one is scans else one for one in sheet.columns])
+
+
+def _order(column: Fact, join: Join) -> tuple[str, ...]:
+    """The rows, scan by scan, as a column numbers them."""
+
+    def number(row: str) -> int:
+        return number_in(column.values.get(row, "")) or 0
+
+    return tuple(row for rows in join.rows.values() for row in sorted(rows, key=number))
 
 
 def _labels_differ(sheet: Sheet, join: Join) -> bool:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from unic.errors import UnicError
-from unic.intake.labels import doubts, positions, roles
+from unic.intake.labels import doubts, places, positions, roles
 from unic.intake.labels.columns import Sheet
 from unic.intake.labels.folders import OWN, telling_names
 from unic.intake.labels.headings import headed, heading_of
-from unic.intake.labels.ids import id_key
-from unic.intake.labels.joins import Join
 from unic.intake.labels.matching import Match, match
+from unic.intake.labels.offers import Offers
 from unic.intake.labels.positions import Leaf, Positions
 from unic.intake.labels.roles import choice_for
 from unic.intake.questions import WHICH_CULTIVAR, Choice, Question, Unlabelled, choices_of
@@ -68,7 +67,7 @@ class Reading:
             paths = roles.as_chosen(self.paths, chosen)
             left_out = [one.name for one in self.remarks.left_out]
             found = match(sheet, self.photos, paths, left_out, chosen="file" in told)
-        by_paths = any(choice_for(one.name, chosen) == "cultivar" for one in self.paths)
+        by_paths = self._paths_are_chosen
         if found.rivals and (by_paths or (not asked_for and self._lists_the_folders(sheet))):
             found = Match()  # The paths give the cultivar, so the sheet can be done without.
         by_chosen_plots = "plot" in chosen.values() and 2 * len(found.best.rows) > found.among
@@ -94,12 +93,16 @@ class Reading:
         """The facts, and the labels that they give. Raises `Question` in place of a guess."""
         if self.scans.leaves:
             self._turn_to_leaves()
+        if not self.photos:  # Every scan is held back.
+            return [], []
         chosen = {  # A column of plots that was chosen to join by still gives the plots.
             name: role
             for name, role in self.options.roles.items()
             if (role, headed(name)) != ("file", "plot")
         }
         facts = roles.as_chosen(self._guessed(), chosen)
+        if sum(one.role == "sheet" for one in self.sheets) > 1:
+            facts = roles.as_chosen(places.with_site(facts), chosen)
         naming = [one for one in facts if one.role == "cultivar"]
         by_rows = any(one.name in self.columns for one in naming)
         if by_rows or self.options.cultivar:
@@ -140,6 +143,10 @@ class Reading:
     @property
     def _by_folders(self) -> Fact:
         return next((one for one in self.paths if one.role == "cultivar"), Fact(OWN, {}))
+
+    @property
+    def _paths_are_chosen(self) -> bool:
+        return any(choice_for(one.name, self.options.roles) == "cultivar" for one in self.paths)
 
     @property
     def _folders_are_known(self) -> bool:
@@ -188,31 +195,38 @@ class Reading:
         is_lone = self._says_little(sheet.file) and not self._lists_the_folders(sheet)
         may_join = bool(join.rows or (found.possible and sheet.column("plot")))
         doubt = None if self._folders_are_known else doubts.about_unused(sheet, self._by_folders)
-        if asked_for or (names and missing) or (is_lone and (names or may_join)):
+        words = list(filter(roles.could_name_cultivars, sheet.columns))
+        hints = any(is_lone or roles.hints_at_cultivars(one, self.known) for one in words)
+        has_labels = names or (hints and not self._folders_are_known)
+        if asked_for or (has_labels and missing) or (is_lone and (names or may_join)):
             cause = "".join(f" ({one.name}: {one.reason})" for one in missing)
             doubt = f"“{sheet.name}” cannot be joined to the photos{cause}."
         if not doubt:
             return
         self.doubts.append(sheet.fault or doubt)
-        for one in (one for one in (join, *found.possible) if one.rows and one.column is not names):
-            title = f"“{sheet.name}”: the number in a photo’s name is its “{one.column.name}”"
-            self.offers.append(Choice(title, _examples(one, sheet), one.column.name, "file"))
+        possible = [one for one in (join, *found.possible) if one.rows and one.column is not names]
+        self.offers += self._offers(sheet).choices(possible)
+
+    def _offers(self, sheet: Sheet) -> Offers:
+        return Offers(sheet, self.photos, roles.as_chosen(self.paths, self.options.roles))
 
     def _add(self, sheet: Sheet, found: Match) -> None:
         if sheet.fault:
             raise UnicError(sheet.fault)
         if found.rivals and not self.options.cultivar:
-            raise self._about_joins(sheet, [found.best, *found.rivals])
+            raise self._offers(sheet).question([found.best, *found.rivals])
         join = found.best
         self.only_named |= join.is_sure and sum(one.role != "none" for one in sheet.columns) > 1
         sheet = positions.with_role(sheet, join, self.options)
         if by_position := sheet.column("position"):
             join = self.scans.divide(join, by_position, self.remarks)
-        overruled = [c for c in sheet.columns if c.role == "cultivar" and self.options.cultivar]
+        is_given = self.options.cultivar or self._paths_are_chosen
+        overruled = [one for one in sheet.columns if one.role == "cultivar" and is_given]
         compared = replace(sheet, columns=[one for one in sheet.columns if one not in overruled])
         join = join.without_conflicts(compared, self.remarks)
         if not join.rows and not by_position:
-            self.doubts.append(f"“{sheet.name}” has several labels for each plot.")
+            each = "photo" if join.by == "file" else "plot"
+            self.doubts.append(f"“{sheet.name}” has several labels for each {each}.")
         joined = {row for rows in join.rows.values() for row in rows}
         self.unjoined.append(replace(sheet, rows=[r for r in sheet.plot_rows if r not in joined]))
         self.places |= {p: f"Row {rows[0]} of “{sheet.name}”" for p, rows in join.rows.items()}
@@ -236,30 +250,6 @@ class Reading:
                     flags="--as SHEET=none",
                 )
             self.columns[one.name] = Fact(one.name, {**values, **earlier.values}, role, one.kind)
-
-    def _about_joins(self, sheet: Sheet, joins: list[Join]) -> Question:
-        """A join is chosen by its column or, where one fits twice, by the part of the path."""
-        choices: dict[str | None, Choice] = {}
-        for join in joins:
-            title = f"The column “{join.column.name}”"
-            choice = Choice(title, _examples(join, sheet), join.column.name, "file")
-            is_cultivar = join.column.role == "cultivar"
-            if is_cultivar or sum(one.column is join.column for one in joins) > 1:
-                ids = {photo: id_key(id) for photo, id in join.by_photo(join.column).items()}
-                for part in self.paths:
-                    if all(id_key(part.values.get(photo, "")) == id for photo, id in ids.items()):
-                        title = f"{part.title}, as the “{join.column.name}”"
-                        role = "cultivar" if is_cultivar else "plot"
-                        choice = replace(choice, title=title, fact=part.name, role=role)
-                        break
-            choices.setdefault(choice.fact, choice)
-        return Question(
-            f"The rows of “{sheet.name}” can be joined to these photos in several ways.",
-            "Which of these gives each photo its row?",
-            [*self.paths, *sheet.columns],
-            list(choices.values()),
-            flags="--as COLUMN=file, or FACT=plot",
-        )
 
     def _guessed(self) -> list[Fact]:
         """Folders give what the sheets do not, if their names show what they are."""
@@ -313,8 +303,8 @@ class Reading:
         if choice_for(column.name, self.options.roles) or not folders.values:
             return
         repeated = any(doubts.repeats(folders, one) for one in self.columns.values())
-        if not repeated and doubts.may_be_counts(column, folders, self.known):
-            why = f"“{column.name}” holds numbers, and the folders have names."
+        if not repeated and doubts.may_be_no_names(column, folders, self.known):
+            why = f"“{column.name}” holds {some(column.distinct)}, and the folders have names."
             raise Question(why, WHICH_CULTIVAR, facts, choices_of([folders, column], "cultivar"))
 
     def _vouch_for_paths(self, naming: list[Fact], facts: list[Fact]) -> None:
@@ -351,6 +341,8 @@ class Reading:
         in_plots = any(one.role == "plot" for one in self.paths) and self._by_folders.name == OWN
         if in_plots or doubts.GENERIC.fullmatch("".join(names)):
             return f"{some(names)} seems to be no cultivar's name."
+        if doubts.are_attachments(self.photos, self._by_folders):
+            return f"{some(names)} seem to be Field Book's traits, and no sheet lists the plots."
         if len(names) == 1 and doubts.named_by_plots(self.photos, names[0]):
             return (
                 f"The photos in {some(names)} seem to be named by plots, and no sheet lists them."
@@ -392,13 +384,6 @@ def _has_usual_heading(column: Fact) -> bool:
     """In another language, any unknown heading may mean the cultivar."""
     heading = heading_of(column.name)
     return bool(heading.meaning) and heading.rank == 0
-
-
-def _examples(join: Join, sheet: Sheet) -> list[str]:
-    """A few photos, each with the cultivar that the join gives it."""
-    column = sheet.column("cultivar") or join.column
-    given = list(join.by_photo(column).items())
-    return [f"{PurePosixPath(p).name} is {name}" for p, name in given[:: len(given) // 3 + 1]]
 
 
 def _same(values: Mapping[str, str], fact: Fact) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from unic.errors import UnicError
-from unic.intake.labels.headings import headed, heading_of, plain
+from unic.intake.labels.headings import headed, heading_of, numbers_accessions, plain
 from unic.intake.questions import Choice, Question, choices_of
 from unic.intake.records import SPLITS, Fact, Known, Row
 from unic.intake.sheets.workbooks import DateCell
@@ -14,9 +14,12 @@ from unic.leaves.scales import Scale
 from unic.names import looks_like_stage, name_key, some
 
 NA = "NA"
-EMPTY = frozenset([NA, "N/A", "n/a", "NaN", "nan", "<NA>", "NULL"])  # as programs spell it
+# As programs spell it, and people.
+EMPTY = frozenset([NA, "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", ".", "*", "-", "–", "?"])
 _BY_HEADING = ("file", "cultivar", "stage", "plant", "plot", "trial", "scale", "split", "checksum")
-_LABELS = ("label", "class", "entry", "line", "material")  # Some sheets mean the cultivar by these.
+# Some sheets mean the cultivar by these.
+_LABELS = ("label", "class", "choice", "entry", "line", "material")
+_COORDINATES = re.compile(r"-?\d+\.\d+[;, ]+-?\d+\.\d")  # Field Book's `location` is a GPS fix.
 _FIELDHUB = "TREATMENT"  # In capitals, it is FielDHub's heading for the entries.
 
 
@@ -70,12 +73,12 @@ def guess_columns(columns: list[Fact], known: Known) -> list[Fact]:
         elif "trial" not in roles.values() and is_year:
             roles[one.name] = "trial"
     columns = [replace(one, role=roles.get(one.name, "none")) for one in columns]
-    site = _site(columns)
+    site = site_among(columns)
     return [replace(one, role="site") if one is site else one for one in columns]
 
 
 def _likeliest(role: str, columns: list[Fact], known: Known) -> list[Fact]:
-    every = rivals = [one for one in columns if headed(one.name) == role]
+    rivals = [one for one in columns if headed(one.name) == role]
     preferences: list[Callable[[Fact], int]] = [
         lambda one: bool(one.values),
         lambda one: heading_of(one.name).rank == 0,
@@ -89,16 +92,15 @@ def _likeliest(role: str, columns: list[Fact], known: Known) -> list[Fact]:
         rivals = [one for one, own in zip(rivals, scores, strict=True) if own == max(scores)]
     if role == "plot":
         return rivals[:1]
-    if role == "cultivar" and len(rivals) == 1 and plain(rivals[0].name) != role:
-        return [one for one in every if one is rivals[0] or _tells_more(one, rivals[0])]
+    if role == "cultivar" and len(rivals) == 1:
+        return [one for one in columns if one is rivals[0] or _tells_more(one, rivals[0])]
     return rivals
 
 
 def _tells_more(numbers: Fact, names: Fact) -> bool:
     """Whether accession numbers keep apart what the names would merge, or leave out."""
-    heading = heading_of(numbers.name)
-    if heading.word == "seed" or not (heading.numbers or heading.word == "accenumb"):
-        return False  # A cultivar may have several lots of seed.
+    if not numbers_accessions(numbers.name, numbers.distinct):
+        return False
     pairs = {
         (name_key(names.values.get(row, "")), number) for row, number in numbers.values.items()
     }
@@ -113,7 +115,7 @@ def _holds_stages(column: Fact, known: Known) -> bool:
     return heading.endswith("stage") or are_stages(column.distinct, known)
 
 
-def _site(columns: list[Fact]) -> Fact | None:
+def site_among(columns: list[Fact]) -> Fact | None:
     """The column that divides a sheet's plots among several trials, if one does."""
     by_role = {one.role: one.values for one in columns}
     trials, cultivars = by_role.get("trial", {}), by_role.get("cultivar", {})
@@ -128,6 +130,8 @@ def _site(columns: list[Fact]) -> Fact | None:
         if one.role != "none" or meaning not in ("site", "trial", "year", None) or not plots:
             continue
         if len(one.distinct) < 2 or not (meaning or count(plots) < count(plots, cultivars)):
+            continue
+        if any(map(_COORDINATES.match, one.distinct)):
             continue
         groups = count() < count(one.values) <= len(plots) / 2
         if meaning is None:  # Only if it alone explains why a plot has several cultivars.

@@ -12,6 +12,7 @@ from unic.names import name_key
 Said = tuple[str, Mapping[str, str]]  # A row's cultivar, and its other cells by heading.
 Values = dict[str, dict[str, list[str]]]  # By cultivar and heading, each value once.
 _OF_CULTIVARS = (None, "cultivar", "site", "synonyms")  # A date or a block only happens to agree.
+_SEPARATOR = re.compile("[,;|\N{FULLWIDTH COMMA}\N{FULLWIDTH SEMICOLON}\N{IDEOGRAPHIC COMMA}]")
 
 
 def of_photos(rows: Iterable[Said]) -> dict[str, Accession]:
@@ -63,4 +64,4 @@ def accession(own: Mapping[str, list[str]]) -> Accession:
 
 def synonyms_in(cell: str) -> list[str]:
     """A dash or a question mark stands for none."""
-    return [name.strip() for name in re.split("[,;|]", cell) if re.search(r"\w", name)]
+    return [name.strip() for name in _SEPARATOR.split(cell) if re.search(r"\w", name)]

@@ -59,6 +59,8 @@ def test_a_shortlist_is_given_the_traits_that_differ_but_no_numbers():
     answer = Answer("uncertain", apart=catalogue.apart([A, B, C]))
     assert answers.apart(answer) == [f"Flower: white in {A}; white/purple in {B}."]
     assert catalogue.narrowed(rows, {"Flower": "purple"}) == [B, C]
+    catalogue = Catalogue({A: Accession({"Hairs": "grey, tawny"})}, field_traits=[])
+    assert catalogue.narrowed([A], {"Hairs": "tawny"}) == [A]
 
 
 def test_a_bundle_has_synonyms_and_marks_but_only_the_chosen_traits(recorded, other, tmp_path):

@@ -109,6 +109,16 @@ def test_a_passport_sheet_may_give_only_the_numbers(recorded, tmp_path):
     assert groups == {A: None, B: "II", C: None}
 
 
+@pytest.mark.parametrize("own", [[], [("PI 001", A, "III")]])
+def test_a_namesakes_row_changes_no_record(recorded, own, tmp_path):
+    rows = [*own, ("PI 999", A, "II"), ("PI 5", B, "I"), ("PI 6", B, "I"), ("PI 7", C, "I")]
+    rows.append(("PI 8", D, "IV"))
+    sheet = write_sheet(tmp_path / "p.csv", "Accession number,Variety,Maturity", rows)
+    passports.load(*recorded.at, sheet, Options(roles={"Variety": "cultivar"}))
+    found = {name: one.traits.get("Maturity") for name, one in records(recorded).items()}
+    assert found == {A: "III" if own else None, B: None, C: None, D: "IV"}
+
+
 def test_a_passport_sheet_with_no_known_heading_asks(recorded, tmp_path):
     sheet = write_sheet(tmp_path / "p.csv", "Mother,Designated", [(A, B), (A, C)])
     with pytest.raises(Question):

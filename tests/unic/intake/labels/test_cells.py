@@ -27,6 +27,12 @@ def test_na_is_a_name_unless_the_sheet_shows_otherwise(tmp_path):
     assert "cultivar NA" in asked(source(tmp_path, '"plot","accession"\n101,"Ak"\n102,NA')).why
 
 
+@pytest.mark.parametrize("empty", ["-", ".", "?", "#\u041d/\u0414"])
+def test_a_sign_for_nothing_is_no_name(empty, tmp_path):
+    sheet = f"plot,accession,stage\n101,Ak,{empty}\n102,{empty},V3"
+    assert found(read(source(tmp_path, sheet), tmp_path)) == [("Ak", None, "101")]
+
+
 @pytest.mark.parametrize(("second", "plots"), [("102.0", "101 102"), ("101.1", "101.0 101.1")])
 def test_a_whole_number_loses_its_point_unless_others_need_theirs(second, plots, tmp_path):
     sheet = f"file,Plot,Variety\n101_1.jpg,101.0,Ak\n102_1.jpg,{second},Ak"

@@ -4,6 +4,7 @@ from tests.unic.intake.builders import answered, asked, folder, known, labels
 from unic.intake import Options, Unlabelled, read
 
 SITES = ["EAST/101_1.jpg", "EAST/102_1.jpg", "WEST/201_1.jpg"]
+TIME = "2025-06-01-10-20-30"
 
 
 def cultivars(intake):
@@ -28,6 +29,8 @@ def test_folders_that_repeat_a_column_are_that_column(heading, tmp_path):
         ("images/IMG_7", {}, "no cultivar's name"),
         ("EAST/a WEST/b", {"book.csv": "Plot,Variety\n1,Ak\n2,Nazli"}, "other cultivars"),
         ("EAST/a WEST/b", {"book.csv": "Site,Plot,Code\nEAST,1,A\nWEST,2,B"}, "are the “Site”"),
+        ("a b", {"e.csv": "id,image,choice\n7,x.jpg,Ak\n8,y.jpg,Nazli"}, "x.jpg: row 2"),
+        (f"height/height_101_{TIME} lodging/lodging_101_{TIME}", {}, "Field Book's traits"),
     ],
 )
 def test_a_folder_is_no_cultivar_unasked_where_something_speaks_against_it(
@@ -45,20 +48,34 @@ def test_plots_need_no_question_in_a_known_cultivars_folder_and_none_to_be_measu
 
 
 def test_numbers_do_not_overrule_folders_with_names(tmp_path):
-    def beside_folders(heading):
-        sheet = {"counts.csv": f"Photo,{heading}\na.jpg,41\nb.jpg,38"}
+    def beside_folders(heading, first="41", second="38"):
+        sheet = {"counts.csv": f"Photo,{heading}\na.jpg,{first}\nb.jpg,{second}"}
         return folder(tmp_path / heading, "Ak/a.jpg", "Nazli/b.jpg", files=sheet)
 
     assert cultivars(read(beside_folders("Seed no"), tmp_path)) == ["Ak", "Nazli"]
     assert cultivars(answered(beside_folders("Accession"), "folder 1=")) == ["Ak", "Nazli"]
     assert cultivars(answered(beside_folders("Accession"), "Accession=")) == ["41", "38"]
+    assert cultivars(read(beside_folders("Seed (g)", "4.1"), tmp_path)) == ["Ak", "Nazli"]
+    for column in (("Seed", "4.1"), ("Seed ID", "L-1", "L-2"), ("材料", "叶片", "叶片")):
+        assert cultivars(answered(beside_folders(*column), "folder 1=")) == ["Ak", "Nazli"]
 
 
 @pytest.mark.parametrize("second", ["Local", ""])
-def test_accessions_are_not_merged_or_lost_by_their_names(second, tmp_path):
-    sheet = {"a.csv": f"Accession number,Accession name\nVT 1,Local\nVT 2,{second}"}
+@pytest.mark.parametrize(
+    ("number", "name"),
+    [
+        ("Accession number", "Accession name"),
+        ("Accession number", "Cultivar"),
+        ("Accession", "Cultivar name"),
+        ("Acc. No.", "Variety"),
+        ("Numéro d'accession", "Variété"),
+        ("统一编号", "品种名称"),
+    ],
+)
+def test_accessions_are_not_merged_or_lost_by_their_names(number, name, second, tmp_path):
+    sheet = {"a.csv": f"{number},{name}\nVT 1,Local\nVT 2,{second}"}
     source = folder(tmp_path, "VT 1_1.jpg", "VT 2_1.jpg", files=sheet)
-    assert cultivars(answered(source, "number=cultivar")) == ["VT 1", "VT 2"]
+    assert cultivars(answered(source, f'"{number}=cultivar')) == ["VT 1", "VT 2"]
 
 
 def test_a_question_shows_photos_with_the_labels_that_an_answer_would_give(tmp_path):

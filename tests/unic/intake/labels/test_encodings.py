@@ -39,6 +39,15 @@ def test_a_sheet_to_walk_or_to_apply_asks_too(tmp_path):
             reader(sheet)
 
 
+def test_a_synonym_is_a_name_too(tmp_path):
+    root = source(tmp_path, "小区,品种,别名\n101,Ak,中作975、ZH13", "gbk")
+    intake = read(root, tmp_path, Options(encoding="gbk"))
+    assert intake.accessions["Ak"].synonyms == ["中作975", "ZH13"]
+    root = source(tmp_path, "Plot,Variety,Synonyms\n101,Ak,Mourvèdre", "cp1252")
+    intake = read(root, tmp_path, spelled(asked(root), "Mourvèdre").applied(Options()))
+    assert intake.accessions["Ak"].synonyms == ["Mourvèdre"]
+
+
 def test_no_question_where_no_name_depends_on_the_guess(tmp_path):
     intake = read(source(tmp_path, "Plot,Variety,Notes\n101,Ak,größer", "cp1252"), tmp_path)
     assert labels(intake) == [("Ak", None)]

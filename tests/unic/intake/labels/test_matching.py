@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.unic.intake.builders import answered, asked, folder, known, reasons
@@ -60,13 +62,60 @@ def test_the_one_reading_that_explains_the_names_needs_no_question(
         ("IMG_0101 IMG_0102", PLOTS, "Plot=file"),
         ("1_2 2_3", "Plot,Variety\n1,Dimnit\n2,Ak\n3,Nazli", "name 2=plot"),
         ("1 2", "Plot,Photo,Variety\n1,a.jpg,Ak\n2,b.jpg,Nazli", "Plot=file"),
+        (
+            f"leaf_3_1_{TIME} leaf_3_2_{TIME}",
+            "Plot,Variety\n1,Ak\n2,Nazli\n3,Dimnit",
+            "name 3=plot",
+        ),
+        ("1-3_3 2-3_4", "Plot,Variety\n1,Ak\n2,Nazli\n3,Dimnit\n4,Ak", "Plot=file"),
+        ("1 2", ",plot,variety\n1,101,Ak\n2,102,Nazli", "column 1=file"),
     ],
-    ids=["short numbers", "a camera's numbers", "two numbers", "other files are named"],
+    ids=[
+        "short numbers",
+        "a camera's numbers",
+        "two numbers",
+        "other files are named",
+        "a trait with a number",
+        "a number that is no whole part",
+        "the rows' own numbers",
+    ],
 )
 def test_a_number_that_may_be_chance_takes_one_answer(photos, sheet, answer, tmp_path):
     intake = answered(source(tmp_path, photos, sheet), answer)
     assert cultivars(intake) == "Ak Nazli"
     assert all(entry.plant for entry in intake.entries)
+
+
+def test_a_folder_for_each_day_is_no_plot(tmp_path):
+    root = source(tmp_path, "2025/07/10/a 2025/07/11/b", "Plot,Variety\n10,Ak\n11,Nazli")
+    assert "cannot be joined" in asked(root).why
+
+
+@pytest.mark.parametrize("other", ["Williams 82_1.jpg", "PI 88788B.jpg"])
+def test_a_longer_name_is_another_accession(other, tmp_path):
+    sheet = {"a.csv": "Accession,Origin\nWilliams,US\nPI 88788,CN"}
+    root = folder(tmp_path, "PI 88788_1.jpg", "Williams_1.jpg", other, files=sheet)
+    intake = read(root, tmp_path)
+    assert (cultivars(intake), list(reasons(intake))) == ("PI 88788 Williams", [other])
+
+
+def test_label_studios_addresses_and_boxes_are_read(tmp_path):
+    sheet = """image,label
+/data/local-files/?d=a.jpg,"[{""x"": 1.5, ""rectanglelabels"": [""Ak""]}]"
+/data/upload/1/156005c5-leaf_2.jpg,Nazli
+/data/upload/1/f3ccdd27-both.jpg,"{""choices"": [""Ak"", ""Nazli""]}"
+"""
+    root = folder(tmp_path, "a.jpg", "leaf (2).jpg", "both.jpg", files={"a.csv": sheet})
+    intake = read(root, tmp_path)
+    assert (cultivars(intake), list(reasons(intake))) == ("Ak Nazli", ["both.jpg"])
+
+
+def test_a_remembered_folder_gives_way_to_a_column_of_known_names(tmp_path):
+    first = source(tmp_path / "first", "Ak/a Nazli/b", "Plot,Variety\n901,X\n902,Y")
+    habit = read(first, tmp_path, Options(roles={"folder 1": "cultivar"})).reading
+    later = source(tmp_path / "later", "EAST/101_1 WEST/102_1", PLOTS)
+    collection = replace(known("Ak Nazli"), readings=habit)
+    assert cultivars(read(later, tmp_path, known=collection)) == "Ak Nazli"
 
 
 def test_an_id_never_stands_in_for_files_that_are_not_there(tmp_path):

@@ -5,7 +5,8 @@ from PIL import Image
 from tests.scans import write_scan
 from tests.unic.intake.builders import asked, reasons
 from unic import Task
-from unic.intake import HeldBack, Options, read, read_labels
+from unic.errors import UnicError
+from unic.intake import HeldBack, Options, Question, read, read_labels
 from unic.intake.sources.scans import in_reading_order, leaf_files, outlines_of
 from unic.leaves import markers, printout
 from unic.leaves.decoder import decode
@@ -41,6 +42,7 @@ def named(found):
         f"Image,Leaf no.,Variety\n{ROWS}",
         f"Scan,Order,Accession\n{ROWS}".replace(".png", ""),
         "File,Order,Accession\na.png,1,W\na.png,2,X\na.png,3,Y\nb.png,4,Z\nb.png,5,W",
+        "Scan,Position,Accession\na.png,1,W\n,2,X\n,3,Y\nb.png,1,Z\n,2,W",
     ],
 )
 def test_each_row_labels_the_leaf_at_its_position(scans, sheet):
@@ -77,6 +79,24 @@ def test_a_scan_whose_rows_do_not_pair_with_its_leaves_is_held_back(scans, rows,
     found = scans(f"File,Leaf,Accession\n{rows}\nb.png,1,Z\nb.png,2,W")
     assert reasons(found) == {"a.png": f"held back: {why}"}
     assert list(named(found).values()) == ["Z", "W"]
+
+
+def test_two_columns_that_number_the_leaves_differently_take_a_question(scans):
+    sheet = "Scan,Leaf,Position,Accession\nb.png,2,1,Z\nb.png,1,2,W"
+    with pytest.raises(Question, match="“Leaf”, “Position” number the leaves differently"):
+        scans(sheet)
+    assert named(scans(sheet, roles={"Position": "position"}))["b.png, leaf 1"] == "Z"
+
+
+def test_the_cause_is_named_when_every_scan_is_refused(scans):
+    with pytest.raises(UnicError, match="needs a “Leaf” of its own, from 1 up"):
+        scans("File,Leaf,Accession\na.png,0,W\na.png,1,X\nb.png,0,Z\nb.png,1,W")
+
+
+def test_a_corrected_sheet_may_name_its_scans_as_the_import_did(scans):
+    found = scans("Scan,Position,Accession\nb.png,1,Z\n,2,W")
+    rows = read_labels(scans.source / "sheet.csv", photos=[one.name for one in found.entries])
+    assert [row.file for row in rows] == ["b.png, leaf 1", "b.png, leaf 2"]
 
 
 def test_the_users_outlines_release_a_scan(scans):
