@@ -16,6 +16,7 @@ from unic.benchmark.field.situations import Situations
 from unic.evaluation.holdout import top1
 from unic.evaluation.splits import by_cultivar
 from unic.progress import quiet
+from unic.similarity import similarity
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::unic.errors.UnlikeConditions")]
 
@@ -73,6 +74,19 @@ def test_an_untaught_grapevine_cultivar_gets_no_name_and_no_lot(teacher, vines):
     assert found["Lots of 20 with 0 untaught plants: rejected"] <= 0.03
     assert found["Lots of 20 with 0 untaught plants: undecided"] <= 0.12
     assert found["Lots of 20 with 2 untaught plants: accepted"] <= 0.03
+
+
+@pytest.mark.parametrize(("leaves", "others"), [(2, 1), (2, 3), (5, 1), (10, 2)])
+def test_a_duplicate_in_a_small_collection_is_not_called_distinct(
+    situations, vines, leaves, others
+):
+    groups = list(by_cultivar(vines.train).values())
+    for first, own in enumerate(groups):
+        twin = [replace(photo, cultivar="Twin") for photo in own[-leaves:]]
+        rest = [p for step in range(others) for p in groups[first - 1 - step][:leaves]]
+        learner = situations.summed([*own[:leaves], *twin, *rest])
+        pair = similarity(learner).pair(learner.labels[own[0].cultivar], learner.labels["Twin"])
+        assert pair.alike is not False
 
 
 def test_grapevine_with_another_camera(teacher, situations, vines):

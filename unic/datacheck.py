@@ -8,9 +8,11 @@ from statistics import median
 import numpy as np
 from PIL import Image
 
+from unic.answers import Problem
 from unic.evaluation import holdout, splits
 from unic.leaves.decoder import decode
 from unic.progress import Progress, Step
+from unic.scoring import repeats
 from unic.scoring.evidence.claims import FLAGGED, Claim
 from unic.scoring.evidence.leaf_scores import LeafScores
 from unic.scoring.faults import faults
@@ -100,6 +102,17 @@ def _taken_for_another(
             yield from suspects_among([one for one in results if not faults(learner, one.photo)])
 
 
+def poor_photos(
+    learner: Scorer, photos: Sequence[Photo], progress: Progress
+) -> Iterator[tuple[Photo, list[Problem]]]:
+    """Those that would count for nothing in an answer, but for a doubtful or missing outline."""
+    outliner = learner.encoder.outliner
+    for done, photo in enumerate(photos):
+        progress(Step("Examining photos", done, len(photos)))
+        if not outliner.needs_a_look(photo) and (found := outliner.problems(photo, progress)):
+            yield photo, found
+
+
 def near_duplicates(
     learner: Scorer, photos: Sequence[Photo], progress: Progress
 ) -> list[tuple[Photo, Photo]]:
@@ -107,7 +120,7 @@ def near_duplicates(
         progress(Step("Looking for near-duplicates", 0, 1))
 
     rows = holdout.signatures(learner, photos, tick)
-    return [(photos[a], photos[b]) for a, b in splits.near_duplicates(rows)]
+    return [(photos[a], photos[b]) for a, b in repeats.near_duplicates(rows)]
 
 
 def telltale_borders(photos: Sequence[Photo], progress: Progress) -> tuple[float, float] | None:

@@ -1,7 +1,7 @@
 """Leaves in a breeder's terms. They support an answer, and are no test of distinctness."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 from typing import Literal
 
@@ -12,7 +12,9 @@ from unic.encoder.pipeline import Pipeline
 from unic.errors import UnreadableImage
 from unic.leaves import measures
 from unic.leaves.cutouts import cut_out
-from unic.outlines import Ends, Polygon
+from unic.leaves.polygons import mask_of
+from unic.leaves.problems import is_cut_off
+from unic.outlines import Ends, Outlines, Polygon
 from unic.progress import Progress, Step, quiet
 from unic.settings import PREPROCESSING
 from unic.task import Photo
@@ -42,6 +44,7 @@ class Measured:
     outline: Polygon  # Of length 1, with the tip at 0, 0.
     found: Polygon  # Where it lies in its photo.
     ends: Ends
+    is_whole: bool = True  # Not if the frame cuts it off, or its outline is doubtful.
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ def measure(
         scale = 1 if cutouts.on_marker_page else photo.scale
         blades = map(measures.measure, cutouts.pixels, cutouts.boxes)  # A whole photo has no box.
         leaves = zip(blades, cutouts.outlines.polygons, cutouts.ends, strict=True)
-        yield [_described(blade, found, ends, scale) for blade, found, ends in leaves]
+        described = [_described(blade, found, ends, scale) for blade, found, ends in leaves]
+        yield [replace(leaf, is_whole=_is_whole(leaf, cutouts.outlines)) for leaf in described]
 
 
 def unit_of(leaves: Iterable[Measured]) -> Unit:
@@ -84,6 +88,10 @@ def ranges(leaves: Sequence[Measured]) -> dict[str, Range]:
         deviation = stdev(values) if values[1:] else None
         found[trait] = Range(len(values), fmean(values), deviation, min(values), max(values))
     return found
+
+
+def _is_whole(leaf: Measured, outlines: Outlines) -> bool:
+    return not (outlines.doubtful or is_cut_off(mask_of(leaf.found, (SIZE // 2, SIZE // 2))))
 
 
 def _described(

@@ -1,7 +1,8 @@
 """Is this lot pure? Each plant must be shown to be the claimed cultivar, or shown not to be."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -17,10 +18,14 @@ from unic.progress import Progress, quiet
 from unic.scoring.evidence import rates
 from unic.scoring.faults import faults
 from unic.scoring.scorer import Scorer
-from unic.scoring.scores import joined
+from unic.scoring.scores import joined, once_each, score
+from unic.task import Photo
 from unic.verification import verify
 
 LEAST_PLANTS = 6  # Fewer say too little of a lot for it to be accepted.
+_REPEATED = Finding(
+    "cannot tell", reason="Its photo is nearly the same as another plant's.", more_leaves=1
+)
 
 Status = Literal["off-type", "undecided", "true to type"]
 Decision = Literal["accept", "reject", "undecided"]
@@ -123,10 +128,12 @@ def purity(
     """The plants are those of one lot, as `verify` takes them."""
     if len({photo.cultivar for plant in plants for photo in plant.photos}) != 1:
         raise UnicError("A lot's plants must all be claimed as one cultivar.")
-    findings = verify(learner, plants, progress)
+    own = _with_own_photos(learner, plants, progress)
+    found = dict(zip(own, verify(learner, list(own.values()), progress), strict=True))
+    findings = [found.get(place, _REPEATED) for place in range(len(plants))]
     good = {
         place: Case(photos, plant.without)
-        for place, plant in enumerate(plants)
+        for place, plant in own.items()
         if (photos := [photo for photo in plant.photos if not faults(learner, photo)])
     }
     distances = dict(zip(good, _distances(learner, list(good.values())), strict=True))
@@ -136,6 +143,19 @@ def purity(
     ]
     ranked.sort(key=lambda one: (get_args(Status).index(one.status), -one.distance))
     return Purity(ranked, standard or Standard())
+
+
+def _with_own_photos(
+    learner: Scorer, plants: Sequence[Case], progress: Progress
+) -> dict[int, Case]:
+    """By their places, and without the photos that repeat another. One leaf vouches only once."""
+    given = [(place, photo) for place, plant in enumerate(plants) for photo in plant.photos]
+    scored = list(score(learner, [photo for _, photo in given], progress))
+    kept: dict[int, list[Photo]] = defaultdict(list)
+    for number in once_each(scored):
+        place, photo = given[number]
+        kept[place].append(photo)
+    return {place: replace(plants[place], photos=photos) for place, photos in kept.items()}
 
 
 class _Distances(NamedTuple):
@@ -178,4 +198,5 @@ def _from_cultivar(learner: Scorer, plants: Sequence[Case], label: int) -> np.nd
 def _deviations(values: np.ndarray) -> np.ndarray:
     """In the standard deviation that the median absolute deviation stands for."""
     beyond = values - np.median(values)
-    return beyond / max(1.4826 * float(np.median(np.abs(beyond))), 1e-4)
+    least = float(np.abs(beyond).mean()) / 4  # Of a few plants, most may lie together by chance.
+    return beyond / max(1.4826 * float(np.median(np.abs(beyond))), least, 1e-4)

@@ -13,7 +13,8 @@ from unic.scoring.sums.experts import Experts
 from unic.scoring.sums.statistics import Centres
 
 ALIKE_BELOW = 0.35  # A distance,
-DISTINCT_FROM = 0.7  # and one that the plants of a single variety hardly ever reach.
+DISTINCT_FROM = 0.7  # and one that the plants of a single variety hardly ever reach,
+FROM_FEW = 7  # but for this, over the accessions' number and the root of the pair's fewer leaves.
 LEAST_LEAVES = 2  # of an accession, or nothing shows how it varies
 LEAST_SIGNAL = 0.2  # of a mean's squared length, however much chance could explain
 BY_CHANCE = 2  # Two halves of one accession differ by up to this many times their leaves' chance.
@@ -33,13 +34,22 @@ class Pair:
 class Similarity:
     cultivars: list[str]
     distances: np.ndarray  # (cultivars, cultivars). Chance takes some below 0.
-    judged: np.ndarray  # (cultivars,): whether each has leaves enough
+    leaves: np.ndarray  # (cultivars,): 0 for all where the model cannot tell how leaves vary
+
+    @property
+    def judged(self) -> np.ndarray:
+        return self.leaves >= LEAST_LEAVES
 
     def pair(self, first: int, second: int) -> Pair:
         distance = max(0.0, float(self.distances[first, second]))
-        alike = None
-        if self.judged[[first, second]].all() and not ALIKE_BELOW <= distance < DISTINCT_FROM:
-            alike = distance < ALIKE_BELOW
+        leaves, alike = float(self.leaves[[first, second]].min()), None
+        if leaves >= LEAST_LEAVES:
+            # Few leaves lie apart by chance, and few accessions give no middle to measure from.
+            allowance = FROM_FEW / (len(self.cultivars) * leaves**0.5)
+            if distance < ALIKE_BELOW:
+                alike = True
+            elif distance >= DISTINCT_FROM + allowance:
+                alike = False
         return Pair((self.cultivars[first], self.cultivars[second]), distance, alike)
 
     def pairs(self, least: int = 20, most: int = 2000) -> list[Pair]:
@@ -76,9 +86,9 @@ def similarity(learner: Scorer) -> Similarity:
         distances /= len(experts)
         for name, block in sums.measures.items():
             distances += MEASURES[name] * votes.apart(block, count)
-    enough = leaves >= LEAST_LEAVES
+    counted = torch.zeros(count) if sums.borrows else leaves
     symmetric = (distances + distances.T).numpy() / 2
-    return Similarity(list(learner.cultivars), symmetric, enough.numpy() & (not sums.borrows))
+    return Similarity(list(learner.cultivars), symmetric, counted.numpy())
 
 
 def _by_direction(centres: Centres) -> Tensor:

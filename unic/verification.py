@@ -13,7 +13,7 @@ from unic.scoring.evidence import claims
 from unic.scoring.evidence.judge import Judge
 from unic.scoring.faults import faults
 from unic.scoring.scorer import Scorer
-from unic.scoring.scores import Scored, joined
+from unic.scoring.scores import Scored, joined, once_each
 
 OTHER_STAGE = "But the claimed cultivar was never taught at this stage."
 
@@ -47,9 +47,9 @@ def verify(learner: Scorer, plants: Sequence[Case], progress: Progress = quiet) 
 def _of_photos(
     judge: Judge, scored: list[Scored], poor: list[list[Problem]], label: int | None
 ) -> Finding:
-    """Poor photos count for nothing, and one that is given twice counts once."""
-    places = {one.photo.digest: i for i, one in enumerate(scored) if not poor[i]}
-    good = list(places.values())
+    """Poor photos count for nothing, and several of one leaf count once."""
+    usable = [place for place, problems in enumerate(poor) if not problems]
+    good = [usable[place] for place in once_each([scored[place] for place in usable])]
     if label is None:
         reason = "Teach the model this cultivar first."
         untaught = Finding("cultivar not in the model", reason=reason)

@@ -10,10 +10,11 @@ import typer
 from app.cli import common
 from app.cli.common import open_collection, open_home, print_json, print_table, say, show
 from app.display import words
-from app.display.answers import BADGES, apart, certainty, kind, naming
+from app.display.answers import BADGES, apart, certainty, kind, next_step, statement
 from unic.answers import Answer
 from unic.errors import UnicError
 from unic.files.staging import staged
+from unic.names import some
 from unic.progress import terminal
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def identify(
     for name, answer in answers:
         for line in apart(answer):
             show(f"To separate those of {name}, look at {line}")
-    say(*dict.fromkeys(f"Note: {note}" for _, answer in answers for note in answer.notes))
+    say(*_notes(answers))
 
 
 @verbs.command()
@@ -165,8 +166,20 @@ def status(as_json: common.Json = False, collection: common.Collection = None) -
         show(f"{words.UPGRADE} `unic configure --upgrade` says how long that takes, and asks.")
 
 
+def _notes(answers: list[tuple[str, Answer]]) -> list[str]:
+    """Each once, with the answers that it is about unless it is about all."""
+    about: dict[str, list[str]] = {}
+    for name, answer in answers:
+        for note in answer.notes:
+            about.setdefault(note, []).append(name)
+    return [
+        f"Note: {note}" if len(names) == len(answers) else f"Note on {some(names)}: {note}"
+        for note, names in about.items()
+    ]
+
+
 def _words(answer: Answer) -> str:
-    named = naming(answer)
+    named = f"{statement(answer)} {next_step(answer)}".strip()
     if chance := certainty(answer):
         named += f" {words.chance(chance)}"
     if answer.problems or answer.verdict == "unknown":

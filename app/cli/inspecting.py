@@ -255,7 +255,7 @@ def _lots(result: "Lots") -> None:
                 plant.name,
                 f"{plant.distance:.1f}",
                 "" if plant.status == "true to type" else plant.status,
-                plant.finding.reason,
+                plant.remark,
             )
             for plant in lot.plants
         ]

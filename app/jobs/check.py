@@ -1,4 +1,6 @@
-"""The data check: likely wrong labels, near-duplicates and telltale backgrounds."""
+"""The data check: poor photos, likely wrong labels, near-duplicates and telltale backgrounds."""
+
+from itertools import islice
 
 import unic
 from app.display import words
@@ -34,8 +36,10 @@ def run(work: Work) -> Finish:
     whole = readable(work, photos)
     borders = datacheck.telltale_borders(whole, progress) if whole else None
     doubtful = [photo.checksum for photo in photos if learner.encoder.outliner.needs_a_look(photo)]
+    poor = islice(datacheck.poor_photos(learner, whole, progress), MOST_FINDINGS)
     work.result = {
         "outlines": doubtful,
+        "poor": {photo.checksum: problems[0] for photo, problems in poor},
         "suspects": [
             {
                 "photos": [photo.checksum for photo in suspect.photos],

@@ -16,3 +16,9 @@ def doubted(learner, photo):
     """With the right outline, as if the segmenter had been unsure of it."""
     found = learner.encoder.outliner.outlines(photo)
     return replace(photo, outlines=replace(found, source="segmenter", doubtful=True))
+
+
+def saved_again(photo, folder, level):
+    with Image.open(photo.path) as image:
+        image.save(path := folder / f"{level}-{photo.digest}.png", compress_level=level)
+    return replace(photo, path=path)

@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from tests.unic.spoiling import blurred
+from tests.unic.spoiling import blurred, saved_again
 from unic import UnicError
 from unic.evaluation import Case
 from unic.findings import Finding
 from unic.purity import Ranked, Standard, purity
+from unic.scoring.photo_answers import REPEATED
 from unic.tolerances import interval
+from unic.verification import verify
 
 A, B = "Generated A", "Generated B"
 
@@ -60,6 +62,19 @@ def test_blurred_photos_ask_for_a_retake_and_reject_nothing(learner, grow, tmp_p
         more = grow([0], range(30 + 2 * one.plant, 32 + 2 * one.plant))
         plants[one.plant] = Case([*plants[one.plant].photos, *more], [])
     assert purity(learner, plants).accepted
+
+
+def test_one_leaf_vouches_only_once(learner, grow, tmp_path):
+    [photo] = grow([0], [20])
+    copies = [photo, *(saved_again(photo, tmp_path, level) for level in range(5))]
+    found = purity(learner, lot(copies))
+    assert (found.decision, len(found.undecided)) == ("undecided", 5)
+    assert verify(learner, lot(copies, leaves=6))[0].leaves == 1
+    [alone], [together] = (
+        learner.identify([one.path for one in some], one_plant=True) for some in ([photo], copies)
+    )
+    assert (len(together.leaves), together.notes) == (1, [REPEATED])
+    assert together.probability == pytest.approx(alone.probability)
 
 
 def test_a_small_lot_is_never_accepted(learner, grow):

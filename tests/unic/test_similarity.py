@@ -31,7 +31,7 @@ def test_two_accessions_alone(teach, grow):
 
 def test_the_tree_joins_by_average_distance():
     places = np.array([0, 10, 1, 13, 30.0])
-    found = Similarity(list("abcde"), np.abs(places[:, None] - places), np.ones(5, bool))
+    found = Similarity(list("abcde"), np.abs(places[:, None] - places), np.full(5, 10))
     joins = found.tree()
     assert sorted(distance for *_, distance in joins) == pytest.approx([1, 3, 11, 24])
     assert sorted(node for join in joins for node in join[:2]) == list(range(8))
@@ -44,7 +44,11 @@ def test_the_chance_of_few_leaves_does_not_set_two_halves_apart():
     assert abs(_by_direction(halves)[0, 1]) < 0.1  # Their plain cosine is a half.
 
 
-@pytest.mark.parametrize(("distance", "alike"), [(0.2, True), (0.5, None), (0.9, False)])
-def test_a_pair_is_distinct_only_well_beyond_alike(distance, alike):
-    found = Similarity(["a", "b"], distance * (1 - np.eye(2)), np.ones(2, bool))
+@pytest.mark.parametrize(
+    ("distance", "accessions", "leaves", "alike"),
+    [(0.2, 20, 9, True), (0.5, 20, 9, None), (0.9, 20, 9, False), (1.3, 3, 4, None)],
+)
+def test_a_pair_is_distinct_only_well_beyond_alike(distance, accessions, leaves, alike):
+    names = list(map(str, range(accessions)))
+    found = Similarity(names, distance * (1 - np.eye(accessions)), np.full(accessions, leaves))
     assert found.pair(0, 1).alike is alike

@@ -1,10 +1,12 @@
 """`bench run`: methods × seeds on one protocol."""
 
+import hashlib
 import os
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from multiprocessing import get_context
+from multiprocessing import active_children, get_context, parent_process
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +56,11 @@ def _read(study: Study) -> tuple[Dataset, list[str]]:
         dataset = protocols.read_for(study.protocol, Path(study.data))
     else:
         dataset = Dataset(*map(list, study.data))
+    taught = {photo.digest for photo in dataset.train}
+    unseen = [photo for photo in dataset.test if photo.digest not in taught]
+    if copies := len(dataset.test) - len(unseen):
+        say(f"Left out {copies:,} test photos that are copies of training photos.")
+    dataset = Dataset(dataset.train, unseen)
     order = None if study.order is None else str(study.order)
     return dataset, protocols.class_order(dataset, order)
 
@@ -61,7 +68,12 @@ def _read(study: Study) -> tuple[Dataset, list[str]]:
 def _experiments(study: Study, dataset: Dataset, order: list[str]) -> Iterator[Experiment]:
     if study.preset not in (None, *methods.PRESETS):
         raise UnicError(f"There is no preset {study.preset!r}. Give short or paper.")
-    own, splitter = study.settings, Splitter(study.settings)
+    if "seed" in study.settings and len(study.seeds) > 1:
+        raise UnicError("The setting seed would give every run the same one. Give only --seeds.")
+    for flag, count in (("--tasks", study.tasks), ("--photos", study.photos)):
+        if count is not None and count < 1:
+            raise UnicError(f"{flag} must be 1 or more.")
+    own, splitter, data = study.settings, Splitter(study.settings), _digest(dataset, order)
     for seed in study.seeds:
         photos = _photos(dataset, splitter, study, seed)
         tasks = protocols.sequence(
@@ -73,7 +85,15 @@ def _experiments(study: Study, dataset: Dataset, order: list[str]) -> Iterator[E
             methods.learner_of(method).configure(settings)  # Refuse now, not after hours.
             changes = (f"{k}={type(v).__name__ if callable(v) else v}" for k, v in own.items())
             name = " ".join([name, *changes])
-            yield Experiment(study.title, name, method, settings, seed, tasks, study.protocol)
+            yield Experiment(study.title, name, method, settings, seed, tasks, study.protocol, data)
+
+
+def _digest(dataset: Dataset, order: list[str]) -> str:
+    photos = [
+        [(photo.digest, photo.cultivar, photo.stage, photo.plant, photo.trial) for photo in split]
+        for split in (dataset.train, dataset.test)
+    ]
+    return hashlib.sha256(repr([photos, order]).encode()).hexdigest()[:16]
 
 
 def run_here(experiment: Experiment, out: Path) -> dict[str, Any]:
@@ -84,8 +104,24 @@ def run_here(experiment: Experiment, out: Path) -> dict[str, Any]:
 
 def run_apart(experiment: Experiment, out: Path) -> dict[str, Any]:
     """In a process of its own, so that its peak memory is its own too."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(run_here, experiment, out).result()
+    others = active_children()
+    with ProcessPoolExecutor(1, get_context("spawn"), _end_with_the_parent) as pool:
+        try:
+            return pool.submit(run_here, experiment, out).result()
+        except BaseException:  # Or leaving the pool would wait for the training to end.
+            for child in active_children():
+                if child not in others:
+                    child.terminate()
+            raise
+
+
+def _end_with_the_parent() -> None:
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def diagnose(study: Study, out: Path) -> None:
     runs = compare.conduct(study, out)
     by_method: dict[str, list[Run]] = {}
     for experiment, run in zip(compare.experiments_of(study), runs, strict=True):
-        told = _told_the_task(out / run["model"], experiment.tasks)
+        told = _told_the_task(out / experiment.model, experiment.tasks)
         by_method.setdefault(run["method"], []).append(run | told)
     tables = f"{_overall(by_method)}\n\n{_by_task(by_method)}\n"
     (out / "diagnosis.md").write_text(tables, encoding="utf-8")

@@ -48,12 +48,15 @@ def retest(folder: Path, data: Path, out: Path | None) -> None:
     dataset = protocols.read_for(result["protocol"], data)
     learner = load(folder)
     seen = learned(learner)
-    photos = dataset.test or [photo for photo in dataset.train if photo.digest not in seen]
+    if not dataset.test:
+        say("With no test split, all unlearned photos are tested. The run may have tested fewer.")
+    photos = [photo for photo in dataset.test or dataset.train if photo.digest not in seen]
     known = [photo for photo in photos if photo.cultivar in learner.labels]
     if not known:
         raise UnicError(f"{data} has no photos of the model's cultivars that it has not learned.")
-    if len(known) < len(photos):
-        say(f"Left out {len(photos) - len(known):,} photos of cultivars that the model lacks.")
+    known = _at_taught_stages(known, result) or known
+    if left_out := len(photos) - len(known):
+        say(f"Left out {left_out:,} photos of cultivars or stages that the model lacks.")
     with terminal() as progress:
         tasks = [predictions.guesses(learner, some, progress) for some in _by_task(known, result)]
     if out:
@@ -73,6 +76,12 @@ def _result_in(folder: Path) -> Run:
             f"{folder} is not a model that the benchmark kept: it has no readable {RESULT}. "
             "Give one of the folders under `models` in a run's --out."
         ) from None
+
+
+def _at_taught_stages(photos: list[Photo], result: Run) -> list[Photo]:
+    tasks = zip(result["tasks"], result["stages"], strict=True)
+    taught = {(name, stage) for names, stages in tasks for name in names for stage in stages}
+    return [one for one in photos if not one.stage or (one.cultivar, one.stage) in taught]
 
 
 def _by_task(photos: list[Photo], result: Run) -> list[list[Photo]]:

@@ -37,11 +37,13 @@ def class_order(dataset: Dataset, order: str | None) -> list[str]:
         return [names[i] for i in np.random.RandomState(int(order)).permutation(len(names))]
     if not Path(order).is_file():
         raise UnicError(f"--order takes a seed or a file of names, and there is no file {order}.")
-    lines = Path(order).read_text(encoding="utf-8-sig").splitlines()
+    lines = Path(order).read_text(encoding="utf-8-sig", errors="replace").splitlines()
     listed = [line.strip() for line in lines if line.strip()]
     if sorted(listed) != sorted(names):
         odd = sorted(set(listed) ^ set(names)) or ["a repeated name"]
-        raise UnicError(f"{order} must list each cultivar once, one a line. Check {odd[0]}.")
+        raise UnicError(
+            f"{order} must list each cultivar once, one a line, in UTF-8. Check {odd[0]}."
+        )
     return listed
 
 

@@ -28,16 +28,20 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def read_runs(out: Path) -> list[Run]:
-    """Of each method, those of the code that was run last, and of each seed the latest."""
+    """Of each method, those on the code and data that were used last: of each seed the latest."""
     files = sorted(out.glob("runs/*.json"), key=lambda file: file.stat().st_mtime_ns)
     if not files:
         raise UnicError(f"There are no finished runs in {out}.")
     latest: list[Run] = []
     for runs in _grouped([json.loads(file.read_bytes()) for file in files]).values():
-        last_code = runs[-1].get("code")
-        by_seed = {run["seed"]: run for run in runs if run.get("code") == last_code}
+        by_seed = {run["seed"]: run for run in runs if _basis(run) == _basis(runs[-1])}
         latest += by_seed.values()
     return latest
+
+
+def _basis(run: Run) -> tuple[str | None, str | None]:
+    """Only runs that share it are averaged."""
+    return run.get("code"), run.get("data")
 
 
 def summary(runs: list[Run]) -> str:
@@ -51,7 +55,7 @@ def summary(runs: list[Run]) -> str:
 
 
 def models(runs: list[Run], out: Path) -> str:
-    """Where each run's model is. The runs of an earlier release kept none."""
+    """Where each run's model is. It may have been deleted, and an earlier release kept none."""
     rows = [
         [run["title"], run["method"], run["seed"], out / run["model"]]
         for run in runs

@@ -9,6 +9,8 @@ import shutil
 import sys
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -17,6 +19,7 @@ from statistics import fmean
 from typing import Any
 
 import torch
+from filelock import FileLock, Timeout
 
 from unic import checkpoint
 from unic.backbone.devices import describe, gather, place
@@ -26,6 +29,7 @@ from unic.benchmark.fingerprints import fingerprint
 from unic.benchmark.history import History, say
 from unic.benchmark.methods import Method, learner_of
 from unic.encoder.cache import FeatureCache
+from unic.errors import UnicError
 from unic.evaluation import metrics
 from unic.files.staging import staged
 from unic.learners import load_as
@@ -43,6 +47,7 @@ class Experiment:
     seed: int
     tasks: list[Dataset]
     protocol: str = "vc"
+    data: str = ""  # A digest of all the photos and their order, from which each seed draws.
 
     @cached_property
     def code(self) -> str:
@@ -93,11 +98,42 @@ class Experiment:
 def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[str, Any]:
     """The experiment's result, which is also written under `out`. A finished one is only read."""
     file = experiment.result_in(out)
-    work = file.with_suffix("")
     if file.exists():
-        say(f"Reused the result of the same code, settings and photos: {file}")
-        file.touch()  # Tables show each method's latest.
-        return json.loads(file.read_bytes())
+        return _reused(experiment, out)
+    with _alone(file.with_suffix(".lock")):
+        return _train(experiment, out, progress)
+
+
+def _reused(experiment: Experiment, out: Path) -> dict[str, Any]:
+    file = experiment.result_in(out)
+    say(f"Reused the result of the same code, settings and photos: {file}")
+    result = json.loads(file.read_bytes()) | {"data": experiment.data}
+    if not (out / experiment.model).exists():
+        say("Its model has been deleted. To train it again, delete that result too.")
+        result.pop("model", None)
+    with staged(file) as draft:  # Tables show each method's latest.
+        draft.write_text(json.dumps(result, indent=1))
+    return result
+
+
+@contextmanager
+def _alone(file: Path) -> Iterator[None]:
+    """Of the processes that share a run, the first holds its lock."""
+    lock = FileLock(file)
+    try:
+        if place()[0] == 0:
+            lock.acquire(blocking=False)
+    except Timeout:
+        raise UnicError(f"Another command is doing this run in {file.parent}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _train(experiment: Experiment, out: Path, progress: Progress) -> dict[str, Any]:
+    file = experiment.result_in(out)
+    work = file.with_suffix("")
     learner, record = _resume(experiment, work)
     lessons = experiment.lessons
     history = History(work / "history.json", list(map(len, lessons)))
@@ -172,6 +208,7 @@ def _result(experiment: Experiment, learner: Learner, record: dict[str, Any]) ->
         "protocol": experiment.protocol,
         "seed": experiment.seed,
         "code": experiment.code,
+        "data": experiment.data,
         "faa": metrics.final_average(matrix),
         "caa": None if experiment.method.joint else metrics.cumulative_average(matrix),
         "forgetting": metrics.forgetting(matrix) if len(matrix) > 1 else None,

@@ -13,11 +13,11 @@ from unic.scoring.evidence import abilities, fitting
 from unic.scoring.evidence.calibration import Calibration, Fit, TestedOn
 from unic.scoring.evidence.fitting import Plant
 from unic.scoring.evidence.leaf_scores import LeafScores
+from unic.scoring.evidence.rates import LEAST_PHOTOS
 from unic.scoring.scorer import Scorer
 from unic.task import CORRECTIONS, Photo
 
-LEAST_PHOTOS = 20  # that are held out, for a fit of their own
-LEAST_ADDED = 5  # The same, for new cultivars to join an earlier fit.
+LEAST_ADDED = 5  # photos that are held out, for new cultivars to join an earlier fit.
 
 
 def recalibrate(learner: Scorer, photos: Sequence[Photo], progress: Progress) -> list[Result]:

@@ -271,7 +271,7 @@ def units_of(
 def signatures(
     learner: Scorer, photos: Sequence[Photo], tick: Callable[[], None] = lambda: None
 ) -> torch.Tensor:
-    """One row a photo, scaled so that distances compare with `splits.NEAR_DUPLICATE`."""
+    """One row a photo, scaled so that distances compare with `repeats.NEAR_DUPLICATE`."""
     layout = learner.encoder.layout
     rows = torch.empty(len(photos), sum(layout.taps.values()))
     for i, specimen in enumerate(learner.encoder.specimens(photos, learner.encoder.identifying)):

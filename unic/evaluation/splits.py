@@ -4,13 +4,10 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor
 
+from unic.scoring.repeats import near_duplicates
 from unic.task import Photo, PlantKey
-
-NEAR_DUPLICATE = 0.35
-"""The distance below which two photos show one leaf, in within-cultivar deviations."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +31,6 @@ def by_cultivar(photos: Iterable[Photo]) -> dict[str, list[Photo]]:
     for photo in photos:
         groups.setdefault(photo.cultivar, []).append(photo)
     return groups
-
-
-def near_duplicates(rows: Tensor) -> list[tuple[int, int]]:
-    pairs = []
-    for start in range(0, len(rows), 1024):
-        near = torch.cdist(rows[start : start + 1024], rows[start:]) < NEAR_DUPLICATE
-        pairs += [(start + i, start + j) for i, j in near.triu(1).nonzero().tolist()]
-    return pairs
 
 
 def units(photos: Sequence[Photo], rows: Tensor) -> list[Unit]:

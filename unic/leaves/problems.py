@@ -38,7 +38,7 @@ def problems(image: Image.Image, outlines: Outlines, size: int, full_side: int) 
         contour = contour_of(mask)
         length = 2 * cv2.minEnclosingCircle(contour)[1] * full_side / max(mask.shape)
         found = {
-            "cut_off": _is_cut_off(mask),
+            "cut_off": is_cut_off(mask),
             "too_small": length * MOST_ENLARGED < size,
             "blurred": focus.blur_along(contour) > MOST_BLUR,
             "overexposed": _is_burnt(pixels, mask),
@@ -46,7 +46,7 @@ def problems(image: Image.Image, outlines: Outlines, size: int, full_side: int) 
     return [problem for problem, present in found.items() if present]
 
 
-def _is_cut_off(mask: np.ndarray) -> bool:
+def is_cut_off(mask: np.ndarray) -> bool:
     """A stalk, or a margin that a tight crop touches, meets the frame only briefly."""
     sides = [np.rot90(mask, turns) for turns in range(4)]
     return any(side[:2].any(axis=0).sum() > MOST_CUT * side.any(axis=0).sum() for side in sides)

@@ -10,11 +10,12 @@ from unic.progress import Progress
 from unic.scoring.evidence import naming
 from unic.scoring.faults import with_outlines
 from unic.scoring.scorer import Scorer
-from unic.scoring.scores import Scored, joined, score
+from unic.scoring.scores import Scored, joined, once_each, score
 from unic.task import Photo
 
 WHOLE_PHOTO = "No leaf stood out from the background, so the whole photo was used."
 AS_CHOSEN = "The whole photo was used."
+REPEATED = "Some photos are nearly the same, and count as one leaf. Photograph other leaves."
 
 
 def identify(
@@ -42,18 +43,22 @@ def answers(
     judge = model.judge
     allowed = judge.allowed(among)
     each: list[Answer] = []
-    good: dict[str, Scored] = {}  # A photo that is given twice counts once.
-    poor: dict[str, Scored] = {}
+    good: list[Scored] = []
+    poor: list[Scored] = []
     for scored in score(model, photos, progress, to_show=True):
         if not (cutouts := scored.cutouts):
             each.append(Answer("unreadable", reason=scored.problem))
             continue
         answer = naming.answer(judge, scored.leaves, allowed)
         each.append(_with_its_photo(answer, cutouts, model.encoder.pipeline.finder != "none"))
-        (poor if each[-1].problems else good)[scored.photo.digest] = replace(scored, cutouts=None)
+        (poor if each[-1].problems else good).append(replace(scored, cutouts=None))
     if not good and not poor:
         return each, Answer("unreadable", reason="None of the photos could be read.")
-    together = naming.answer(judge, joined((good or poor).values()), allowed)
+    usable = good or poor
+    counted = [usable[place] for place in once_each(usable)]
+    together = naming.answer(judge, joined(counted), allowed)
+    if len(counted) < len({one.photo.digest for one in usable}):
+        together = replace(together, notes=[*together.notes, REPEATED])
     if good and poor:
         note = f"Poor photos are left out: {len(poor)} of {len(good) + len(poor)}."
         return each, replace(together, notes=[*together.notes, note])

@@ -12,6 +12,7 @@ from unic.errors import UnicError
 from unic.leaves.cutouts import Cutouts
 from unic.progress import Progress, Step, quiet
 from unic.scoring.evidence.leaf_scores import LeafScores
+from unic.scoring.repeats import near_duplicates, sketch_of
 from unic.scoring.scorer import Leaves, Scorer
 from unic.scoring.sums.experts import Match
 from unic.task import Photo
@@ -29,6 +30,7 @@ class Scored:
     cutouts: Cutouts | None = None
     problem: str | None = None
     degraded: bool = False
+    sketch: torch.Tensor | None = None  # By which another photo of its leaf is known.
 
     @property
     def scores(self) -> np.ndarray:
@@ -38,6 +40,20 @@ class Scored:
 
 def joined(photos: Iterable[Scored]) -> LeafScores:
     return LeafScores.joined(one.leaves for one in photos)
+
+
+def once_each(photos: Sequence[Scored]) -> list[int]:
+    """The places of the photos that repeat no earlier one."""
+    firsts: dict[str, int] = {}
+    for place, one in enumerate(photos):
+        firsts.setdefault(one.photo.digest, place)
+    places = list(firsts.values())
+    sketches = [sketch for place in places if (sketch := photos[place].sketch) is not None]
+    if len(sketches) < max(len(places), 2):
+        return places
+    rows = torch.stack(sketches)
+    repeated = {later for _, later in near_duplicates(rows - rows.mean(dim=0))}
+    return [place for number, place in enumerate(places) if number not in repeated]
 
 
 def score(
@@ -83,7 +99,8 @@ def predict(
     for specimen in specimens:
         own = slice(start, start + specimen.leaves)
         routes = None if prediction.routes is None else prediction.routes[own].numpy()
-        results.append(Scored(specimen.photo, leaves.take(own), routes, degraded=specimen.degraded))
+        scored = Scored(specimen.photo, leaves.take(own), routes, degraded=specimen.degraded)
+        results.append(replace(scored, sketch=sketch_of(model, specimen.features)))
         start = own.stop
     return results
 

@@ -1,7 +1,7 @@
 """A source's photos as plants with claimed names, which verification and purity judge alike."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,9 @@ from app.records.queries import chosen_outlines, live, photos_where
 from app.records.serving import Model
 from storage.schema import Photo as StoredPhoto
 from storage.schema import Stage
-from unic.intake import Entry
+from unic.intake import Entry, Intake, Row
+from unic.intake.labels.joins import FileIndex
+from unic.intake.paths import portable
 from unic.task import Photo, PlantKey, plant_key
 
 if TYPE_CHECKING:
@@ -24,6 +26,17 @@ def plants_of(entries: Iterable[Entry]) -> list[list[Entry]]:
     for entry in entries:
         groups[plant_key(entry.trial, entry.cultivar, entry.plant) or entry].append(entry)
     return list(groups.values())
+
+
+def absent(found: Intake) -> Iterator[Row]:
+    """A row for each plant or plot that is listed, and has no usable photo."""
+    there: set[object] = {plant_key(e.trial, e.cultivar, e.plant) for e in found.entries}
+    files = FileIndex([entry.name for entry in found.entries])
+    for row in found.absent:
+        key = plant_key(row.trial, row.cultivar or "", row.plant) or str(row.file)
+        if key not in there and (row.plant or not files.find(portable(str(row.file)))):
+            there.add(key)
+            yield row
 
 
 def cases(model: Model, groups: Sequence[list[Entry]]) -> list["Case"]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.display import words
-from app.display.answers import BADGES
+from app.display.answers import BADGES, more_leaves
 from app.display.tables import Cell, Table
 from app.home import Home
 from app.records import leaf_pictures
@@ -18,12 +18,10 @@ from app.workflows.answering.field_map import FieldMap, Placed, field_maps
 from app.workflows.saved_results import Album, Filed
 from unic.findings import Finding, Stray
 from unic.intake import Entry, Intake, Row
-from unic.intake.labels.joins import FileIndex
-from unic.intake.paths import portable
 from unic.names import name_key, some
 from unic.planting import Plot
 from unic.progress import Progress, Step, quiet
-from unic.task import Photo, plant_key
+from unic.task import Photo
 
 SHOWN_STRAYS = 6
 SHOWN_LEAVES = 6  # Of a photo with a stray among them.
@@ -46,8 +44,12 @@ class Plant:
 
     @property
     def remark(self) -> str:
-        dependent = "" if self.finding.independent else " Not independent: the model learned it."
-        return (self.finding.reason + dependent).strip()
+        dependent = "" if self.finding.independent else "Not independent: the model learned it."
+        return " ".join(filter(None, [self.finding.reason, dependent, self.next_step]))
+
+    @property
+    def next_step(self) -> str:
+        return more_leaves(self.finding.finding, self.finding.more_leaves)
 
     @property
     def words(self) -> str:
@@ -193,7 +195,7 @@ def judge(home: Home, collection: int, found: Intake, progress: Progress = quiet
     for entries, finding in zip(groups, findings, strict=True):
         progress(Step("Gathering evidence", len(judged), len(groups)))
         judged.append(_judged(model, entries, finding, album, are_plots=are_plots))
-    judged += [_unphotographed(row, are_plots=are_plots) for row in _absent(found)]
+    judged += [_unphotographed(row, are_plots=are_plots) for row in claims.absent(found)]
     judged.sort(key=lambda one: one.finding.order)
 
     rows = [Row(cultivar=e.cultivar, plant=e.plant, trial=e.trial) for e in found.entries]
@@ -265,16 +267,6 @@ def tagged_twice(rows: Iterable[Row], are_plots: bool) -> str | None:
     if not twice or (not are_plots and 2 * len(twice) > len(tags)):
         return None
     return f"A plot has two different tags: {words.listing(twice)}."
-
-
-def _absent(found: Intake) -> Iterator[Row]:
-    there: set[object] = {plant_key(e.trial, e.cultivar, e.plant) for e in found.entries}
-    files = FileIndex([entry.name for entry in found.entries])
-    for row in found.absent:
-        key = plant_key(row.trial, row.cultivar or "", row.plant) or str(row.file)
-        if key not in there and (row.plant or not files.find(portable(str(row.file)))):
-            there.add(key)
-            yield row
 
 
 def _evidence(

@@ -11,6 +11,7 @@ from app.records import varieties
 from app.records.names import Names
 from app.records.queries import collection_row, live, photos_where
 from storage.schema import Cultivar, Job, Photo
+from unic.answers import ADVICE
 from unic.errors import UnicError
 from unic.outlines import Outlines
 
@@ -46,12 +47,19 @@ class Doubtful(NamedTuple):
     photo: Photo
 
 
+class Poor(NamedTuple):
+    key: str
+    photo: Photo
+    fault: str
+
+
 @dataclass(frozen=True)
 class Findings:
     suspects: list[Suspect] = field(default_factory=list)  # The likeliest mistakes first.
     alike: list[Alike] = field(default_factory=list)
     twins: list[Twins] = field(default_factory=list)
     outlines: list[Doubtful] = field(default_factory=list)
+    poor: list[Poor] = field(default_factory=list)
     warning: str | None = None
     dismissed: int = 0
 
@@ -63,6 +71,8 @@ class Findings:
         """Each finding's key, and the finding in words."""
         for key, photo in self.outlines:
             yield key, f"Doubtful outline, which the app can correct: {photo.name}"
+        for key, photo, fault in self.poor:
+            yield key, f"Poor photo: {photo.name}. {fault}"
         for one in self.suspects:
             files = ", ".join(photo.name for photo in one.photos)
             yield one.key, f"Labelled {one.labelled}, but looks like {one.looks_like}: {files}"
@@ -82,6 +92,7 @@ class Findings:
         ]
         return {
             "doubtful_outlines": [one.photo.name for one in self.outlines],
+            "poor_photos": [one.photo.name for one in self.poor],
             "suspects": suspects,
             "alike": [{"cultivars": list(one.examples), "key": one.key} for one in self.alike],
             "near_duplicates": [[photo.name for photo, _ in one.photos] for one in self.twins],
@@ -93,6 +104,7 @@ class Findings:
     def summary(self) -> str:
         return (
             f"Open now: {words.count(len(self.outlines), 'doubtful outline')}, "
+            f"{words.count(len(self.poor), 'poor photo')}, "
             f"{words.count(len(self.suspects), 'likely wrong label')}, "
             f"{words.count(len(self.alike), 'pair')} of accessions that may be one variety, and "
             f"{words.count(len(self.twins), 'near-duplicate')}."
@@ -115,6 +127,7 @@ def findings(home: Home, job: Job) -> Findings:
         [one for one in every.alike if one.key not in dismissed],
         [one for one in every.twins if one.key not in dismissed],
         [one for one in every.outlines if one.key not in dismissed],
+        [one for one in every.poor if one.key not in dismissed],
         None if BORDERS in dismissed else every.warning,
         len(every.keys & dismissed),
     )
@@ -162,7 +175,14 @@ class _Reader:
             if not row.outlines or Outlines(**row.outlines).needs_a_look
         ]
         warning = self.result["borders"] and _TELLTALE.format(*self.result["borders"])
-        return Findings(list(self._suspects()), list(self._alike()), twins, outlines, warning)
+        suspects, alike = list(self._suspects()), list(self._alike())
+        return Findings(suspects, alike, twins, outlines, list(self._poor()), warning)
+
+    def _poor(self) -> Iterator[Poor]:
+        for checksum, problem in self.result.get("poor", {}).items():
+            if photo := self.photos.get(checksum):
+                fault, _, _advice = ADVICE[problem].partition(". ")
+                yield Poor(_key(problem, checksum), photo, f"{fault}.")
 
     def _suspects(self) -> Iterator[Suspect]:
         for one in self.result["suspects"]:

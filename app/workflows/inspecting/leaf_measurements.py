@@ -23,11 +23,15 @@ from unic import measurements
 from unic.errors import UnicError
 from unic.intake import Intake, LeftOut, Options, Question, Unlabelled
 from unic.measurements import SIZED, TRAITS, Measured
-from unic.names import natural_key
+from unic.names import natural_key, some
 from unic.progress import Progress, quiet
 
 NO_DUS = "These measurements are supporting evidence. They are not a DUS test."
 NO_SCALE = "Where a photo has no scale, its sizes are in pixels, and compare with no other's."
+PARTIAL = (
+    "These are cut off by the frame or doubtfully outlined, and count for their cultivar only if "
+    "it has no other leaf"
+)
 UNNAMED = "Unnamed"
 
 
@@ -247,13 +251,15 @@ def _measure(
     """The result is kept, if there is a collection to keep it in."""
     leaves: list[Leaf] = []
     by_cultivar: dict[str, list[Measured]] = defaultdict(list)
-    album, examples = Album(), {}
+    album, examples, partial = Album(), {}, []
     left_out = list(left_out)
     measured = measurements.measure([photo for _, photo in photos], progress, home.features)
     for (name, photo), own in zip(photos, measured, strict=True):
         for number, leaf in enumerate(own, 1):
             leaves.append(_leaf(name, number, photo, leaf))
             by_cultivar[photo.cultivar].append(replace(leaf, outline=[], found=[]))
+            if not leaf.is_whole:
+                partial.append(f"{name}, leaf {number}" if len(own) > 1 else name)
         if not own:
             left_out.append(LeftOut(name, "no leaf was found in it"))
         elif photo.cultivar not in examples:
@@ -267,6 +273,8 @@ def _measure(
     notes = [NO_DUS, *notes]
     if any(leaf.unit == "px" for leaf in leaves):
         notes.append(NO_SCALE)
+    if partial:
+        notes.append(f"{PARTIAL}: {some(partial, 20)}.")
     names = sorted(by_cultivar, key=natural_key)
     result = Measurements(
         title=title,
@@ -298,6 +306,7 @@ def _leaf(file: str, number: int, photo: unic.Photo, measured: Measured) -> Leaf
 
 
 def _summary(cultivar: str, leaves: list[Measured]) -> Summary:
+    leaves = [leaf for leaf in leaves if leaf.is_whole] or leaves
     return Summary(
         cultivar=cultivar,
         leaves=len(leaves),

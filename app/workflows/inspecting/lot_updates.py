@@ -63,8 +63,17 @@ def add_leaves(
         raise UnicError(f"Another version of the model has become active since. {AGAIN}")
     possible = [one for one in earlier.lots if lot in (None, one.name)]
     added: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    owners = {
+        file.checksum: (one.name, old.name)
+        for one in earlier.lots
+        for old in one.plants
+        for file in old.files
+    }
     for entry in found.entries:
-        added[_place_of(entry, plant or entry.plant, possible)].append(entry)
+        place = _place_of(entry, plant or entry.plant, possible)
+        if owners.get(entry.checksum, place) != place:
+            raise UnicError(f"{entry.name} is a photo of {owners[entry.checksum][1]} already.")
+        added[place].append(entry)
 
     album, lots = Album(earlier.pictures), []
     for one in earlier.lots:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 from app.display import words
-from app.display.answers import BADGES
+from app.display.answers import BADGES, more_leaves
 from app.display.pictures import picture
 from app.display.tables import Cell, Table
 from app.home import Home
@@ -17,10 +17,11 @@ from app.workflows.saved_results import PICTURE_SIDE, Album, Filed
 from unic import tolerances
 from unic.errors import UnicError
 from unic.evaluation import Case
-from unic.intake import Entry, Intake
+from unic.findings import Finding
+from unic.intake import Entry, Intake, Row
 from unic.names import some
 from unic.progress import Progress, quiet
-from unic.purity import LEAST_PLANTS, Ranked, Standard, purity
+from unic.purity import LEAST_PLANTS, Ranked, Standard, Status, purity
 from unic.scoring.faults import faults
 
 SCREENS = (
@@ -49,6 +50,17 @@ class Specimen:
     @property
     def off_type(self) -> bool:
         return self.status == "off-type"
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return self.files[0].columns if self.files else {}
+
+    @property
+    def remark(self) -> str:
+        if self.status != "undecided":
+            return self.finding.reason
+        shown = self.finding.reason or "It is likely, but not shown surely enough for a lot."
+        return f"{shown} {more_leaves('cannot tell', self.more_leaves)}"
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -135,7 +147,7 @@ class Lots(Filed):
     def tables(self) -> list[Table]:
         lots = [self._lot_row(lot) for lot in self.lots]
         plants = [self._plant_row(lot, plant) for lot in self.lots for plant in lot.plants]
-        own = [plant.files[0].columns for lot in self.lots for plant in lot.plants]
+        own = [plant.columns for lot in self.lots for plant in lot.plants]
         return [Table.of("Lots", lots), Table.of("Plants", plants).with_columns(own)]
 
     def _lot_row(self, lot: Lot) -> dict[str, Cell]:
@@ -191,6 +203,8 @@ def judge_lots(
     claimed: dict[tuple[str, str | None], list[list[Entry]]] = defaultdict(list)
     for plant in claims.plants_of(found.entries):
         claimed[plant[0].cultivar, plant[0].trial].append(plant)
+    # A row that names no photo is outside the sample. One whose photo is lost or damaged is in it.
+    unseen = [row for row in claims.absent(found) if row.file]
     album, lots = Album(), []
     for (cultivar, trial), plants in claimed.items():
         cases = claims.cases(model, plants)
@@ -198,6 +212,8 @@ def judge_lots(
             specimen(model, plants[one.plant], cases[one.plant], one, album)
             for one in purity(model.learner, cases, standard, progress).plants
         ]
+        specimens += [_unseen(r) for r in unseen if (r.cultivar, r.trial) == (cultivar, trial)]
+        specimens.sort(key=lambda plant: get_args(Status).index(plant.status))
         lots.append(lot_of(cultivar, trial, specimens, standard))
     result = Lots(
         title=found.name,
@@ -244,6 +260,22 @@ def specimen(
         finding=SavedFinding.of(ranked.finding),
         counted={str(photo.checksum): photo.scale for photo in good},
         stage=first.stage,
+    )
+
+
+def _unseen(row: Row) -> Specimen:
+    finding = Finding("not photographed", reason="There is no usable photo of it.", more_leaves=1)
+    return Specimen(
+        name=str(row.plant or row.file),
+        files=[],
+        pictures=[],
+        status="undecided",
+        more_leaves=finding.more_leaves,
+        distance=0,
+        from_lot=0,
+        from_cultivar=None,
+        finding=SavedFinding.of(finding),
+        stage=row.stage,
     )
 
 

@@ -220,6 +220,8 @@ def _good_for(home: Home, version: Version) -> dict[str, str]:
 def _tested(
     session: Session, version: Version, cultivars: Names[Cultivar], stages: Names[Stage]
 ) -> list[Tested]:
+    if len(version.cultivars) == 1:  # It could not go wrong.
+        return []
     rank = case((varieties.is_right(), 1), else_=Result.rank)
     query = (
         select(Photo.name, Photo.checksum, Photo.split, Photo.stage_id, Result.cultivar_id)

@@ -1,5 +1,8 @@
 """What can be done with the model that a run leaves."""
 
+import shutil
+from itertools import product
+
 import pytest
 
 import unic
@@ -38,6 +41,20 @@ def test_a_folder_with_no_split_is_tested_by_stage_on_what_was_not_learned(tiny,
         for file in (model / "predictions.csv", tmp_path / "again.csv")
     )
     assert first == again and {task for task, _ in again} == {"1", "2"}
+
+
+def test_a_stage_that_the_run_did_not_teach_is_left_out(tiny, tmp_path, capsys):
+    for stage, (split, leaves) in product(range(3), {"train": [0, 1], "test": [5]}.items()):
+        write_leaves(tmp_path / "data" / split / f"R{stage + 1}", [0, 1], leaves, stage, size=64)
+    _, model = kept(tmp_path / "data", tiny, tmp_path / "out", protocol="hc", stages=["R1", "R2"])
+    bench("test", model, tmp_path / "data", "--out", tmp_path / "again.csv")
+    assert read_csv(tmp_path / "again.csv") == read_csv(model / "predictions.csv")
+    assert "Left out 2 photos" in capsys.readouterr().err
+
+
+def test_a_deleted_model_is_not_listed(experiment, tmp_path):
+    shutil.rmtree(tmp_path / run(experiment("instant"), tmp_path)["model"])
+    assert "model" not in run(experiment("instant"), tmp_path)
 
 
 def test_what_cannot_be_tested_is_named(experiment, folder, tmp_path, capsys):

@@ -76,6 +76,53 @@ def test_several_seeds_give_a_mean_and_a_spread(experiment, tmp_path):
     assert table(summary)["generated"][:3] == ["instant", "3", "60.0 ± 10.0"]
 
 
+def test_runs_on_other_photos_are_not_averaged(tiny, grow, tmp_path):
+    for cultivars, seeds in ((range(4), [0, 1]), (range(2), [0])):
+        data = grow(cultivars), grow(cultivars, [20])
+        unic.benchmark.run(data, "instant", out=tmp_path, tasks=2, seeds=seeds, **tiny)
+    assert [len(one["tasks"][0]) for one in results.read_runs(tmp_path)] == [1]
+
+
+def test_a_copy_of_a_training_photo_is_not_tested(tiny, grow):
+    data = grow(range(2), range(3)), grow(range(2), [2, 20])
+    [result] = unic.benchmark.run(data, "instant", tasks=1, **tiny)
+    assert result["test_photos"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [("--seeds 0 1 --set seed=7", "the same one"), ("--photos 0", "1 or more")],
+)
+def test_flags_that_would_give_false_figures_are_refused(folder, flags, message, tmp_path):
+    with pytest.raises(unic.UnicError, match=message):
+        bench("run", folder, "--method", "unic-paper", "--out", tmp_path, *flags.split())
+
+
+def test_a_run_is_done_by_one_command_at_a_time(experiment, tmp_path):
+    one, tried = experiment("instant"), []
+
+    def again(_):
+        with pytest.raises(unic.UnicError, match="Another command"):
+            run(one, tmp_path)
+        tried.append(True)
+
+    run(one, tmp_path, again)
+    assert tried
+
+
+@pytest.mark.parametrize("end", ["terminate", "kill"])
+def test_a_runs_process_ends_with_its_command(folder, on_tiny, end, tmp_path):
+    flags = "--tasks", "1", "--method", "unic-paper", "l2p++", "--set", "epochs=10000"
+    command = sys.executable, "-m", "app", "bench", "run", folder, "--out", tmp_path
+    with subprocess.Popen(
+        [*command, *flags, *on_tiny], stderr=subprocess.PIPE, text=True
+    ) as parent:
+        assert any("loss" in line for line in parent.stderr)
+        getattr(parent, end)()
+        parent.communicate(timeout=120)  # The pipe closes once no process holds it.
+    assert not list(tmp_path.glob("runs/*.json"))
+
+
 def test_an_exported_class_order_can_be_supplied_again(folder, on_tiny, tmp_path, capsys):
     def tasks(order, out):
         options = ["--method", "instant", "--tasks", "2", "--order", order, "--out", str(out)]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from unic import Photo
 from unic.evaluation import splits
+from unic.scoring.repeats import near_duplicates
 
 
 def photo(number, plant=None, trial=None):
@@ -52,4 +53,4 @@ def test_a_plant_draws_the_same_lot_whatever_its_photos():
 def test_near_duplicates_are_found_across_blocks_of_rows():
     rows = 10 * torch.randn(1100, 8, generator=torch.Generator().manual_seed(0))
     rows[1090], rows[1060] = rows[3], rows[1050]
-    assert splits.near_duplicates(rows) == [(3, 1090), (1050, 1060)]
+    assert near_duplicates(rows) == [(3, 1090), (1050, 1060)]

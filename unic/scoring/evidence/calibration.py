@@ -68,7 +68,10 @@ class Ability:
         figures: dict[str, Any] = {}
         for name in (one.name for one in fields(self)[1:]):
             ours, theirs = getattr(self, name), getattr(other, name)
-            figures[name] = None if None in (ours, theirs) else ours + share * (theirs - ours)
+            if ours is None or theirs is None:
+                figures[name] = theirs if ours is None else ours
+            else:
+                figures[name] = ours + share * (theirs - ours)
         return replace(self, **figures)
 
 
@@ -101,7 +104,7 @@ class Calibration:
         covered = sorted({*self.covered, *newer.covered})
         if not self.usual or not newer.usual or len(covered) == len(newer.covered):
             return replace(newer, foreign_from=foreign_from)
-        share = len(newer.covered) / len(covered)
+        share, only_ours = len(newer.covered) / len(covered), len(covered) - len(newer.covered)
         pairs = zip(self.abilities, newer.abilities, strict=False)
         return Calibration(
             foreign_from=max(self.foreign_from or 0, newer.foreign_from or 0) or None,
@@ -114,6 +117,6 @@ class Calibration:
             unlike_from=max(self.unlike_from, newer.unlike_from),
             covered=covered,
             among=max(self.among, newer.among),
-            photos=self.photos + newer.photos,
+            photos=newer.photos + round(self.photos * only_ours / len(self.covered)),
             abilities=[ours.mixed(theirs, share) for ours, theirs in pairs],
         )

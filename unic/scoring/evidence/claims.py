@@ -17,6 +17,7 @@ from unic.tolerances import tolerated
 
 FLAGGED = ("suspect", "does not match")
 FOREIGN = "The leaves are unlike any that the model knows."
+UNCOVERED = "The model has had too few photos to test itself on that cultivar."
 NO_KNOWN = "no known cultivar"
 
 
@@ -94,8 +95,8 @@ class Claim:
                 "That does not rule out a close relative."
             )
         if self.rank - 1 >= rates.UNFLAGGED * choices:
-            return "suspect", f"{place}. The model has too few photos of it to say more."
-        return "cannot tell", f"{place}. The model has too few photos of it to say more."
+            return "suspect", f"{place}. {UNCOVERED}"
+        return "cannot tell", f"{place}. {UNCOVERED}"
 
     def _doubt(self) -> str:
         if self.rank == 1 and self._share >= self.weighing.taught(self.label):

@@ -16,9 +16,13 @@ from unic.scoring.evidence.leaf_scores import LeafScores
 ANOTHER_CROP = rates.log_odds(0.001)  # the evidence of a leaf that is foreign
 LEAST_ELSEWHERE = rates.log_odds(0.2)  # In other conditions a low score may be the camera's doing.
 WHOLLY_UNLIKE = 1.5  # The strangeness beyond `unlike_from` at which the usual fit counts no more.
+SELF_TEST_NEEDS = (
+    f"Its test takes {rates.LEAST_PHOTOS} of its photos at hand, with several plants each of at "
+    "least two cultivars."
+)
 UNTESTED = (
-    "This model has not been able to test itself, so it only puts the cultivars in order. Teach "
-    "it at least two cultivars, with photos of several plants of each."
+    "This model has not been able to test itself, so it only puts the cultivars in order. "
+    f"{SELF_TEST_NEEDS}"
 )
 
 

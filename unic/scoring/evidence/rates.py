@@ -24,6 +24,7 @@ ODD_LEAVES = 0.03  # A torn or folded leaf fits nothing, so one leaf is no proof
 FOREIGN = 0.01  # Of this crop's untaught leaves, the share that lie as far out as another crop's.
 UNLIKE = 0.1  # Of the taught photos, the share that may count as photographed unlike the rest.
 
+LEAST_PHOTOS = 20  # that are held out, for a model to fit any of this
 LEAF_COUNTS = (1, 3, 5, 7)  # What is asked of a plant, one step after another.
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from unic.scoring.evidence import rates
 from unic.scoring.evidence.calibration import Ability, Calibration, TestedOn
+from unic.scoring.evidence.judge import SELF_TEST_NEEDS
 
 HELD_OUT: dict[TestedOn, str] = {
     "views": "degraded views of its photos",
@@ -62,7 +63,7 @@ def _swaps(found: Sequence[Ability]) -> str:
 
 def _strangers(found: Sequence[Ability]) -> str:
     if not (found := [one for one in found if one.strangers_noticed is not None]):
-        return "Not measured, since that takes three cultivars. It allows for strangers by caution."
+        return "Not measured, since its test had under three cultivars. It is cautious instead."
     named = max(one.strangers_named or 0 for one in found)
     return (
         f"{_grade(found, lambda one: one.strangers_noticed or 0)} Of an untaught cultivar's plants "
@@ -85,7 +86,7 @@ def _untested(calibration: Calibration, cultivars: int) -> dict[str, str]:
             f"first {rates.UNFLAGGED:.0%}, as most wrong tags do, and some true ones."
         ),
         "Noticing a stranger": "Only another crop's leaf." if calibration.foreign_from else "No.",
-        "To do better": "Teach it at least two cultivars, with photos of several plants of each.",
+        "To do better": f"Teach it more. {SELF_TEST_NEEDS}",
     }
 
 
@@ -102,7 +103,7 @@ def _by_leaves(found: Sequence[Ability], figure: Callable[[Ability], str]) -> st
 
 
 def _at_most(share: float) -> str:
-    return f"up to {max(share, 0.01):.0%}" if share else "none"
+    return f"up to {max(share, 0.01):.0%}" if share else "none of those tested"
 
 
 def _leaves(ability: Ability) -> str:

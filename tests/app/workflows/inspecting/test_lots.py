@@ -4,7 +4,7 @@ import pytest
 
 from app.workflows import saved_results
 from app.workflows.inspecting import lot_updates, purity
-from tests.app.station import A, B
+from tests.app.station import A, B, write_sheet
 from unic import UnicError
 from unic.intake import Options
 from unic.purity import Standard
@@ -43,7 +43,23 @@ def test_leaves_that_cannot_be_added_say_why_and_change_nothing(taught, undecide
         lot_updates.add_leaves(*taught.at, undecided, found)
     with pytest.raises(UnicError, match="no plant “odd 7”"):
         lot_updates.add_leaves(*taught.at, undecided, found, "odd 7")
+    with pytest.raises(UnicError, match=r"is a photo of .*s0-20\.jpg already"):
+        lot_updates.add_leaves(*taught.at, undecided, taught.read(leaves([1], [20])), "odd 0")
     shutil.rmtree(taught.home.features.folder)
     with pytest.raises(UnicError, match=r"no longer here\. Count the lot again"):
         lot_updates.add_leaves(*taught.at, undecided, found, "odd 0")
     assert len(saved_results.every(*taught.at)) == 1
+
+
+def test_a_plant_whose_photo_is_lost_keeps_its_lot_undecided(taught, leaves, tmp_path):
+    folder = shutil.copytree(leaves([1], range(20, 28)), tmp_path / "lot")
+    (folder / B / "cut.jpg").write_bytes(b"")
+    files = [*(f"s0-{number}.jpg" for number in range(20, 28)), "cut.jpg", "gone.jpg"]
+    rows = [(file, B, f"P{number}") for number, file in enumerate(files)]
+    write_sheet(folder / "lot.csv", "file,cultivar,plant", rows)
+    result = purity.judge_lots(*taught.at, taught.read(folder), Standard())
+    [lot] = result.as_json()
+    assert (lot["decision"], lot["photograph_again"]) == ("undecided", ["P8", "P9"])
+    assert len(result.tables()[1].rows) == 10
+    found = taught.read(leaves([1], range(30, 33)))
+    assert lot_updates.add_leaves(*taught.at, result, found, "P8").lots[0].decision == "accept"

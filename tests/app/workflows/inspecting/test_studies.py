@@ -1,12 +1,12 @@
 import shutil
 
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 
 from app.records.recipes import Recipe
 from app.workflows import collections
 from app.workflows.correcting import curate, variety_marks
-from app.workflows.inspecting import data_check, studies
+from app.workflows.inspecting import data_check, leaf_measurements, studies
 from app.workflows.reporting import report, report_files
 from app.workflows.reporting.comparison import STALE
 from tests.app.station import A, B, Station
@@ -19,6 +19,29 @@ def checked(station):
 
 def test_clean_photos_give_no_findings(taught):
     assert checked(taught) == data_check.Findings()
+
+
+def test_a_poor_photo_is_listed(taught, leaves, tmp_path):
+    leaf = Image.open(leaves([0], [30]) / A / "s0-30.jpg")
+    leaf.filter(ImageFilter.GaussianBlur(leaf.width / 28)).save(tmp_path / "soft.png")
+    taught.add(tmp_path, cultivar=A)
+    [poor] = checked(taught).poor
+    assert (poor.photo.name, poor.fault) == ("soft.png", "The leaf is blurred.")
+
+
+def test_a_leaf_that_the_frame_cuts_off_is_measured_but_not_averaged(taught, leaves, tmp_path):
+    folder = shutil.copytree(leaves([0], [30, 31]), tmp_path / "measured")
+    leaf = Image.open(folder / A / "s0-30.jpg")
+    leaf.crop((0, 0, leaf.width, leaf.height // 2)).save(folder / A / "half.png")
+    found = leaf_measurements.of_source(*taught.at, taught.read(folder))
+    assert (len(found.leaves), found.cultivars[0].leaves) == (3, 2)
+    assert any("half.png" in note for note in found.notes)
+
+
+def test_one_cultivar_has_no_accuracy(station, leaves):
+    station.add(leaves([0]))
+    station.train()
+    assert report.report(*station.at).overall.total == 0
 
 
 def test_a_plot_with_a_wrong_tag_is_listed_until_it_is_corrected(taught):

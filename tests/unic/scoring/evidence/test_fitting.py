@@ -98,3 +98,4 @@ def test_an_earlier_calibration_speaks_for_the_cultivars_that_only_it_covers(fit
     assert both.usual.own.between > 5 * fit.own.between
     assert earlier.joined(everything := replace(newer, covered=[0, 1, 2, 3])) == everything
     assert earlier.joined(Calibration(among=4)) == earlier
+    assert (both.photos, both.joined(newer).photos) == (80, 80)
