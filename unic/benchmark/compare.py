@@ -1,6 +1,5 @@
 """`bench run`: methods × seeds on one protocol."""
 
-import hashlib
 import os
 import threading
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ import torch.distributed as dist
 
 from unic.backbone.devices import place
 from unic.benchmark import methods, protocols, results
-from unic.benchmark.datasets import Dataset, Splitter
+from unic.benchmark.datasets import Dataset, Splitter, digest_of
 from unic.benchmark.history import say
 from unic.benchmark.runner import Experiment, run
 from unic.benchmark.study import Study
@@ -55,12 +54,7 @@ def _read(study: Study) -> tuple[Dataset, list[str]]:
     if isinstance(study.data, str | Path):
         dataset = protocols.read_for(study.protocol, Path(study.data))
     else:
-        dataset = Dataset(*map(list, study.data))
-    taught = {photo.digest for photo in dataset.train}
-    unseen = [photo for photo in dataset.test if photo.digest not in taught]
-    if copies := len(dataset.test) - len(unseen):
-        say(f"Left out {copies:,} test photos that are copies of training photos.")
-    dataset = Dataset(dataset.train, unseen)
+        dataset = Dataset(*map(list, study.data)).without_copies()
     order = None if study.order is None else str(study.order)
     return dataset, protocols.class_order(dataset, order)
 
@@ -73,7 +67,7 @@ def _experiments(study: Study, dataset: Dataset, order: list[str]) -> Iterator[E
     for flag, count in (("--tasks", study.tasks), ("--photos", study.photos)):
         if count is not None and count < 1:
             raise UnicError(f"{flag} must be 1 or more.")
-    own, splitter, data = study.settings, Splitter(study.settings), _digest(dataset, order)
+    own, splitter, data = study.settings, Splitter(study.settings), digest_of([dataset], order)
     for seed in study.seeds:
         photos = _photos(dataset, splitter, study, seed)
         tasks = protocols.sequence(
@@ -86,14 +80,6 @@ def _experiments(study: Study, dataset: Dataset, order: list[str]) -> Iterator[E
             changes = (f"{k}={type(v).__name__ if callable(v) else v}" for k, v in own.items())
             name = " ".join([name, *changes])
             yield Experiment(study.title, name, method, settings, seed, tasks, study.protocol, data)
-
-
-def _digest(dataset: Dataset, order: list[str]) -> str:
-    photos = [
-        [(photo.digest, photo.cultivar, photo.stage, photo.plant, photo.trial) for photo in split]
-        for split in (dataset.train, dataset.test)
-    ]
-    return hashlib.sha256(repr([photos, order]).encode()).hexdigest()[:16]
 
 
 def run_here(experiment: Experiment, out: Path) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Research folders as training and test photos."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from unic import intake
+from unic.benchmark.history import say
 from unic.encoder.cache import FeatureCache
 from unic.errors import UnicError
 from unic.evaluation import holdout
@@ -44,6 +46,14 @@ class Dataset:
         )
         return Dataset(train, test)
 
+    def without_copies(self) -> "Dataset":
+        """A test photo that is also a training photo would flatter every method."""
+        taught = {photo.digest for photo in self.train} if self.test else set()
+        unseen = [photo for photo in self.test if photo.digest not in taught]
+        if copies := len(self.test) - len(unseen):
+            say(f"Left out {copies:,} test photos that are copies of training photos.")
+        return Dataset(self.train, unseen)
+
     def thinned(self, count: int, seed: int) -> tuple["Dataset", list[Photo]]:
         """With `count` training photos of each cultivar, and the photos that this leaves over."""
         kept, spare = [], []
@@ -65,6 +75,16 @@ def read_dataset(folder: Path) -> Dataset:
     if not dataset.train:
         raise UnicError(f"Found no labelled training photos in {folder}.")
     return dataset
+
+
+def digest_of(datasets: Sequence[Dataset], order: Sequence[str] = ()) -> str:
+    """Of their photos and labels, and the order in which the cultivars are taught."""
+    photos = [
+        [(photo.digest, photo.cultivar, photo.stage, photo.plant, photo.trial) for photo in split]
+        for dataset in datasets
+        for split in (dataset.train, dataset.test)
+    ]
+    return hashlib.sha256(repr([photos, order]).encode()).hexdigest()[:16]
 
 
 def by_plant_in_turn(photos: Sequence[Photo]) -> list[Dataset]:

@@ -50,7 +50,7 @@ def retest(folder: Path, data: Path, out: Path | None) -> None:
     seen = learned(learner)
     if not dataset.test:
         say("With no test split, all unlearned photos are tested. The run may have tested fewer.")
-    photos = [photo for photo in dataset.test or dataset.train if photo.digest not in seen]
+    photos = dataset.test or [photo for photo in dataset.train if photo.digest not in seen]
     known = [photo for photo in photos if photo.cultivar in learner.labels]
     if not known:
         raise UnicError(f"{data} has no photos of the model's cultivars that it has not learned.")

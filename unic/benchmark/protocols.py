@@ -1,6 +1,7 @@
 """How a data set becomes a sequence of tasks."""
 
 import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -16,9 +17,18 @@ _AGEING = ["R1", "R3", "R4", "R5", "R6"]
 
 def read_for(protocol: str, folder: Path) -> Dataset:
     """UniUFG-C draws on two data sets, which lie in `SoyGene` and `SoyAgeing` under `folder`."""
+    if not protocol.endswith("-C"):  # A paper's own split stays as it was published.
+        return read_dataset(folder).without_copies()
     if protocol != "UniUFG-C":
         return read_dataset(folder)
-    return united({name: read_dataset(folder / name) for name in ("SoyGene", "SoyAgeing")})
+    there = {set_key(one.name): one for one in folder.glob("*")}
+    folders = {name: there.get(set_key(name), folder / name) for name in ("SoyGene", "SoyAgeing")}
+    return united({name: read_dataset(own) for name, own in folders.items()})
+
+
+def set_key(name: str) -> str:
+    """A data set's folder may differ from its name in case and punctuation."""
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def united(sets: Mapping[str, Dataset]) -> Dataset:

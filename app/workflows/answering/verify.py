@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from app.display import words
@@ -44,12 +44,8 @@ class Plant:
 
     @property
     def remark(self) -> str:
-        dependent = "" if self.finding.independent else "Not independent: the model learned it."
-        return " ".join(filter(None, [self.finding.reason, dependent, self.next_step]))
-
-    @property
-    def next_step(self) -> str:
-        return more_leaves(self.finding.finding, self.finding.more_leaves)
+        dependent = "" if self.finding.independent else " Not independent: the model learned it."
+        return (self.finding.reason + dependent).strip()
 
     @property
     def words(self) -> str:
@@ -219,11 +215,12 @@ def _judged(
     first = entries[0]
     is_plot = are_plots and bool(first.plant)
     evidence = _evidence(model, entries, finding, "This plot" if is_plot else "This plant")
+    reason = f"{finding.reason} {more_leaves(finding.finding, finding.more_leaves)}".strip()
     plant = Plant(
         name=first.plant or first.name,
         trial=first.trial,
         claimed=first.cultivar,
-        finding=SavedFinding.of(finding),
+        finding=SavedFinding.of(replace(finding, reason=reason)),
         files=[SavedFile.of(entry) for entry in entries],
         columns=dict(first.columns),
         evidence={title: album.keys_of(row) for title, row in evidence},

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from unic.benchmark import methods
+from unic.benchmark.datasets import digest_of
 from unic.benchmark.papers import sequences
 from unic.benchmark.papers.outline import Column, Paper, Row
 from unic.benchmark.runner import Experiment
@@ -29,6 +30,7 @@ class Plan:
         found = sequences.find(paper, request.data, request.settings)
         self.request, self.paper, self.left_out = request, found.paper, found.left_out
         self._tasks = found.tasks
+        self._digests = {column: digest_of(tasks) for column, tasks in found.tasks.items()}
         self._made: dict[tuple[Column, str, int], Experiment] = {}
         for seed in request.seeds:  # So that every table is whole before the second seed starts.
             for table in self.paper.tables:
@@ -59,7 +61,9 @@ class Plan:
         settings = methods.settings_for(method, preset, own, len(tasks))
         name = " ".join([name, *(f"{key}={value}" for key, value in own.items())])
         title = f"{column.heading}, {self.paper.name}'s tables, {preset}"
-        new = Experiment(title, name, method, settings, seed, tasks, column.protocol)
+        new = Experiment(
+            title, name, method, settings, seed, tasks, column.protocol, self._digests[column]
+        )
         return self._made.setdefault((column, name, seed), new)
 
 

@@ -1,6 +1,5 @@
 """Which of a paper's sequences of tasks the data at hand allows."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -24,8 +23,14 @@ def find(paper: Paper, data: Path, settings: Mapping[str, Any]) -> Sequences:
     """`data` is one of the paper's sets, or holds some of them, or else is a set of one's own."""
     if not data.is_dir():
         raise UnicError(f"{data} is not a folder.")
-    folders = {_key(one.name): one for one in (data.resolve(), *data.iterdir()) if one.is_dir()}
-    is_the_papers = any(_key(name) in folders for column in paper.columns for name in column.sets)
+    folders = {
+        protocols.set_key(one.name): one
+        for one in (data.resolve(), *data.iterdir())
+        if one.is_dir()
+    }
+    is_the_papers = any(
+        protocols.set_key(name) in folders for column in paper.columns for name in column.sets
+    )
     if not is_the_papers:
         paper = _on_own_set(paper, data.resolve().name)
 
@@ -33,9 +38,9 @@ def find(paper: Paper, data: Path, settings: Mapping[str, Any]) -> Sequences:
     def read(name: str) -> Dataset:
         if not is_the_papers:
             return Splitter(settings).tested(read_dataset(data))
-        if _key(name) not in folders:
+        if protocols.set_key(name) not in folders:
             raise UnicError(f"There is no folder {name}.")
-        return read_dataset(folders[_key(name)])
+        return read_dataset(folders[protocols.set_key(name)])
 
     tasks, left_out = {}, []
     for column in paper.columns:
@@ -47,10 +52,6 @@ def find(paper: Paper, data: Path, settings: Mapping[str, Any]) -> Sequences:
         raise UnicError("\n".join([f"{data} allows none of the tables asked for.", *left_out]))
     tables = [replace(t, columns=[c for c in t.columns if c in tasks]) for t in paper.tables]
     return Sequences(replace(paper, tables=[t for t in tables if t.columns]), tasks, left_out)
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def _on_own_set(paper: Paper, name: str) -> Paper:

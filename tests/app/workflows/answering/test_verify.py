@@ -35,6 +35,11 @@ def test_plots_are_judged_whole_and_the_doubtful_come_first(taught, leaves):
     ]
 
 
+def test_a_plant_that_is_not_settled_says_how_many_more_leaves_it_takes(taught, leaves):
+    [plant] = verified(taught, leaves([5], [0], names=[B])).plants
+    assert plant.remark.endswith("Photograph 2 more leaves.")
+
+
 def test_a_stage_that_was_never_taught_gives_no_mismatch(taught, leaves):
     claims = leaves([2], [20], names=[B])
     known, new = (verified(taught, claims, stage=stage).plants[0].finding for stage in ("v3", "R5"))
