@@ -13,6 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from app import errors
 from app.jobs import queue
+from app.records import editions
 from app.ui.drafts import NOTHING_TYPED, Drafts, Screen
 from app.ui.page import Page
 from app.ui.site import Site
@@ -27,6 +28,7 @@ from unic.progress import Step
 
 NOTICE_SECONDS = 8
 RECENT = 8  # Visits, each of which may hold an unpacked ZIP.
+RESTORED = "A backup has been restored, so this page is out of date. Reload it."
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Visit:
         self.actions = 0
         self.drafts = Drafts()
         self._drawing = threading.Lock()
+        self.edition = editions.present(site.home)  # Of the records that its ids are from.
         ids = [str(one.id) for one in collections.every(site.home)]
         asked = query.get("collection", str(site.collection))
         chosen = asked if asked in (*ids, str(NO_COLLECTION)) else max(ids, key=int, default=0)
@@ -61,9 +64,19 @@ class Visit:
         self._stamp: object = None
         site.visits[self.token] = self
         self._before: Visit | None = site.recent.get(query.get("visit", ""))
-        if self._before and self._before.collection == self.collection:
-            self.pages, self.drafts = dict(self._before.pages), self._before.drafts
-            self._remember(in_place_of=self._before.token)
+        before = self._before
+        if before and (before.edition, before.collection) == (self.edition, self.collection):
+            self.pages, self.drafts = dict(before.pages), before.drafts
+            self._remember(in_place_of=before.token)
+
+    @property
+    def is_out_of_date(self) -> bool:
+        return self.edition != editions.present(self.site.home)
+
+    def _require_up_to_date(self) -> None:
+        """Until a reload, since the browser may yet act on a drawing from before the restore."""
+        if self.is_out_of_date:
+            raise UnicError(RESTORED)
 
     @property
     def page(self) -> Page:
@@ -76,6 +89,8 @@ class Visit:
         if tab in TABS:
             self.tab = tab
         self.notice = None
+        if afresh:
+            self.edition = editions.present(self.site.home)
         if afresh or collection not in (None, self.collection):
             self.collection, self.pages = collection or NO_COLLECTION, {}
 
@@ -111,6 +126,7 @@ class Visit:
 
     def _carry_out(self, name: str, fields: Mapping[str, Any], screen: Screen) -> str | Path | None:
         """What was typed is used up by a change, but not by an error, a download or a no."""
+        self._require_up_to_date()
         tab, page = self.tab, self.page  # The action may lead to another.
         for group, values in screen.standing.items():
             page.call(group, values)
@@ -134,7 +150,7 @@ class Visit:
         if self._before and not self._before.step:  # Or an action outlasts the reload.
             self._before = None
         before, states = self._stamp, [(job.id, job.state) for job in self.jobs]
-        self._stamp = states, self.page.stamp(), bool(self._before)
+        self._stamp = states, self.page.stamp(), bool(self._before), self.is_out_of_date
         return self._stamp != before or (bool(self.unfinished) and self.page.shows_progress)
 
     def has_news(self) -> bool:
@@ -163,6 +179,7 @@ class Visit:
             try:
                 self._stale = False
                 self.poll()
+                self._require_up_to_date()
                 return self.page.html()
             except Exception as error:
                 self.pages.pop(self.tab, None)  # So that the next look starts afresh.
