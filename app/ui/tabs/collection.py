@@ -1,7 +1,6 @@
 """Collection: what it holds, and correcting it."""
 
 import shutil
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,9 +25,16 @@ from unic.outlines import Outlines
 class Collection(OutlinePage, ReadingPage, FilingPage):
     kinds = ("duplicates", "measurements")
     query = ""
-    cultivar = ""
+    chosen = 0  # The cultivar whose record and photos are shown.
     opened = 0  # The photo that is shown large.
     sheet_is: Literal["labels", "passports"] = "labels"  # The one that is being read.
+
+    @property
+    def cultivar(self) -> str:
+        return curate.present_name(self.home, self.id, self.chosen) if self.chosen else ""
+
+    def stamp(self) -> object:
+        return undo_stack.stamp(self.home, self.id)
 
     def content(self) -> dict[str, Any]:
         home, id = self.home, self.id
@@ -80,18 +86,22 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
 
     @action
     def choose(self, cultivar: str) -> None:
-        self.cultivar, self.starts["gallery"] = cultivar, 0
+        self.chosen = curate.cultivar_called(self.home, self.id, cultivar)
+        self.starts["gallery"] = 0
 
     @action
     def save_record(
         self,
         headings: tuple[str, ...] = (),
+        shown: tuple[str, ...] = (),
         values: tuple[str, ...] = (),
         heading: str = "",
         value: str = "",
         synonym: str = "",
     ) -> str:
-        traits = dict(zip(headings, values, strict=True))
+        """Only what was changed on screen, since another tab may have changed the rest."""
+        fields = zip(headings, shown, values, strict=True)
+        traits = {name: typed for name, drawn, typed in fields if typed != drawn}
         if bool(heading.strip()) != bool(value.strip()):
             raise UnicError("Give both the new trait and its value.")
         if heading.strip():
@@ -106,7 +116,7 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
 
     @action
     def rename(self, new: str) -> None:
-        self.propose(curate.rename, Cultivar, self.cultivar, new, done=partial(self.choose, new))
+        self.propose(curate.rename, Cultivar, self.cultivar, new)
 
     @action
     def forget_name(self, name: str, kind: Literal["cultivars", "stages"]) -> None:
@@ -114,7 +124,7 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
 
     @action
     def merge(self, into: str) -> None:
-        self.propose(curate.merge, self.cultivar, into, done=partial(self.choose, into))
+        self.propose(curate.merge, self.cultivar, into)
 
     @action
     def relabel(
@@ -133,7 +143,7 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
         self.propose(trash.remove_task, task)
 
     def after_undo(self) -> None:
-        self.cultivar = ""  # Its name may be what was undone.
+        self.chosen = 0  # It may be what was undone.
 
     @action
     def bring_back(self, removal: int) -> str:
@@ -141,8 +151,8 @@ class Collection(OutlinePage, ReadingPage, FilingPage):
         return "The photos are back."
 
     @action
-    def empty_trash(self) -> None:
-        trash.empty(self.home, self.id)
+    def empty_trash(self, removals: tuple[int, ...]) -> None:
+        trash.empty(self.home, self.id, removals)
 
     @action
     def rename_stage(self, old: str, new: str) -> None:

@@ -155,6 +155,18 @@ def order_stages(desk: Desk, order: Sequence[str]) -> str:
     return f"Put the stages in the order {some(order, 10)}."
 
 
+def cultivar_called(home: Home, collection: int, name: str) -> int:
+    """Its id, which stays its own while names change hands."""
+    with home.db.read() as session:
+        return Names(session, Cultivar, collection).require(name)
+
+
+def present_name(home: Home, collection: int, cultivar: int) -> str:
+    with home.db.read() as session:
+        row = owned(session, Cultivar, collection, cultivar)
+        return session.get_one(Cultivar, row.alias_of or row.id).name
+
+
 def whole_plots(home: Home, collection: int, photos: Sequence[int]) -> list[int]:
     """These photos, and all others of their plants or plots."""
     with home.db.read() as session:

@@ -1,7 +1,7 @@
 """Removing photos and tasks. It can be undone until the trash is emptied."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
@@ -101,9 +101,16 @@ def bring_back_found(home: Home, session: Session, collection: int) -> None:
     touch(session, collection, (row.task_id for row in found))
 
 
-def empty(home: Home, collection: int) -> None:
+def empty(home: Home, collection: int, shown: Collection[int] | None = None) -> None:
+    """If the removals that were `shown` are given, the trash must hold no other."""
+    held = select(Removal.id).filter_by(collection_id=collection).join(Photo)
     with home.files_lock():
         with home.db.write() as session:
+            if shown is not None and set(session.scalars(held)).difference(shown):
+                raise UnicError(
+                    "More has gone into the trash since it was shown, so nothing was deleted. "
+                    "Look again."
+                )
             bring_back_found(home, session, collection)
             imported.require_settled(home, session, collection)
             is_trashed = Photo.removal_id.is_not(None)

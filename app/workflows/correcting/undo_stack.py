@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from app.display import words
@@ -12,7 +12,7 @@ from app.records.corrections import UNDO_FORMAT, Desk, Entries, Rows, put_back
 from app.records.queries import discard, touch
 from app.workflows.correcting import trash
 from app.workflows.correcting.former_names import FormerNames
-from storage.schema import Change, Cultivar, Identification, Photo, Removal, Stage
+from storage.schema import Change, Collection, Cultivar, Identification, Photo, Removal, Stage
 from unic.errors import UnicError
 
 
@@ -30,6 +30,17 @@ def changes(home: Home, collection: int, limit: int | None = None) -> list[Chang
     """What can be undone, the latest first."""
     with home.db.read() as session:
         return _latest(session, collection, limit)
+
+
+def stamp(home: Home, collection: int) -> object:
+    """Differs after any correction, removal, undo or import, and with the collection's choices."""
+    queries = [
+        select(func.count(), func.max(table.id)).filter_by(collection_id=collection)
+        for table in (Change, Removal, Photo)
+    ]
+    choices = select(Collection.name, Collection.field_traits).filter_by(id=collection)
+    with home.db.read() as session:
+        return [session.execute(query).all() for query in (*queries, choices)]
 
 
 def preview(home: Home, collection: int, expected: int | None = None) -> Undoing:

@@ -3,7 +3,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from app.workflows import collections
-from app.workflows.correcting import curate
+from app.workflows.correcting import curate, trash
 from app.workflows.keeping import share
 from tests.app.station import A, B, C, D, Station, write_sheet
 
@@ -208,3 +208,11 @@ def test_the_switch_changes_the_collection_on_the_same_tab(visitor, three, leave
     visitor.sees("1 cultivar, 8 photos")
     visitor.page.reload()
     visitor.sees("1 cultivar, 8 photos")
+
+
+def test_the_trash_follows_a_removal_made_elsewhere_and_is_emptied(visitor, three):
+    visitor.open("collection", three.id)
+    trash.remove_photos(*three.at, [three.photos(A)[0].id])
+    visitor.unfold("Trash (1)")
+    visitor.press("Empty the trash")
+    visitor.sees("The trash is empty")

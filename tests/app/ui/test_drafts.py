@@ -76,6 +76,12 @@ def test_a_tick_stays_with_its_photo_when_the_gallery_moves(visitor, three):
     trash.remove_photos(*three.at, [first.id])
     visitor.press(A)
     expect(ticked).to_have_attribute("value", str(second.id))
+    visitor.unfold("Rename it, or merge")
+    visitor.fill("New name", "Williams")
+    visitor.press("Rename")
+    visitor.agree()
+    visitor.sees("Williams", "#gallery h2")
+    expect(ticked).to_have_attribute("value", str(second.id))
 
 
 def test_typing_goes_on_in_its_field_when_a_drawing_moves_it(visitor, three, leaf):
