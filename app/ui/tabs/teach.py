@@ -20,7 +20,7 @@ from app.workflows.correcting import curate
 from app.workflows.teaching import preview, teach
 from app.workflows.walking import review, walks
 from unic.errors import UnicError
-from unic.intake import HeldBack, Intake
+from unic.intake import HeldBack, Intake, Options
 from unic.outlines import Outlines
 
 
@@ -110,15 +110,23 @@ class Teach(SourcePage, ShotsPage, PrintingPage):
 
     @action
     def review_walk(self, walk: int) -> None:
-        self.forget()
+        self._forget_all_but_the_labels()
         shown = review.begin(self.home, self.id, walk, self.progress)
         self.found = preview.with_conditions(self.home, self.id, shown.found, self.progress)
         self.under_review, self.samples, self.starts = shown, [], {}
 
     @action
     def forget(self) -> None:
+        was_a_review = bool(self.under_review)
+        self._forget_all_but_the_labels()
+        if not was_a_review:
+            self.options = Options()
+
+    def _forget_all_but_the_labels(self) -> None:
+        """They were typed for photos to come, and a review does not use them."""
+        typed = self.options
         super().forget()
-        self.under_review, self.corrected = None, {}
+        self.options, self.under_review, self.corrected = typed, None, {}
 
     @action
     def tap_scan(self, scan: str, x: float, y: float) -> None:

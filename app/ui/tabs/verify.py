@@ -63,7 +63,7 @@ class Verify(SourcePage, WalkingPage):
 
     @action
     def ask(self, purpose: Purpose) -> None:
-        if "walk" in (self.purpose, purpose):  # A sheet is no source of photos.
+        if (self.purpose == "walk") != (purpose == "walk"):  # A sheet is no source of photos.
             self.forget()
         self.purpose = purpose
 

@@ -2,15 +2,22 @@
 
 import shutil
 
+import pytest
+
 from app.home import Home
+from app.phone.networks import THIS_COMPUTER
 from app.records import lineage
 from app.ui import page, sequel
+from app.ui.drafts import Screen
 from app.ui.site import Site
-from app.ui.visit import Visit
-from app.workflows import browse
-from app.workflows.keeping import model_merge, share, versions
+from app.ui.visit import RESTORED, Visit
+from app.workflows import browse, collections
+from app.workflows.correcting import curate, passports, trash
+from app.workflows.keeping import backup, model_merge, restoration, share, versions
 from app.workflows.teaching import teach
-from storage.schema import Job
+from app.workflows.walking import walks
+from storage.schema import Cultivar, Job
+from tests.app.phone.handset import Handset, Laptop, add_sheet
 from tests.app.station import A, B, D, Station
 
 
@@ -122,3 +129,62 @@ def test_references_are_begun_only_once_the_browser_has_the_answer(
     visit.has_news()
     later = drawn_at_rest()
     assert ('class="beside"' in later, "data-awaited" in later) == (True, False)
+
+
+@pytest.mark.parametrize("backup_is", ["its own", "another home's"])
+def test_a_tab_does_nothing_after_a_restore_until_it_is_reloaded(
+    taught, other, leaves, tmp_path, backup_is
+):
+    other.add(leaves([3], [0]))
+    backup.backup((taught if backup_is == "its own" else other).home, file := tmp_path / "b.zip")
+    for _ in range(2):  # The second time, the same backup replaces itself.
+        visit = visiting(taught, tmp_path, "collection")
+        visit.act("search", {"query": A})
+        visit.panel()
+        restoration.restore(Home(taught.home.root), file)
+        assert visit.has_news() and RESTORED in visit.panel()
+        visit.act("delete", {})
+        assert (visit.notice.text, len(collections.every(taught.home))) == (RESTORED, 1)
+        reloaded = Visit(visit.site, {"tab": "collection", "visit": visit.token})
+        assert RESTORED not in reloaded.panel() and not reloaded.page.query
+
+
+def test_the_trash_is_emptied_only_as_it_was_shown(taught, tmp_path):
+    trash.remove_photos(*taught.at, [taught.photos(A)[0].id])
+    [(shown, _)] = trash.contents(*taught.at)
+    (visit := visiting(taught, tmp_path, "collection")).panel()
+    trash.remove_task(*taught.at, taught.overview.tasks[0].id)
+    assert visit.has_news()
+    visit.act("empty_trash", {"removals": [shown.id]})
+    assert (visit.notice.failed, len(trash.contents(*taught.at))) == (True, 2)
+
+
+def test_the_chosen_cultivar_stays_itself_when_its_name_changes_hands(taught, tmp_path):
+    (visit := visiting(taught, tmp_path, "collection")).act("choose", {"cultivar": A})
+    curate.rename(*taught.at, Cultivar, A, "Williams")
+    curate.rename(*taught.at, Cultivar, B, A)
+    assert visit.page.cultivar == "Williams"
+
+
+def test_a_record_is_saved_only_where_it_was_changed(taught, tmp_path):
+    (visit := visiting(taught, tmp_path, "collection")).act("choose", {"cultivar": A})
+    passports.edit(*taught.at, A, {"Flower": "purple", "Hilum": "black"})
+    form = {"headings": ["Flower", "Hilum"], "shown": ["white", "black"]}
+    visit.act("save_record", form | {"values": ["white", "brown"]})
+    assert browse.catalogue(*taught.at).traits_of(A) == {"Flower": "purple", "Hilum": "brown"}
+
+
+def test_typed_labels_outlast_a_network_and_a_review(taught, leaf, tmp_path):
+    add_sheet(taught, tmp_path, [(1, A)])
+    laptop = Laptop(taught.home)
+    (phone := Handset(laptop, laptop.show_code(taught.id))).begin("collect")
+    phone.shoot(0, leaf(A))
+    typed = Screen(standing={"note_labels": {"trial": "2027 east"}})
+    (visit := visiting(taught, tmp_path, "verify")).act("ask", {"purpose": "walk"})
+    visit.act("connect", {"address": THIS_COMPUTER.address}, typed)
+    visit.act("withdraw", {})
+    assert 'value="2027 east"' in visit.panel()
+    visit.open("teach")
+    visit.act("review_walk", {"walk": walks.every(*taught.at)[0].walk.id}, typed)
+    visit.act("forget", {})
+    assert 'value="2027 east"' in visit.panel()
