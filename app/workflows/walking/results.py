@@ -13,11 +13,12 @@ from app.workflows.answering.verify import Verification
 from app.workflows.saved_results import Filed
 from app.workflows.walking import walks
 from app.workflows.walking.walks import Walked
-from storage.schema import Filing, Walk
+from storage.schema import Filing, Shot, Walk
 from unic.errors import UnicError
 from unic.progress import Progress, quiet
 
 UNSAVED = "This is the walk so far, and it is not saved. Finish the walk to save its result."
+_LEFT_OUT = " left out"  # Ends the mark of a shot that a result could not use.
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ def _judge(walked: Walked, progress: Progress) -> Verification:
 def _save(walked: Walked, progress: Progress) -> None:
     """One transaction finishes the walk and saves its result, so a kill leaves both or neither."""
     before, collection = walked.walk, walked.walk.collection_id
+    judged = {shot.key: _mark_judged(walked, shot) for shot in walked.shots}  # Never the newer.
     result = _judge(walked, progress) if before.purpose == "verify" and walked.shots else None
     with walked.home.db.write() as session:
         walk = owned(session, Walk, collection, before.id)
@@ -126,16 +128,24 @@ def _save(walked: Walked, progress: Progress) -> None:
         walk.finished = True
         if result:
             walk.filings = [*walk.filings, saved_results.add(session, collection, result).id]
-            walk.judged = {shot.key: walks.mark(shot) for shot in walked.shots}
+            walk.judged = judged
+
+
+def _mark_judged(walked: Walked, shot: Shot) -> str:
+    return walks.mark(shot) + (_LEFT_OUT if walked.fault_of(shot) else "")
 
 
 def _news(walked: Walked) -> str:
-    judged = walked.walk.judged
+    """A file that is lost afterwards is no news: the result has seen it."""
+    kept = walked.walk.judged
+    judged = {key: mark.removesuffix(_LEFT_OUT) for key, mark in kept.items()}
+    left_out = [one for one in walked.shots if kept.get(one.key) == walks.mark(one) + _LEFT_OUT]
     marks = {shot.key: walks.mark(shot) for shot in walked.shots}
     numbers = {
         "added": len(marks.keys() - judged.keys()),
         "removed": len(judged.keys() - marks.keys()),
         "corrected": sum(judged.get(key, mark) != mark for key, mark in marks.items()),
+        "usable again": sum(not walked.fault_of(shot) for shot in left_out),
     }
     told = [f"{words.count(number, 'shot')} {how}" for how, number in numbers.items() if number]
     return f"Since this result was saved: {', '.join(told)}." if told else ""

@@ -111,6 +111,22 @@ def test_a_late_shot_is_kept_and_makes_a_new_result_beside_the_old(field, leaf, 
     assert "result" not in told(saved(field)[1]).replace("unic results", "")
 
 
+def test_a_shot_whose_file_comes_back_makes_a_new_result(field, leaf):
+    phone = field.phone("verify")
+    phone.shoot(0, leaf(A))
+    phone.shoot(1, leaf(B))
+    lost, walk = field.home.photos.path(field.walked.shots[1].checksum), field.walked.walk.id
+    lost.unlink()
+    results.finish(*field.at, walk)
+    assert not results.standing(field.walked).news
+    phone.exchange()
+    assert results.standing(field.walked).news.endswith(": 1 shot usable again.")
+    results.renew(*field.at, walk)
+    assert [photos_in(one) for one in saved(field)] == [{"1": 1}, {"1": 1, "2": 1}]
+    lost.unlink()
+    assert not results.standing(field.walked).news
+
+
 def test_a_finish_that_breaks_off_leaves_the_walk_open_and_is_tried_again(field, leaf, monkeypatch):
     add = saved_results.add
 
