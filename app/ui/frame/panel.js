@@ -101,6 +101,8 @@ element.addEventListener("click", (event) => {
   const button = event.target.closest("button[data-action]");
   if (!button) return;
   event.preventDefault();
+  // By a double click's second half, a drawing may have put another row's button in this place.
+  if (event.detail > 1 && button.dataset.action !== "turn") return;
   if (button.matches(".tap") && event.detail) {
     const box = button.querySelector("img").getBoundingClientRect();
     aim(button, (event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height);
