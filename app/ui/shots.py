@@ -21,6 +21,9 @@ class ShotsPage(OutlinePage):
         """From the row that was read, since a phone may remove the shot while the page is drawn."""
         return outlines.outlined(self.outliner, leaves.photo_of(self.home, shot), 320, quiet)
 
+    def every_walk(self) -> list[walks.Walked]:
+        return walks.every(self.home, self.id)
+
     def advice_on(self, shot: Shot) -> str:
         return " ".join(walks.advice(shot))
 

@@ -8,7 +8,7 @@ from app.display import words
 from app.phone import networks
 from app.records.recipes import Recipe
 from app.ui.filing import FilingPage
-from app.ui.page import action
+from app.ui.page import Question, action
 from app.ui.shots import ShotsPage
 from app.ui.site import Uploads
 from app.ui.source import ReadingPage
@@ -53,7 +53,7 @@ class WalkingPage(ReadingPage, FilingPage, ShotsPage):
 
     def walking(self) -> dict[str, Any]:
         """The values of walks.html."""
-        admitted, every = self.site.door.admitted, walks.every(self.home, self.id)
+        admitted, every = self.site.door.admitted, self.every_walk()
         shown = self.paged("walks", every, 5)
         return {
             "door": self.site.door,
@@ -150,8 +150,8 @@ class WalkingPage(ReadingPage, FilingPage, ShotsPage):
             self.open_filed(saved[0].id)
 
     @action
-    def delete_walk(self, walk: int) -> None:
-        walks.remove(self.home, self.id, walk)
+    def delete_walk(self, walk: int, shown: tuple[int, ...]) -> None:
+        walks.remove(self.home, self.id, walk, shown)
 
     @action
     def show_shots(self, walk: int, plot: str | None = None, trial: str | None = None) -> None:
@@ -165,9 +165,20 @@ class WalkingPage(ReadingPage, FilingPage, ShotsPage):
             self.show_so_far(walked.walk.id)
 
     @action
-    def move_agreeing(self, walk: int) -> str:
-        moved = shots.move_agreeing(self.home, self.id, walk)
-        return f"Moved {words.count(moved, 'shot')} whose plot and tag are in that walk's sheet."
+    def move_agreeing(self, walk: int) -> str | None:
+        otherwise = shots.taken_otherwise(self.home, self.id, walk)
+
+        def move() -> str:
+            moved = words.count(shots.move_agreeing(self.home, self.id, walk, otherwise), "shot")
+            return f"Moved {moved} whose plot and tag are in that walk's sheet."
+
+        if not otherwise:
+            return move()
+        ways = Counter(otherwise.values())
+        notes = [f"{words.count(number, 'shot')} taken {how}." for how, number in ways.items()]
+        asked = "Some were taken for another trial, stage or purpose. Move them all the same?"
+        self.question = Question(asked, notes, move)
+        return None
 
     @action
     def take_in_shots(self, files: Uploads) -> str:

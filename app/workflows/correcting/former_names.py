@@ -12,12 +12,13 @@ from typing import Any
 from sqlalchemy import select, update
 
 from app.display import words
+from app.records import plot_tags
 from app.records.corrections import Desk, Entries, put_back
 from app.records.names import Names
 from app.records.plan import make_plan
 from app.records.queries import photos_where, touch
 from app.workflows.correcting import curate
-from storage.schema import Change, Cultivar, Photo, Shot, Stage, TrialSheet, Walk
+from storage.schema import Change, Cultivar, Photo, Stage, TrialSheet
 from unic.errors import UnicError
 from unic.names import name_key
 
@@ -60,37 +61,23 @@ class FormerNames:
             self._tell_of_an_imported_model(parted)
 
     @cached_property
-    def _plots(self) -> dict[int, list[dict[str, Any]]]:
-        query = select(TrialSheet.id, TrialSheet.plots)
-        found = self._desk.session.execute(query.filter_by(collection_id=self._desk.collection))
-        return dict(found.all())
-
-    @cached_property
     def _tagged(self) -> set[int]:
-        return {plot[self._noun] for plots in self._plots.values() for plot in plots}
+        query = select(TrialSheet.plots).filter_by(collection_id=self._desk.collection)
+        return {plot[self._noun] for plots in self._desk.session.scalars(query) for plot in plots}
 
     def _find_arrivals(self) -> list[Arrival]:
+        """A shot goes with its plot, whatever that was called when it was approved."""
         is_ours = Photo.collection_id == self._desk.collection
         came_since = Photo.id > self._change.before["last"]["photos"]
-        tags, arrivals = self._tags_of_shots(), []
+        tags, arrivals = plot_tags.since(self._desk.session, self._change), []
         for photo in photos_where(self._desk.session, is_ours, came_since):
             if label := getattr(photo, f"{self._noun}_id"):
-                given, tag = getattr(photo, f"given_{self._noun}"), tags.get(photo.checksum)
+                given = getattr(photo, f"given_{self._noun}")
+                tag = tags.get(str(photo.id), {}).get(self._noun)
                 if tag and self._parts[tag] != label:  # It was added from a file, otherwise named.
                     tag = None
                 arrivals.append(Arrival(photo, label, self._names[label], given, tag))
         return arrivals
-
-    def _tags_of_shots(self) -> dict[str, int | None]:
-        """By checksum. A shot goes with its plot, whatever that was called when it was approved."""
-        query = select(Shot.checksum, Shot.plot, Walk.sheet_id, Walk.stage_id).join(Walk)
-        approved = query.where(Shot.collection_id == self._desk.collection, Shot.reviewed)
-        tags = {}
-        for checksum, place, sheet, stage in self._desk.session.execute(approved):
-            assert place is not None, "a shot of a walk has a place"
-            of_the_plot = self._plots[sheet][place][self._noun]
-            tags[checksum] = stage if stage and self._table is Stage else of_the_plot
-        return tags
 
     def _put_rows_back(self) -> None:
         names = self._names

@@ -2,10 +2,10 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, cast
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -16,9 +16,9 @@ from app.records import leftovers
 from app.records.names import Names
 from app.records.queries import live, owned
 from app.workflows.walking import sheets, walks
-from app.workflows.walking.walks import Outset, Text
+from app.workflows.walking.walks import Outset, Purpose, Text, Walked
 from storage.errors import StorageError
-from storage.schema import Cultivar, Photo, RemovedShot, Shot, Walk
+from storage.schema import Cultivar, Photo, RemovedShot, Shot, Stage, Walk
 from unic.errors import UnicError
 from unic.files.photos import checksum
 from unic.leaves.decoder import decode
@@ -46,6 +46,18 @@ class Fate:
     walk: str | None = None
     place: int | None = None
     advice: list[str] | None = None
+    # A person's corrections, which a phone must bring along if it sends the photo again.
+    claim: Claim | None = None  # Of the plot where it lies now.
+    chosen: dict[str, Any] | None = None  # Its outlines.
+
+
+@dataclass(frozen=True)
+class _Match:
+    """An unplaced shot whose plot and tag are those of just one plot of a walk."""
+
+    shot: Shot
+    place: int
+    differences: list[str]  # Of its trial, stage and purpose.
 
 
 def require_room(folder: Path, size: int) -> None:
@@ -91,12 +103,14 @@ def unplaced(home: Home, collection: int) -> list[Shot]:
         return _unplaced(session, collection)
 
 
-def fates(home: Home, collection: int, keys: Iterable[str]) -> dict[str, Fate]:
+def fates(home: Home, collection: int, keys: Collection[str]) -> dict[str, Fate]:
     with home.db.read() as session:
         own = {"collection_id": collection}
         held = {shot.key: shot for shot in session.scalars(select(Shot).filter_by(**own))}
         removed = set(session.scalars(select(RemovedShot.key).filter_by(**own)))
-        uids = dict(session.execute(select(Walk.id, Walk.uid).filter_by(**own)).all())
+        ids = {held[key].walk_id for key in keys if key in held}
+        rows = session.scalars(select(Walk).filter_by(**own))
+        walked = {row.id: walks.load(home, session, row) for row in rows if row.id in ids}
         taught = _taught(session, collection)
 
     def fate(key: str) -> Fate:
@@ -104,12 +118,15 @@ def fates(home: Home, collection: int, keys: Iterable[str]) -> dict[str, Fate]:
         if not shot or not home.photos.path(shot.checksum).exists():
             return Fate("removed" if key in removed else "missing")
         if shot.walk_id is None:
-            return Fate("unplaced")
+            return Fate("unplaced", chosen=shot.outlines)
+        claim = _claim_of(walked[shot.walk_id], walks.place_of(shot))
         return Fate(
             "approved" if key in taught else "placed",
-            walk=uids[shot.walk_id],
+            walk=claim.walk,
             place=shot.plot,
             advice=walks.advice(shot),
+            claim=claim,
+            chosen=shot.outlines,
         )
 
     return {key: fate(key) for key in keys}
@@ -120,7 +137,7 @@ def remove(home: Home, collection: int, key: str) -> None:
     with home.db.write() as session:
         if shot := _find(session, collection, key):
             refuse_if_taught(session, shot)
-            walks.delete_shots(session, [shot])
+            walks.delete_shots(session, collection, [shot])
         else:
             session.merge(RemovedShot(collection_id=collection, key=key))
 
@@ -136,24 +153,25 @@ def move(home: Home, collection: int, key: str, walk: int, plot: str) -> str:
     return f"plot {walked.sheet.title_of(place)} of {walked.title}"
 
 
-def move_agreeing(home: Home, collection: int, walk: int) -> int:
-    """Each unplaced shot whose plot and tag are those of just one plot here. Returns how many."""
+def move_agreeing(home: Home, collection: int, walk: int, agreed: Collection[str] = ()) -> int:
+    """Each unplaced shot whose plot and tag are those of just one plot here. Returns how many.
+
+    One of another trial, stage or purpose stays, unless its key is among the `agreed`.
+    """
+    moved = 0
     with home.db.write() as session:
-        sheet = walks.load(home, session, owned(session, Walk, collection, walk)).sheet
-        cultivars = Names(session, Cultivar, collection)
-        places = defaultdict(list)
-        for place, plot in enumerate(sheet.plots):
-            trial = name_key(plot.trial) if sheet.has_several_trials else ""
-            places[name_key(plot.name), trial, cultivars.find(plot.tag)].append(place)
-        moved = 0
-        for shot in _unplaced(session, collection):
-            claim = Claim(**(shot.claim or {}))
-            trial = name_key(claim.trial) if sheet.has_several_trials else ""
-            fitting = places[name_key(claim.plot), trial, cultivars.find(claim.tag)]
-            if len(fitting) == 1:
-                shot.walk_id, shot.plot = walk, fitting[0]
+        for match in _matches(home, session, collection, walk):
+            if not match.differences or match.shot.key in agreed:
+                match.shot.walk_id, match.shot.plot = walk, match.place
                 moved += 1
     return moved
+
+
+def taken_otherwise(home: Home, collection: int, walk: int) -> dict[str, str]:
+    """The shots that `move_agreeing` leaves for a person to agree to: by key, how each differs."""
+    with home.db.read() as session:
+        matches = _matches(home, session, collection, walk)
+        return {one.shot.key: "; ".join(one.differences) for one in matches if one.differences}
 
 
 def refuse_if_taught(session: Session, shot: Shot) -> None:
@@ -162,6 +180,51 @@ def refuse_if_taught(session: Session, shot: Shot) -> None:
             "This shot has been approved, so it stays. Correct or remove its photo on the laptop, "
             "under Collection."
         )
+
+
+def _claim_of(walked: Walked, place: int) -> Claim:
+    plot = walked.sheet.plots[place]
+    return Claim(
+        walk=walked.walk.uid,
+        sheet=walked.sheet.uid,
+        purpose=cast(Purpose, walked.walk.purpose),
+        stage=walked.stage or "",
+        place=place,
+        plot=plot.name,
+        trial=plot.trial,
+        cultivar=plot.cultivar,
+        tag=plot.tag,
+    )
+
+
+def _matches(home: Home, session: Session, collection: int, walk: int) -> Iterator[_Match]:
+    walked = walks.load(home, session, owned(session, Walk, collection, walk))
+    cultivars, stages = Names(session, Cultivar, collection), Names(session, Stage, collection)
+
+    def plot_key(plot: str, trial: str, tag: str) -> tuple[str, str, int | None]:
+        trial = trial if walked.sheet.has_several_trials else ""
+        return name_key(plot), name_key(trial), cultivars.find(tag)
+
+    places = defaultdict(list)
+    for place, plot in enumerate(walked.sheet.plots):
+        places[plot_key(plot.name, plot.trial, plot.tag)].append(place)
+    for shot in _unplaced(session, collection):
+        claim = Claim(**(shot.claim or {}))
+        if len(fitting := places[plot_key(claim.plot, claim.trial, claim.tag)]) == 1:
+            here = _claim_of(walked, fitting[0])
+            yield _Match(shot, here.place, _differences(claim, here, stages))
+
+
+def _differences(claim: Claim, here: Claim, stages: Names[Stage]) -> list[str]:
+    found = []
+    if name_key(claim.trial) != name_key(here.trial):
+        found.append(f"in “{claim.trial}”, not in “{here.trial}”")
+    stage = stages.get(stages.find(claim.stage)) or claim.stage  # It may have been renamed.
+    if name_key(stage) != name_key(here.stage):
+        found.append(f"at {stage or 'no stage'}, not at {here.stage or 'no stage'}")
+    if claim.purpose != here.purpose:
+        found.append(f"to {claim.purpose}, not to {here.purpose}")
+    return found
 
 
 def _agreeing_walk(session: Session, collection: int, claim: Claim) -> Walk | None:

@@ -1,7 +1,7 @@
 """Walks through a trial: beginning one, and how far each has come."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal
@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from app.home import Home
-from app.records import leftovers
+from app.records import leftovers, plot_tags
 from app.records.names import Names
 from app.records.queries import owned
 from app.workflows.walking import sheets
@@ -24,6 +24,7 @@ from unic.names import trim
 from unic.outlines import Outlines
 
 Purpose = Literal["verify", "collect"]
+DOING = {"verify": "Verifying", "collect": "Collecting"}
 Uid = Annotated[str, Field(pattern=r"^[0-9a-z-]{1,40}$")]
 Text = Annotated[str, Field(max_length=1000)]
 
@@ -51,6 +52,10 @@ class Walked:
     @property
     def title(self) -> str:
         return ", ".join(filter(None, (self.sheet.name, self.stage)))
+
+    @property
+    def heading(self) -> str:
+        return f"{DOING[self.walk.purpose]}: {self.title}"
 
     @cached_property
     def by_plot(self) -> dict[int, list[Shot]]:
@@ -237,21 +242,32 @@ def join(home: Home, collection: int, walk: int, to: int) -> None:
         session.delete(goes)
 
 
-def remove(home: Home, collection: int, walk: int) -> None:
-    """Its saved results stay, and so do the photos that were approved."""
+def remove(home: Home, collection: int, walk: int, shown: Collection[int] | None = None) -> None:
+    """Its saved results stay, and so do the photos that were approved.
+
+    If the shots that were `shown` are given, it must have no other.
+    """
     with home.files_lock():
         with home.db.write() as session:
             row = owned(session, Walk, collection, walk)
-            delete_shots(session, session.scalars(select(Shot).filter_by(walk_id=walk)).all())
+            shots = session.scalars(select(Shot).filter_by(walk_id=walk)).all()
+            if shown is not None and {shot.id for shot in shots}.difference(shown):
+                raise UnicError(
+                    "More shots have come since this walk was shown, so nothing was deleted. "
+                    "Look again."
+                )
+            delete_shots(session, collection, shots)
             session.delete(row)
         leftovers.sweep_photos(home)
 
 
-def delete_shots(session: Session, shots: Iterable[Shot]) -> None:
+def delete_shots(session: Session, collection: int, shots: Sequence[Shot]) -> None:
     """Their keys are remembered, so that a phone which sends one again does not bring it back."""
+    if approved := [shot.id for shot in shots if shot.reviewed]:
+        plot_tags.keep(session, collection, approved)
     for shot in shots:
         leftovers.let_go(session, "photo", [shot.checksum])
-        session.add(RemovedShot(collection_id=shot.collection_id, key=shot.key))
+        session.add(RemovedShot(collection_id=collection, key=shot.key))
         session.delete(shot)
     session.flush()
 

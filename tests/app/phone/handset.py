@@ -174,6 +174,7 @@ class Handset:
             if fate["state"] == "removed" or shot.collection != self.collection:
                 del self.kept[key]
             elif fate["state"] == "missing":
+                shot.query = (shot.fate or {}).get("claim") or shot.query
                 shot.is_sent, shot.fate = False, None
             else:
                 shot.fate = fate

@@ -147,6 +147,7 @@ class Sequence:
         self.backups = [(world.other_backup, world.other_books)]
         self.plots = world.books.sheets | world.other_books.sheets  # Of every sheet there ever was.
         self.kept = {}  # Each shot that a phone said it kept. key: collection, Place and checksum
+        self.sheet_of = {}  # Of every walk there ever was.
         self.unwanted = set()  # The keys that a person asked to remove.
         self.replaced = set()  # Those in a backup that a restore made of what it replaced.
         self.review, self.may_renew = None, None
@@ -311,6 +312,16 @@ class Sequence:
         self._check_shots(every)
         self._check_results(every)
         self._check_photos()
+        self._note_what_the_phones_heard(every)
+
+    def _note_what_the_phones_heard(self, every):
+        """A shot that is sent again belongs where its phone last knew it to lie."""
+        self.sheet_of |= {walked.walk.uid: walked.sheet.uid for walked in every}
+        for shot in (shot for phone in self.phones for shot in phone.shots):
+            if shot.fate and (walk := shot.fate["walk"]):
+                sheet, (collection, _, photo) = self.sheet_of[walk], self.kept[shot.key]
+                place = Place(walk, sheet, *self.plots[sheet][shot.fate["place"]])
+                self.kept[shot.key] = collection, place, photo
 
     def _check_shots(self, every):
         books = self.books

@@ -7,7 +7,7 @@ from app.workflows.answering import history
 from app.workflows.correcting import curate, trash, undo_stack
 from app.workflows.walking import review, sheets, shots, walks
 from storage.schema import Cultivar
-from tests.app.station import A, B
+from tests.app.station import A, B, C
 from tests.scenery import LEFT, RIGHT, side_of, two_leaves
 from unic.errors import UnicError
 from unic.files.photos import checksum
@@ -56,13 +56,30 @@ def test_shots_approved_since_a_merge_go_with_their_plots(
     assert [plot.tag for plot in sheets.every(*field.at)[0].plots][:2] == [A, B]
 
 
-def test_a_shot_stays_with_its_plot_when_a_name_changes_hands_again(field, taught, leaf):
+@pytest.mark.parametrize("walk_is", ["kept", "deleted"])
+def test_a_shot_stays_with_its_plot_when_a_name_changes_hands_again(field, taught, leaf, walk_is):
     curate.rename(*field.at, Cultivar, A, "Ak")
     curate.rename(*field.at, Cultivar, B, A)
     field.phone("collect").shoot(1, leaf(B))
     review.approve(shown(field))
+    if walk_is == "deleted":
+        walks.remove(*field.at, field.walked.walk.id)
     undo_stack.undo(*field.at)
     assert (taught.counts["Ak"], taught.counts[B]) == (8, 9)
+
+
+def test_a_shot_follows_its_plot_through_undos_after_its_sheet_has_gone(field, taught, leaf):
+    curate.merge(*field.at, B, A)
+    curate.rename(*field.at, Cultivar, C, B)
+    phone = field.phone("collect")
+    phone.shoot(1, leaf(B))
+    phone.shoot(2, leaf(C))
+    review.approve(shown(field))
+    walks.remove(*field.at, field.walked.walk.id)
+    sheets.remove(*field.at, field.sheet.id)
+    for _ in range(2):
+        undo_stack.undo(*field.at)
+    assert taught.counts == {A: 8, B: 9, C: 9}
 
 
 def test_a_rename_during_the_review_teaches_no_old_name(field, taught, leaf):

@@ -61,6 +61,48 @@ def test_a_shot_that_an_older_backup_lacks_is_sent_again(field, leaf, tmp_path):
     assert (field.placed, field.walked.stage) == ([("2", B)], "R1")
 
 
+def test_a_moved_shot_is_sent_again_to_where_it_was_moved(field, leaf, tmp_path):
+    backup.backup(field.home, tmp_path / "earlier.zip")
+    shot = (phone := field.phone("verify")).shoot(0, leaf(B))
+    walk = walks.begin(
+        *field.at, walks.Outset(sheet=field.sheet.uid, purpose="collect", stage="R1")
+    )
+    shots.move(*field.at, shot.key, walk, "2")
+    phone.exchange()
+    restoration.restore(field.home, tmp_path / "earlier.zip")
+    phone.exchange()
+    assert (field.placed, field.walked.heading) == ([("2", B)], "Collecting: North, R1")
+
+
+@pytest.mark.parametrize(
+    ("name", "outset", "how"),
+    [
+        ("South", {"purpose": "collect"}, "in “North”, not in “South”"),
+        ("North", {"purpose": "collect", "stage": "R5"}, "at no stage, not at R5"),
+        ("North", {"purpose": "verify"}, "to collect, not to verify"),
+    ],
+)
+def test_a_shot_of_another_trial_stage_or_purpose_moves_only_if_agreed(
+    field, taught, holding, tmp_path, name, outset, how
+):
+    sheets.remove(*field.at, field.sheet.id)
+    new = add_sheet(taught, tmp_path, [(2, B)], name)
+    walk = walks.begin(*field.at, walks.Outset(sheet=new.uid, **outset))
+    holding.exchange()
+    assert shots.move_agreeing(*field.at, walk) == 0
+    otherwise = shots.taken_otherwise(*field.at, walk)
+    assert list(otherwise.values()) == [how]
+    assert shots.move_agreeing(*field.at, walk, otherwise) == 1
+
+
+def test_a_walk_is_not_deleted_with_a_shot_that_was_not_shown(field, holding):
+    shown = field.walked
+    holding.exchange()
+    with pytest.raises(UnicError, match="nothing was deleted"):
+        walks.remove(*field.at, shown.walk.id, [shot.id for shot in shown.shots])
+    assert field.placed == [("2", B)]
+
+
 def test_an_identify_shot_waits_for_its_own_collection(field, taught, leaves, leaf):
     (second := Station(taught.home, taught.settings, "Second")).add(leaves([3]))
     phone = field.phone()

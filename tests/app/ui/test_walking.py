@@ -13,7 +13,7 @@ from app.phone import passes
 from app.phone.networks import THIS_COMPUTER
 from app.workflows import collections, saved_results
 from app.workflows.walking import review, shots, walks
-from tests.app.phone.handset import add_sheet
+from tests.app.phone.handset import Handset, Laptop, add_sheet
 from tests.app.station import A, B, C, D, Station, write_sheet
 from tests.app.ui.driving import LAPTOP, PHONE, serving
 from tests.app.ui.phoning import Phone, link_to, phone_at
@@ -199,6 +199,42 @@ def test_a_replaced_sheets_shots_are_moved_on_the_phone_or_the_laptop(
     placed = {entry.plant: entry.cultivar for entry in map(walked.entry, walked.shots)}
     assert (placed, len(walked.shots)) == ({"7": A, "2": B, "9": C}, 3)
     assert not shots.unplaced(*three.at)
+
+
+def test_a_corrected_sheet_takes_shots_and_nothing_goes_unasked(visitor, three, leaf, tmp_path):
+    add_sheet(three, tmp_path, [(1, A), (2, B)])
+    add_sheet(three, tmp_path, [(2, B)], "South")
+    laptop = Laptop(three.home)
+    (phone := Handset(laptop, laptop.show_code(three.id))).begin("collect", sheet=1)
+    phone.shoot(0, leaf(C))
+    phone.begin("collect")
+    phone.is_offline = True
+    phone.shoot(0, leaf(B))
+    visitor.open("verify", three.id)
+    asked = []
+    visitor.page.on("dialog", lambda dialog: asked.append(dialog.message))
+    visitor.panel.get_by_role("button", name="Remove the sheet North").dispatch_event(
+        "click", {"detail": 2}
+    )
+    visitor.press("Remove the sheet South")
+    assert asked == ["Remove the sheet “South” for good?"]
+    phone.is_offline = False
+    phone.exchange()
+    passes.withdraw(three.home)
+
+    corrected = add_sheet(three, tmp_path, [(1, C), (2, B)], "Corrected")
+    walk = walks.begin(*three.at, walks.Outset(sheet=corrected.uid, purpose="collect"))
+    visitor.sees("Collecting: Corrected", "#unplaced")
+    visitor.press("See its shots")
+    visitor.panel.get_by_role("combobox", name="Walk").select_option(str(walk))
+    visitor.fill("Move to plot", "1")
+    visitor.press("Move")
+    visitor.press("Back")
+    visitor.press("Move all whose plot and tag agree")
+    visitor.agree("1 shot taken in “South”, not in “Corrected”.")
+    visitor.press("Delete the walk North")
+    [walked] = walks.every(*three.at)
+    assert [walked.entry(shot).cultivar for shot in walked.shots] == [C, B]
 
 
 def test_withdrawing_closes_the_port_and_clears_the_phone(browser, visitor, three, leaf, tmp_path):
