@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC
@@ -16,11 +15,12 @@ import unic
 from app import errors
 from app.display import answers, words
 from app.home import Home
+from app.phone.labels import is_label
 from app.phone.passes import Pass
 from app.workflows import browse
 from app.workflows.walking import findings, leaves, plants, results, sheets, shots, walks
 from app.workflows.walking.findings import PlotFinding
-from app.workflows.walking.leaves import Looked
+from app.workflows.walking.leaves import Checked, Looked
 from app.workflows.walking.sheets import Plot, Sheet
 from app.workflows.walking.shots import Claim
 from app.workflows.walking.walks import Outset, Uid, Walked
@@ -34,8 +34,6 @@ from unic.outlines import Outlines
 Json = dict[str, Any]
 Form = TypeVar("Form")
 Share = Annotated[float, Field(ge=0, le=1)]
-# Of a sheet's columns, only those that say what is printed on a plot's label leave the laptop.
-_LABEL_HEADING = re.compile(r"bar.?code|\bqr|label|eti[kq]|étiq|条形?码", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -67,13 +65,17 @@ class Asked:
         return _adapter(dict[str, str]).validate_json(self.query.get("seen") or "{}")
 
     @property
+    def given_outlines(self) -> Outlines:
+        return _adapter(Checked).validate_json(self.body)
+
+    @property
     def walked(self) -> Walked | None:
         return walks.named(self.home, self.admitted.id, self.query.get("walk"))
 
 
 @dataclass(frozen=True)
 class Correction:
-    how: Literal["tap", "whole", "find"]
+    how: Literal["tap", "whole", "find", "given"]  # The given outlines are the request's body.
     x: Share = 0.5
     y: Share = 0.5
 
@@ -140,7 +142,7 @@ def shot(asked: Asked, photo: Path) -> Json:
             findings.judge(walks.get(home, collection, stored.walk_id), walks.place_of(stored))
     except Exception as error:  # The shot is safe, and must not be sent again and again.
         seen["notice"] = f"The shot is on the laptop, but was not judged. {errors.explain(error)}"
-    return seen | {"fate": asdict(shots.fates(home, collection, [key])[key])}
+    return seen | _fate(asked, key)
 
 
 def identify(asked: Asked, photo: Path) -> Json:
@@ -159,7 +161,7 @@ def outline(asked: Asked) -> Json:
         return _identified(asked, looked, answer)
     stored = shots.named(home, collection, asked.value("key", Uid))
     chosen = _chosen(asked, leaves.photo_of(home, stored))
-    return _looked(leaves.choose(home, collection, stored.id, chosen))
+    return _looked(leaves.choose(home, collection, stored.id, chosen)) | _fate(asked, stored.key)
 
 
 def label(asked: Asked, photo: Path) -> Json:
@@ -181,7 +183,13 @@ def _chosen(asked: Asked, photo: unic.Photo) -> Outlines | None:
     if correction.how == "tap":
         finder = leaves.outliner(asked.home, asked.collection)
         return finder.tap(photo, (correction.x, correction.y))
+    if correction.how == "given":
+        return asked.given_outlines
     return Outlines() if correction.how == "whole" else None
+
+
+def _fate(asked: Asked, key: str) -> Json:
+    return {"fate": asdict(shots.fates(asked.home, asked.collection, [key])[key])}
 
 
 def _sheet(sheet: Sheet) -> Json:
@@ -189,7 +197,7 @@ def _sheet(sheet: Sheet) -> Json:
 
 
 def _plot(plot: Plot) -> Json:
-    labels = [cell for heading, cell in plot.columns.items() if _LABEL_HEADING.search(heading)]
+    labels = [cell for heading, cell in plot.columns.items() if is_label(heading)]
     return {
         "plot": plot.name,
         "trial": plot.trial,

@@ -47,8 +47,9 @@ async function listen() {
     await laptop.ask("wait", {}, "", 10e3).catch(() => laptop.hasEnded || pause());
     await laptop.endIfExpired();
   }
-  for (const element of document.querySelectorAll("#sheets, .shots, .grid, #large, select")) renew(element, null, () => []);
-  for (const id of ["plot", "tag", "trial", "taken-as", "plots-of"]) $(id).textContent = "";
+  for (const element of document.querySelectorAll("#sheets, #seen, .answer, .shots, .grid, #large, select")) renew(element, null, () => []);
+  for (const id of ["plot", "tag", "trial", "place", "taken-as", "plots-of", "plant-of"]) $(id).textContent = "";
+  forgetRelayed();
   draw();
 }
 

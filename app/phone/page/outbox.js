@@ -84,7 +84,13 @@ const outbox = {
   async move(shot, claim) {
     const photo = await store.get(`photo ${shot.key}`);
     if (!photo) throw new Error("This phone no longer has its photo. Move it on the laptop.");
-    await this.post({ ...this.removal(shot), ...this.newShot({ route: "shot", claim, photo, picture: shot.picture }) });
+    const { picture, outlines, chosen } = this.asCorrected(shot);
+    await this.post({ ...this.removal(shot), ...this.newShot({ route: "shot", claim, photo, picture, outlines, chosen }) });
+  },
+
+  // To be sent again: with the plot and the chosen outlines that the laptop last had for it.
+  asCorrected({ fate, ...shot }) {
+    return { ...shot, ...(fate && { claim: fate.claim ?? shot.claim, chosen: fate.chosen }), isSent: false, fate: null };
   },
 
   async update(key, news) {
@@ -127,12 +133,15 @@ const outbox = {
     return true;
   },
 
-  async sendShot({ key, route, claim, plant, seen }) {
+  async sendShot({ key, route, claim, plant, seen, chosen }) {
     const photo = await store.get(`photo ${key}`);
     if (!photo) return this.write(this.without(key)); // Removed in another tab, or it made room.
     try {
       const { notice, ...reply } = await laptop.ask(route, { ...claim, plant, key, seen }, photo);
-      if (notice) tell(notice);
+      if (notice) relay(notice);
+      if (chosen && ["placed", "unplaced"].includes(reply.fate.state) && !reply.fate.chosen) {
+        Object.assign(reply, await laptop.ask("outline", { key, how: "given" }, JSON.stringify(chosen)));
+      }
       if (this.shots.get(key)?.seen !== seen) return; // The traits have changed, so it goes again.
       await this.update(key, { ...reply, isSent: true, heard: Date.now() });
     } catch (error) {
@@ -145,11 +154,11 @@ const outbox = {
     let done = { [`order ${key}`]: undefined };
     try {
       const { notice } = await laptop.ask(route, query);
-      if (notice) tell(notice);
+      if (notice) relay(notice);
       if (route === "remove") done = { ...done, ...this.without(query.key) };
     } catch (error) {
       if (error.status !== 409) throw error;
-      tell(error.message);
+      relay(error.message);
     }
     await this.write(done);
   },
@@ -162,9 +171,11 @@ const outbox = {
   // The laptop has the last word on where a shot lies.
   async follow(fates) {
     for (const [key, fate] of Object.entries(fates)) {
+      const shot = this.shots.get(key);
+      if (!shot) continue;
       if (fate.state === "removed") await this.write(this.without(key));
-      else if (fate.state === "missing") await this.update(key, { isSent: false, fate: null });
-      else if (JSON.stringify(fate) !== JSON.stringify(this.shots.get(key)?.fate)) await this.update(key, { fate });
+      else if (fate.state === "missing") await this.update(key, this.asCorrected(shot));
+      else if (JSON.stringify(fate) !== JSON.stringify(shot.fate)) await this.update(key, { fate });
     }
     if (laptop.known) await this.forgetSent((shot) => !this.isForHere(shot) || Date.now() - shot.heard > SENT_KEPT_FOR);
   },

@@ -6,7 +6,7 @@ const WAITING = { tone: "plain", sign: "…", words: "Waits to be sent" };
 function progress() {
   const plots = plotsOf(at.outset);
   const withTrial = hasSeveralTrials(plots);
-  const own = new Set(ownShots().map(({ place }) => place));
+  const own = new Set(ownShots().filter(({ shot }) => !shot.unusable).map(({ place }) => place));
   return plots.map(({ plot, trial }, place) => ({
     place,
     title: withTrial ? `${plot} (${trial})` : plot,

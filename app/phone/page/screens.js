@@ -11,6 +11,7 @@ const START = { screen: "start" };
 let at = START; // A walk's screens also have its `outset`, and the `place` of a plot.
 let notice = "";
 let noticedAt = 0;
+const relayed = new Set();
 
 function go(place) {
   at = place;
@@ -27,6 +28,17 @@ function tell(words) {
   if (!notice.includes(words)) notice = `${words} ${notice}`.trim();
   noticedAt = Date.now();
   draw();
+}
+
+// The laptop's own words may name a sheet or its plots, so they are taken back when the access ends.
+function relay(words) {
+  relayed.add(words);
+  tell(words);
+}
+
+function forgetRelayed() {
+  for (const words of relayed) notice = notice.replace(words, "").trim();
+  relayed.clear();
 }
 
 // Rebuilds only when `content` changes, so that a tap or a choice under way is not lost.
@@ -55,8 +67,8 @@ function banner(id, words) {
 }
 
 function sendingStatus() {
-  const waiting = outbox.waiting.filter((shot) => !laptop.known || outbox.isForHere(shot));
-  const orders = [...outbox.orders.values()].filter((order) => outbox.isForHere(order));
+  const isDue = (one) => !laptop.known || outbox.isForHere(one);
+  const [waiting, orders] = [outbox.waiting.filter(isDue), [...outbox.orders.values()].filter(isDue)];
   const refusal = [...waiting, ...orders].map(({ key }) => outbox.refused.get(key)).find(Boolean);
   const trouble = laptop.hasEnded ? ENDED : laptop.trouble || refusal?.why;
   const shots = counted(waiting.length, "shot");
@@ -64,7 +76,8 @@ function sendingStatus() {
   if (waiting.length && store.isFailing) said.push(`This phone cannot store ${shots}, so keep this page open.`);
   else if (waiting.length) said.push(trouble ? `Kept on this phone: ${shots}.` : `Sending ${shots}…`);
   if (orders.some(({ route }) => route === "finish")) said.push(trouble ? "The walk is finished once the laptop hears of it." : "Finishing…");
-  return { words: said.filter(Boolean).join(" "), isStuck: Boolean(trouble && waiting.length) };
+  const canBeSaved = waiting.length > 0 || orders.some(({ route }) => route in SAVED_ORDERS);
+  return { words: said.filter(Boolean).join(" "), isStuck: Boolean(trouble) && canBeSaved };
 }
 
 for (const button of document.querySelectorAll(".back")) button.onclick = back;

@@ -3,6 +3,9 @@
 
 const FILE_HEADER = JSON.stringify({ "unic shots": 1 });
 
+// The orders that a file holds, each with what its key is the name of.
+const SAVED_ORDERS = { remove: "key", finish: "walk" };
+
 const inBase64 = (bytes) => new Promise((done, fail) => {
   const reader = new FileReader();
   reader.onload = () => done(reader.result.split(",")[1]);
@@ -13,12 +16,13 @@ const inBase64 = (bytes) => new Promise((done, fail) => {
 async function saveShots() {
   const lineOf = ({ collection, ...rest }) => new Blob([JSON.stringify({ ...rest, collection: collection.uid, collection_name: collection.name }), "\n"]);
   const lines = [`${FILE_HEADER}\n`];
-  for (const { route, query, collection } of outbox.orders.values()) {
-    if (route === "remove") lines.push(lineOf({ route, key: query.key, collection }));
-  }
   const shots = outbox.waiting;
-  for (const { route, key, collection, plant, claim } of shots) {
-    lines.push(lineOf({ route, key, collection, plant, claim, photo: await inBase64(await store.get(`photo ${key}`)) }));
+  for (const { route, key, collection, plant, seen, claim, chosen } of shots) {
+    const photo = await inBase64(await store.get(`photo ${key}`));
+    lines.push(lineOf({ route, key, collection, plant, seen, claim, chosen, photo }));
+  }
+  for (const { route, query, collection } of outbox.orders.values()) { // A Finish follows its shots.
+    if (route in SAVED_ORDERS) lines.push(lineOf({ route, key: query[SAVED_ORDERS[route]], collection }));
   }
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob(lines, { type: "application/octet-stream" }));
@@ -34,8 +38,9 @@ async function openShots(file) {
   for (const line of (await file.text()).trim().split("\n").slice(1)) {
     const { collection: uid, collection_name: name, ...saved } = JSON.parse(line);
     const collection = { uid, name };
-    if (saved.route === "remove") await outbox.post(outbox.newOrder("remove", { key: saved.key }, collection));
-    else if (!outbox.shots.has(saved.key)) {
+    if (saved.route in SAVED_ORDERS) {
+      await outbox.post(outbox.newOrder(saved.route, { [SAVED_ORDERS[saved.route]]: saved.key }, collection));
+    } else if (!outbox.shots.has(saved.key)) {
       const photo = Uint8Array.from(atob(saved.photo), (character) => character.charCodeAt(0)).buffer;
       const image = await decoded(new Blob([photo]));
       await outbox.post(outbox.newShot({ ...saved, collection, photo, picture: image && pictureOf(image) }));

@@ -19,12 +19,20 @@ async function enter({ walk, sheet, purpose, stage }) {
   exchange();
 }
 
+let isBeginning = false; // The buttons stay in sight until the order is stored.
+
 async function begin(sheet, purpose, stage) {
+  if (isBeginning) return;
   const other = walksUnderWay().find((one) => one.sheet === sheet.uid && one.purpose === purpose);
   if (other && !confirm(`“${titleOf(other)}” is under way in ${sheet.name}. Begin a separate walk, with a result of its own?`)) return;
   const outset = { walk: newKey(), sheet: sheet.uid, purpose, stage };
-  await outbox.write(outbox.newOrder("begin", outset));
-  await enter(outset);
+  isBeginning = true;
+  try {
+    await outbox.write(outbox.newOrder("begin", outset));
+    await enter(outset);
+  } finally {
+    isBeginning = false;
+  }
 }
 
 function walkButton(walk, sheet) {
@@ -36,8 +44,11 @@ function walkButton(walk, sheet) {
   return button;
 }
 
+// One that is there already is kept, with what is typed in it.
 function sheetSection(sheet) {
-  const section = copyOf("sheet");
+  const present = [...$("sheets").children].find(({ uid }) => uid === sheet.uid);
+  if (present) return present;
+  const section = Object.assign(copyOf("sheet"), { uid: sheet.uid });
   section.querySelector("h2").textContent = `${sheet.name}, ${counted(sheet.plots.length, "plot")}`;
   for (const button of section.querySelectorAll("nav button")) {
     button.onclick = () => begin(sheet, button.value, section.querySelector("input").value.trim());
@@ -47,18 +58,18 @@ function sheetSection(sheet) {
 
 screens.start = {
   draw() {
-    const { collection, has_model: hasModel, sheets = [], sheets_mark: mark } = laptop.known ?? {};
+    const { collection, has_model: hasModel, sheets = [] } = laptop.known ?? {};
     $("collection").textContent = collection?.name ?? "Unic";
     $("identify").hidden = !hasModel;
     $("no-model").hidden = !collection || hasModel;
     $("no-sheets").hidden = !collection || sheets.length > 0;
     $("opener").hidden = !collection;
-    renew($("sheets"), [mark], () => sheets.map(sheetSection));
+    renew($("sheets"), sheets.map(({ uid }) => uid), () => sheets.map(sheetSection));
     sheets.forEach((sheet, number) => {
       const section = $("sheets").children[number];
       const walks = walksUnderWay().filter((walk) => walk.sheet === sheet.uid);
       renew(section.querySelector(".walks"), walks, () => {
-        section.querySelector("details").open = !walks.length;
+        section.querySelector("details").open = !walks.length || section.querySelector("input").value !== "";
         return walks.map((walk) => walkButton(walk, sheet));
       });
       section.querySelector("[value=verify]").hidden = !hasModel;

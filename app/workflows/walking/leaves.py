@@ -1,8 +1,9 @@
 """The leaves in a shot: their outlines, whether they are good enough, and a person's correction."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from pydantic import PlainValidator
 from sqlalchemy import update
 
 import unic
@@ -17,6 +18,8 @@ from unic.outlines import Outlines
 
 if TYPE_CHECKING:
     from unic.encoder.outliner import Outliner
+
+Checked = Annotated[Outlines, PlainValidator(Outlines.parse)]  # As a phone sends them.
 
 
 @dataclass(frozen=True)

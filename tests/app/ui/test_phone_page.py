@@ -10,11 +10,15 @@ from app.phone import passes
 from app.phone.door import Door
 from app.phone.networks import THIS_COMPUTER
 from app.workflows.answering import history
-from app.workflows.correcting import passports
+from app.workflows.correcting import curate, passports
+from app.workflows.keeping import backup, restoration
 from app.workflows.walking import review, shot_files, shots, walks
+from storage.schema import Cultivar
 from tests.app.phone.handset import add_sheet
 from tests.app.station import A, B, C, Station
 from tests.app.ui.phoning import link_to, phone_at
+from tests.app.ui.test_walking import ONE_OUTLINE, tap
+from tests.scenery import LEFT, RIGHT, side_of, two_leaves
 
 AS_RELEASED = """async (bytes) => {
   const photo = new Uint8Array(bytes).buffer;
@@ -209,7 +213,95 @@ def test_what_waits_from_the_last_releases_page_arrives(phone, taught, leaf):
         phone.page.reload()
     phone.sees("1 shot without a plot", "#strays")
     assert "Essex" not in phone.kept and len(history.recent(*taught.at, 9)) == 1
-    walk = walks.begin(
-        *taught.at, walks.Outset(sheet=phone.page.evaluate("laptop.known.sheets[0].uid"))
-    )
+    sheet = phone.page.evaluate("laptop.known.sheets[0].uid")
+    walk = walks.begin(*taught.at, walks.Outset(sheet=sheet, purpose="collect", stage="R1"))
     assert (shots.move_agreeing(*taught.at, walk), tags_of_shots(taught)) == (1, [B])
+
+
+def test_a_shot_keeps_its_corrections_through_a_move_a_restore_and_a_file(phone, taught, tmp_path):
+    def lies():
+        [walked] = walks.every(*taught.at)
+        return [(one.plot, side_of(one.outlines["polygons"])) for one in walked.shots]
+
+    def move_to(plot):
+        phone.page.get_by_role("combobox", name="Plot").select_option(label=plot)
+        phone.press("Move it there")
+
+    backup.backup(taught.home, earlier := tmp_path / "earlier.zip")
+    phone.press("Collect")
+    phone.shoot(two_leaves(tmp_path / "two.jpg"))
+    phone.has_shots("Sent")
+    phone.press("Your shot")
+    tap(phone.screen.locator(".picture"), RIGHT)
+    expect(phone.screen.locator("path")).to_have_attribute("d", ONE_OUTLINE)
+    move_to(f"2, {B}, Hill")
+    phone.press("Next")
+    phone.has_shots("Sent")
+    assert lies() == [(1, [LEFT])]
+
+    [walked] = walks.every(*taught.at)
+    shots.move(*taught.at, walked.shots[0].key, walked.walk.id, f"1, Vale, {C}")
+    phone.has_shots()
+    phone.press("Next")
+    with phone.page.expect_response("**/outline?*"):
+        restoration.restore(taught.home, earlier)
+    assert lies() == [(2, [LEFT])]
+
+    phone.sees("1 shot on the laptop")
+    phone.page.context.set_offline(True)
+    phone.press("Your shot")
+    move_to(f"1, {A}, Hill")
+    phone.press("Finish")
+    phone.sees("once the laptop hears of it", "#status")
+    with phone.page.expect_download() as coming:
+        phone.press("Save as a file")
+    said = shot_files.take_in(*taught.at, "shots.jsonl", coming.value.path())
+    assert lies() == [(0, [LEFT])] and "North is finished, with 1 shot" in said
+
+
+def test_a_file_of_shots_has_what_was_seen(phone, taught, leaf):
+    for name, flower in ((A, "white"), (B, "purple")):
+        passports.edit(*taught.at, name, {"Flower": flower})
+    passports.show_in_the_field(*taught.at, ["Flower"])
+    phone.press("Identify a plant")
+    phone.page.get_by_label("Flower").select_option("white")
+    phone.page.context.set_offline(True)
+    phone.shoot(leaf(B))
+    with phone.page.expect_download() as coming:
+        phone.press("Save as a file")
+    shot_files.take_in(*taught.at, "shots.jsonl", coming.value.path())
+    [past] = history.recent(*taught.at, 9)
+    assert past.answer.outside.cultivar == B
+
+
+def test_a_typed_stage_outlasts_news_and_a_double_click_begins_one_walk(phone, taught, tmp_path):
+    stages = phone.page.get_by_label("Today’s growth stage")
+    stages.fill("R3")
+    curate.rename(*taught.at, Cultivar, C, "Williams")
+    add_sheet(taught, tmp_path, [(1, A)], "South")
+    phone.sees("South")
+    verify = phone.page.get_by_role("button", name="Verify").last
+    with phone.page.expect_response("**/begin?*"):
+        verify.evaluate("button => { button.click(); button.click(); }")
+    phone.page.wait_for_function("() => !outbox.orders.size")
+    assert [walked.title for walked in walks.every(*taught.at)] == ["North, R3"]
+
+
+def test_an_unreadable_shot_leaves_its_plot_to_do_and_the_end_clears_what_was_said(
+    phone, door, leaf, tmp_path
+):
+    (junk := tmp_path / "junk.jpg").write_bytes(b"\xff\xd8junk" * 50)
+    phone.press("Verify")
+    phone.shoot(junk)
+    phone.has_shots("Poor")
+    phone.press("Next")
+    phone.shoot(leaf(C))
+    phone.is_told(f"Looks like {C}")
+    phone.press("Plots")
+    phone.press("Finish")
+    assert "No shot yet of 2 plots: 1 (Hill), 1 (Vale)" in phone.asked[-1]
+    phone.sees("North is finished", "#notice")
+    door.close()
+    phone.sees("This connection has ended", "#status")
+    expect(phone.page.locator("body")).not_to_contain_text("North")
+    assert not any(name in phone.page.evaluate("document.body.textContent") for name in (B, C))
