@@ -174,9 +174,9 @@ def trash(
     if undo is not None:
         trashing.undo(home, id, undo)
     if empty:
-        if trashing.contents(home, id):
+        if shown := [entry.id for entry, _ in trashing.contents(home, id)]:
             common.confirm("Delete the photos in the trash for good?", yes)
-        trashing.empty(home, id)
+        trashing.empty(home, id, shown)
     rows = [(entry.id, photos, entry.description) for entry, photos in trashing.contents(home, id)]
     print_table(["Entry", "Photos", "What"], rows)
 
