@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import PurePosixPath
 
 from unic.intake.labels import roles
@@ -34,18 +35,19 @@ def elsewhere(
 
     It has another name where others' paths have the sheet's own. `words` are those in each path.
     """
-    cells = {id_key(value) for column in sheet.columns for value in column.distinct}
-    for column in filter(_names_places, sheet.columns):
-        for part in paths:
-            listed = {id_key(one) for one in column.distinct if _could_be_a_place(one, part)}
-            keys = {value: id_key(value) for value in part.distinct}
-            are_years = roles.are_years(column.distinct) and roles.are_years(part.distinct)
-            is_yearly = are_years and part.kind == "folder" and part.name != OWN
-            if listed.isdisjoint(keys.values()) and not is_yearly:
-                continue
-            for photo, value in part.values.items():
-                if photo in words and keys[value] not in cells and listed.isdisjoint(words[photo]):
-                    yield photo, f"“{value}” is no “{column.name}” of {sheet.name}"
+    for column, part in product(filter(_names_places, sheet.columns), paths):
+        listed = {id_key(one) for one in column.distinct if _could_be_a_place(one, part)}
+        keys = {value: id_key(value) for value in part.distinct}
+        are_years = roles.are_years(column.distinct) and roles.are_years(part.distinct)
+        is_yearly = are_years and part.kind == "folder" and part.name != OWN
+        names_places = is_yearly or not listed.isdisjoint(keys.values())
+        others = set(keys.values()) - listed
+        if not (names_places and others):
+            continue
+        others -= {id_key(cell) for one in sheet.columns for cell in one.distinct}
+        for photo, value in part.values.items():
+            if photo in words and keys[value] in others and listed.isdisjoint(words[photo]):
+                yield photo, f"“{value}” is no “{column.name}” of {sheet.name}"
 
 
 def with_site(facts: list[Fact]) -> list[Fact]:
