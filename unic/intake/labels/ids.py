@@ -1,6 +1,7 @@
 """Where in a photo's path an id may stand: in a folder, or between separators in its name."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -38,8 +39,9 @@ class Spot(NamedTuple):
 
 
 def id_key(text: str) -> str:
-    """Plot 7 may be padded to 007 in a name, and written 7.0 by a script."""
-    return re.sub(r"^0+(?=\d)|(?<=\d)\.0$", "", _UNSAFE.sub("_", name_key(text)))
+    """Plot 7 may be padded to 007 in a name, written 7.0 by a script, or typed at full width."""
+    narrow = unicodedata.normalize("NFKC", name_key(text))
+    return re.sub(r"^0+(?=\d)|(?<=\d)\.0$", "", _UNSAFE.sub("_", narrow))
 
 
 class PathIndex:

@@ -86,7 +86,9 @@ class Reading:
 
     def miss(self, file: str, reason: str) -> None:
         """Hear of a workbook that cannot be opened, or a label sheet with no rows."""
-        if all(map(str.isdigit, self._by_folders.distinct)) or self._says_little(file):
+        are_numbers = all(map(str.isdigit, self._by_folders.distinct))
+        need_it = doubts.named_by_plots(self.photos, "") and not self._folders_are_known
+        if are_numbers or need_it or self._says_little(file):
             self.doubts.append(reason)
 
     def rows(self) -> tuple[list[Fact], list[Row]]:

@@ -24,6 +24,7 @@ def test_folders_that_repeat_a_column_are_that_column(heading, tmp_path):
         ("101_1 101_2 102_1", {}, "named by plots"),
         ("101 102 103", {}, "named by plots"),
         ("IMG_7", {"labels.csv": "Plot,Variety\n"}, "no header with rows"),
+        ("EAST/101_1 WEST/102_1", {"labels.csv": "Plot,Variety\n"}, "no header with rows"),
         ("train/images/a", {"data.yaml": "names: [Ak]"}, "data.yaml"),
         ("day/a night/b", {"_annotations.coco.json": "{}"}, "coco.json"),
         ("images/IMG_7", {}, "no cultivar's name"),

@@ -35,6 +35,7 @@ def cultivars(intake):
         ("Ak_1 Ak_2 Nazli_1", "Plot,Variety\n1,Nazli\n2,Ak\n3,Ak", "Ak Ak Nazli"),
         ("1_4 2_4", "Plot,Range,Row,Variety\n101,1,4,Ak\n102,2,4,Nazli", "Ak Nazli"),
         ("Rep1/1_1 Rep2/1_1", "Rep,Plot,Variety\n1,1,Ak\n2,1,Nazli", "Ak Nazli"),
+        ("101_1 102_1", "Plot,Variety\n\uff11\uff10\uff11,Ak\n102,Nazli", "Ak Nazli"),
     ],
     ids=[
         "a task's id",
@@ -47,6 +48,7 @@ def cultivars(intake):
         "cultivars and a counter",
         "range and row",
         "plots that start again in each replicate",
+        "full-width digits",
     ],
 )
 def test_the_one_reading_that_explains_the_names_needs_no_question(
