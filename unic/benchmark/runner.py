@@ -100,8 +100,11 @@ def run(experiment: Experiment, out: Path, progress: Progress = quiet) -> dict[s
     file = experiment.result_in(out)
     if file.exists():
         return _reused(experiment, out)
-    with _alone(file.with_suffix(".lock")):
-        return _train(experiment, out, progress)
+    with _alone(lock := file.with_suffix(".lock")):
+        result = _train(experiment, out, progress)
+    if place()[0] == 0:
+        lock.unlink(missing_ok=True)
+    return result
 
 
 def _reused(experiment: Experiment, out: Path) -> dict[str, Any]:
