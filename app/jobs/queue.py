@@ -1,5 +1,6 @@
 """The queue of jobs in the database, and starting the worker that runs them."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -21,6 +22,8 @@ from unic.errors import UnicError
 UNFINISHED = Job.state.in_(["queued", "running"])
 FALSE_STARTS = 3
 TAKEN_BACK = "The method and settings are as they were before the change."
+# Or glibc hands each photo's arrays back to the system, and teaching takes a tenth longer.
+_KEEPING_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 _started: dict[Path, subprocess.Popen[bytes]] = {}
 _deaths: dict[Path, list[object]] = {}
 _starting = threading.Lock()
@@ -155,6 +158,7 @@ def _spawn(home: Home) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             # -P keeps a user's own app.py or models/ from being taken for ours.
             [sys.executable, "-P", "-m", "app.jobs.worker", home.root],
+            env=_KEEPING_MEMORY | dict(os.environ),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
