@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.display import words
 from app.home import Home
-from app.records import accessions
+from app.records import accessions, namesakes
 from app.records.accessions import Register
 from app.records.catalogue import Catalogue
 from app.records.corrections import Desk, correction, known_names
@@ -50,7 +50,7 @@ def load(desk: Desk, sheet: Path, options: Options = NO_OPTIONS) -> str:
     found = read_passports(sheet, options, known, remarks)
     collection_row(desk.session, desk.collection).readings = {**known.readings, **remarks.readings}
     register = Register(desk.session, desk.collection)
-    if others := [name for name, one in found.items() if _has_another_number(register, name, one)]:
+    if others := namesakes.among(desk.session, desk.collection, found):
         desk.notes.append(
             f"Left out, since another accession number is on record: {some(others, 10)}. If that "
             "number is wrong, edit it first."
@@ -73,16 +73,6 @@ def show_in_the_field(home: Home, collection: int, traits: Sequence[str]) -> Non
     with home.db.write() as session:
         headings = map(Catalogue.of(session, collection).heading, traits)
         collection_row(session, collection).field_traits = list(dict.fromkeys(headings))
-
-
-def _has_another_number(register: Register, name: str, given: Accession) -> bool:
-    """Then the sheet speaks of a namesake."""
-    numbers = {
-        heading: value
-        for heading, value in given.traits.items()
-        if numbers_accessions(heading, [value])
-    }
-    return bool(register.differing({name: Accession(numbers)}))
 
 
 def _known(desk: Desk) -> Known:

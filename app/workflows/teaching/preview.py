@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 import unic
 from app.display import words
 from app.home import Home
-from app.records import accessions
+from app.records import accessions, namesakes
 from app.records.corrections import known_names
 from app.records.names import Names, stage_order
 from app.records.queries import active_version, collection_row, live
@@ -140,6 +140,7 @@ def preview(home: Home, collection: int, found: Intake) -> Preview:
 
 def compare(session: Session, collection: int, found: Intake) -> Preview:
     """Each stage's unknown cultivars make a VC task, and its known ones an HC task."""
+    found = _without_namesakes(session, collection, found)
     entries = _as_named_now(session, collection, found.entries)
     entries, updates, left_out, warnings = _lacking(session, collection, entries)
     entries, twice = _without_known_scans(session, collection, entries)
@@ -198,6 +199,25 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
         warnings=found.notes + warnings,
         updates=updates,
         waiting=waiting,
+    )
+
+
+def _without_namesakes(session: Session, collection: int, found: Intake) -> Intake:
+    """Their photos would teach two accessions as one."""
+    if not (others := namesakes.among(session, collection, found.accessions)):
+        return found
+    held_back = [entry for entry in found.entries if entry.cultivar in others]
+    left_out = [LeftOut(one.name, f"held back: {others[one.cultivar]}") for one in held_back]
+    note = (
+        f"Held back, since another accession number is on record: {some(others, 10)}. Give another "
+        "accession a name of its own. If it is the same, add the new number to its synonyms."
+    )
+    return replace(
+        found,
+        entries=[entry for entry in found.entries if entry.cultivar not in others],
+        accessions={name: one for name, one in found.accessions.items() if name not in others},
+        left_out=[*found.left_out, *left_out],
+        notes=[*found.notes, note],
     )
 
 

@@ -173,7 +173,7 @@ def _register(session: Session, to: Target, found: Intake) -> tuple[int, Preview
     tests = [entry for entry in added.entries if entry.split == "test"]
     record(session, collection.id, tests, None, trial)
     if found.accessions:
-        Register(session, collection.id).enter(_as_they_came(found))
+        Register(session, collection.id).enter(_as_they_came(added.intake))
     return collection.id, added
 
 

@@ -119,6 +119,41 @@ def test_a_namesakes_row_changes_no_record(recorded, own, tmp_path):
     assert found == {A: "III" if own else None, B: None, C: None, D: "IV"}
 
 
+@pytest.fixture
+def next_year(leaves, tmp_path):
+    """More photos of A, with the number given, and of B."""
+
+    def numbered(number):
+        folder = shutil.copytree(leaves(range(2), [7]), tmp_path / "Next", dirs_exist_ok=True)
+        rows = [(f"{A}/s0-7.jpg", A, number, "JPN"), (f"{B}/s0-7.jpg", B, "PI 0012", "CHN")]
+        write_sheet(folder / "labels.csv", "file,cultivar,Accession number,Origin", rows)
+        return folder
+
+    return numbered
+
+
+@pytest.mark.parametrize("number", ["PI 999", "VT 001", "PI 1001"])
+def test_a_later_import_does_not_teach_a_namesake_as_the_same_cultivar(recorded, next_year, number):
+    added = recorded.add(next_year(number))
+    assert [entry.cultivar for entry in added.entries] == [B]
+    reason = f"held back: “{A}” is PI 001 on record, and {number} here"
+    assert [one.reason for one in added.left_out] == [reason]
+    assert [records(recorded)[name].traits.get("Origin") for name in (A, B)] == [None, "CHN"]
+
+    passports.edit(*recorded.at, A, {}, [number])
+    assert [entry.cultivar for entry in recorded.add(next_year(number)).entries] == [A]
+
+
+@pytest.mark.parametrize("number", ["PI001", "pi-1", ""])
+def test_a_number_that_is_written_otherwise_is_no_namesakes(recorded, next_year, number):
+    assert [entry.cultivar for entry in recorded.add(next_year(number)).entries] == [A, B]
+
+
+def test_a_merged_accession_keeps_its_number(recorded, next_year):
+    curate.merge(*recorded.at, B, C)
+    assert [entry.cultivar for entry in recorded.add(next_year("PI 001")).entries] == [A, C]
+
+
 def test_a_passport_sheet_with_no_known_heading_asks(recorded, tmp_path):
     sheet = write_sheet(tmp_path / "p.csv", "Mother,Designated", [(A, B), (A, C)])
     with pytest.raises(Question):
