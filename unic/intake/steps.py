@@ -10,10 +10,10 @@ from typing import NamedTuple
 from unic.accessions import Accession
 from unic.errors import UnicError
 from unic.intake.labels import absent, cells, encodings, positions, roles, traits
+from unic.intake.labels.annotations import annotation_among
 from unic.intake.labels.barcodes import read_barcodes, with_barcodes
 from unic.intake.labels.by_leaf import by_leaf
 from unic.intake.labels.columns import NoRows, Sheet, read_sheets
-from unic.intake.labels.doubts import annotation_among
 from unic.intake.labels.entries import make_entries
 from unic.intake.labels.folders import OWN, folder_facts, name_facts
 from unic.intake.labels.headings import headed

@@ -10,13 +10,11 @@ from unic.intake.labels.headings import headed, heading_of
 from unic.intake.labels.ids import DATE, id_key
 from unic.intake.labels.matching import level_key
 from unic.intake.records import Fact, Known
-from unic.intake.sources.listing import Listing
 from unic.names import name_key, some
 
 GENERIC = re.compile(
     r"(photo|foto|image|img|jpegimage|picture|scan|data|dcim|file|leave|leaf)s?", re.IGNORECASE
 )
-_ANNOTATIONS = re.compile("annot|label|class|coco|instances|export|project|via_|^data(set)?$")
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _ATTACHMENT = re.compile(r"(.+)_[^_]+_20\d\d-\d\d-\d\d[ _t-]\d\d[-_.]\d\d[-_.]\d\d.*")
 _PLOT_FIRST = re.compile(r"(?:plot[ _-]*(\d+)|p?(\d{1,5})[_ -]).*", re.IGNORECASE)
@@ -45,17 +43,6 @@ def are_attachments(photos: list[str], folders: Fact) -> bool:
         found = _ATTACHMENT.fullmatch(name_key(PurePosixPath(photo).stem))
         count += bool(found and found[1].startswith(name_key(folder)))
     return 2 * count > len(photos)
-
-
-def annotation_among(listing: Listing, photos: list[str]) -> str | None:
-    """A file in which a labelling tool has written what the photos show."""
-    stems = {PurePosixPath(photo).stem for photo in photos}
-    for name in listing.annotations:
-        stem = PurePosixPath(name).stem
-        if stem in stems or _ANNOTATIONS.search(stem.lower()):
-            return name
-    texts = (PurePosixPath(name) for name in listing.sheets() if name.endswith(".txt"))
-    return next((str(t) for t in texts if t.stem in stems and "labels" in t.parts), None)
 
 
 def about_unused(sheet: Sheet, folders: Fact) -> str | None:

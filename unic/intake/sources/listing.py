@@ -22,17 +22,18 @@ from unic.intake.sheets.text import Guess
 from unic.leaves.pages import NO_SCAN
 from unic.names import natural_key
 
+_OF_EXPORTS = (OUTLINES, ACCESSIONS, SCANS)
+
 
 @dataclass
 class Listing:
-    """Photos and sheets by their relative POSIX names. Only a listed file is ever opened."""
+    """Photos, sheets and annotations by their relative POSIX names. No other file is opened."""
 
     name: str
     folder: str | None = None  # the name of the folder that holds the files, if they have one
     sheet: str | None = None  # the sheet that the user pointed at
     named: bool = True  # whether `name` is that of a folder, archive or sheet
     files: dict[str, Path] = field(default_factory=dict)
-    annotations: list[str] = field(default_factory=list)  # that a labelling tool may have made
     guess: Guess | None = None  # if the names were decoded by one
 
     def admit(self, given: str, remarks: Remarks) -> str | None:
@@ -47,14 +48,14 @@ class Listing:
             pass
         elif name in self.files:
             remarks.leave_out(name, "another file has the same path")
-        elif is_photo(name) or is_sheet(name) or path.name in (OUTLINES, ACCESSIONS, SCANS):
+        elif is_photo(name) or is_sheet(name) or path.name in _OF_EXPORTS:
             return name
         elif suffix(name) == ".zip":
             remarks.leave_out(name, "a ZIP among other files; add it by itself")
         else:
-            if suffix(name) in ANNOTATION_SUFFIXES:
-                self.annotations.append(name)
             remarks.leave_out(name, "not a JPEG, PNG, TIFF, BMP, WebP, AVIF or HEIC file")
+            if suffix(name) in ANNOTATION_SUFFIXES:
+                return name
         return None
 
     def drop_documents(self, remarks: Remarks, keep: Callable[[Path], bool]) -> None:
@@ -67,6 +68,11 @@ class Listing:
 
     def sheets(self) -> list[str]:
         return _in_order([name for name in self.files if is_sheet(name)])
+
+    def annotations(self) -> list[str]:
+        """The files that a labelling tool may have made."""
+        others = (name for name in self.files if portable(name).name not in _OF_EXPORTS)
+        return [name for name in others if suffix(name) in ANNOTATION_SUFFIXES]
 
 
 def _in_order(names: list[str]) -> list[str]:

@@ -58,7 +58,7 @@ def _list_files(
     for given, path in files.items():
         if name := listing.admit(given, remarks):
             listing.files[name] = path
-    if len(tops := {name.split("/")[0] for name in listing.files}) == 1:
+    if len(tops := {name.split("/")[0] for name in (*listing.photos(), *listing.sheets())}) == 1:
         top = tops.pop()
         listing.name = portable(top).stem if top in listing.files else top
         listing.named = top not in listing.files

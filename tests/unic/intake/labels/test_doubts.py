@@ -1,9 +1,13 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tests.unic.intake.builders import answered, asked, folder, known, labels
 from unic.intake import Options, Unlabelled, read
 
 SITES = ["EAST/101_1.jpg", "EAST/102_1.jpg", "WEST/201_1.jpg"]
+LABELLED = '[{"image": "/up/3f-a.jpg", "choice": "Ak"}, {"image": "/up/9c-b.jpg", "choice": "Ak"}]'
 TIME = "2025-06-01-10-20-30"
 
 
@@ -27,6 +31,8 @@ def test_folders_that_repeat_a_column_are_that_column(heading, tmp_path):
         ("EAST/101_1 WEST/102_1", {"labels.csv": "Plot,Variety\n"}, "no header with rows"),
         ("train/images/a", {"data.yaml": "names: [Ak]"}, "data.yaml"),
         ("day/a night/b", {"_annotations.coco.json": "{}"}, "coco.json"),
+        ("day/a night/b", {"June.json": LABELLED}, "June.json"),
+        ("a b", {"June.xml": '<i name="a.jpg"><tag label="Ak"/></i><i name="b.jpg"/>'}, "June"),
         ("images/IMG_7", {}, "no cultivar's name"),
         ("EAST/a WEST/b", {"book.csv": "Plot,Variety\n1,Ak\n2,Nazli"}, "other cultivars"),
         ("EAST/a WEST/b", {"book.csv": "Site,Plot,Code\nEAST,1,A\nWEST,2,B"}, "are the “Site”"),
@@ -40,6 +46,21 @@ def test_a_folder_is_no_cultivar_unasked_where_something_speaks_against_it(
     source = folder(tmp_path / "North", *(f"{name}.jpg" for name in photos.split()), files=files)
     assert cause in asked(source).why
     assert set(cultivars(read(source, tmp_path, Options("Ak")))) == {"Ak"}
+
+
+@pytest.mark.parametrize(
+    "text", ['{"sizes": {"a.jpg": 7, "b.jpg": 9}}', '{"title": "a.jpg", "tags": []}', "labels"]
+)
+def test_a_file_that_does_not_label_the_photos_raises_no_question(text, tmp_path):
+    source = folder(tmp_path, "Ak/a.jpg", "Nazli/b.jpg", files={"June.json": text})
+    assert cultivars(read(source, tmp_path)) == ["Ak", "Nazli"]
+
+
+def test_a_labelling_tools_file_is_noticed_in_a_zip_too(tmp_path):
+    source = folder(tmp_path / "North", "day/a.jpg", "night/b.jpg", files={"June.json": LABELLED})
+    archive = Path(shutil.make_archive(tmp_path / "North", "zip", source))
+    with pytest.raises(Unlabelled, match="June"):
+        read(archive, tmp_path / "scratch")
 
 
 def test_plots_need_no_question_in_a_known_cultivars_folder_and_none_to_be_measured(tmp_path):
