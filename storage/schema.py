@@ -272,6 +272,7 @@ class Filing(Base):
     title: Mapped[str]
     summary: Mapped[str]
     content: Mapped[str] = mapped_column(deferred=True)  # JSON
+    outdated: Mapped[str | None]  # Why it no longer spoke for its walk when that was deleted.
     created: Mapped[Created]
 
 

@@ -13,7 +13,7 @@ from app.ui.shots import ShotsPage
 from app.ui.site import Uploads
 from app.ui.source import ReadingPage
 from app.workflows import collections
-from app.workflows.walking import findings, results, sheets, shot_files, shots, walks
+from app.workflows.walking import deletion, findings, results, sheets, shot_files, shots, walks
 from app.workflows.walking.findings import PlotFinding
 from app.workflows.walking.walks import Outset, Purpose, Walked
 from storage.schema import Shot
@@ -151,7 +151,7 @@ class WalkingPage(ReadingPage, FilingPage, ShotsPage):
 
     @action
     def delete_walk(self, walk: int, shown: tuple[int, ...]) -> None:
-        walks.remove(self.home, self.id, walk, shown)
+        deletion.delete_walk(self.home, self.id, walk, shown)
 
     @action
     def show_shots(self, walk: int, plot: str | None = None, trial: str | None = None) -> None:

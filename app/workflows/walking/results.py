@@ -29,6 +29,14 @@ class Standing:
     news: str
     can_renew: bool
 
+    @property
+    def outdated(self) -> dict[int, str]:
+        """Why each result that no longer speaks for the walk does not, by its id."""
+        reasons = {earlier.id: "This walk has a newer result." for earlier in self.saved[1:]}
+        if self.saved and self.news:
+            reasons[self.saved[0].id] = self.news
+        return reasons
+
 
 @dataclass(frozen=True)
 class Outdated:
@@ -61,11 +69,14 @@ def walk_of(home: Home, collection: int, filing: int) -> int | None:
 
 def outdated(home: Home, collection: int, filing: int) -> Outdated | None:
     if not (walk := walk_of(home, collection, filing)):
-        return None
+        with home.db.read() as session:
+            why = session.scalar(select(Filing.outdated).filter_by(id=filing))
+        return Outdated(why, None) if why else None
     stands = standing(walks.get(home, collection, walk))
-    if any(earlier.id == filing for earlier in stands.saved[1:]):
-        return Outdated("This walk has a newer result.", None)
-    return Outdated(stands.news, walk if stands.can_renew else None) if stands.news else None
+    if not (why := stands.outdated.get(filing)):
+        return None
+    is_latest = stands.saved[0].id == filing
+    return Outdated(why, walk if is_latest and stands.can_renew else None)
 
 
 def as_passed_on(home: Home, collection: int, result: Filed) -> Filed:

@@ -1,7 +1,7 @@
 """Walks through a trial: beginning one, and how far each has come."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal
@@ -240,25 +240,6 @@ def join(home: Home, collection: int, walk: int, to: int) -> None:
         stays.joined = [*stays.joined, goes.uid, *goes.joined]
         session.flush()
         session.delete(goes)
-
-
-def remove(home: Home, collection: int, walk: int, shown: Collection[int] | None = None) -> None:
-    """Its saved results stay, and so do the photos that were approved.
-
-    If the shots that were `shown` are given, it must have no other.
-    """
-    with home.files_lock():
-        with home.db.write() as session:
-            row = owned(session, Walk, collection, walk)
-            shots = session.scalars(select(Shot).filter_by(walk_id=walk)).all()
-            if shown is not None and {shot.id for shot in shots}.difference(shown):
-                raise UnicError(
-                    "More shots have come since this walk was shown, so nothing was deleted. "
-                    "Look again."
-                )
-            delete_shots(session, collection, shots)
-            session.delete(row)
-        leftovers.sweep_photos(home)
 
 
 def delete_shots(session: Session, collection: int, shots: Sequence[Shot]) -> None:

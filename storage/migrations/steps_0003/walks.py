@@ -20,6 +20,7 @@ def upgrade() -> None:
     _refer_to_names_in_sheets()
     _upgrade_walks()
     _upgrade_shots()
+    op.add_column("filings", sa.Column("outdated", sa.String()))
     owner = sa.ForeignKey(
         "collections.id", name="fk_removed_shots_collection_id", ondelete="CASCADE"
     )

@@ -17,7 +17,7 @@ from sqlalchemy import select
 from app.workflows import collections
 from app.workflows.correcting import curate
 from app.workflows.keeping import backup, restoration
-from app.workflows.walking import findings, results, review, sheets, shots, walks
+from app.workflows.walking import deletion, findings, results, review, sheets, shots, walks
 from storage import database
 from storage.errors import StorageError
 from storage.schema import Cultivar, Filing, Photo, Shot
@@ -233,7 +233,7 @@ class Sequence:
             self.unwanted |= own
             for walked in walks.every(*self.at):
                 if walked.sheet.id == old.id and walked.shots:
-                    walks.remove(*self.at, walked.walk.id)
+                    deletion.delete_walk(*self.at, walked.walk.id)
             self.books.removed |= own
             sheets.remove(*self.at, old.id)
             name = old.name

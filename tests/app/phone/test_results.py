@@ -8,7 +8,7 @@ from app.cli import command
 from app.workflows import saved_results
 from app.workflows.answering import verify
 from app.workflows.correcting import curate
-from app.workflows.walking import results, shots, walks
+from app.workflows.walking import deletion, results, shots, walks
 from storage.schema import Cultivar
 from tests.app.station import A, B, C
 from unic import verification
@@ -109,6 +109,27 @@ def test_a_late_shot_is_kept_and_makes_a_new_result_beside_the_old(field, leaf, 
     assert [photos_in(one) for one in saved(field)] == [{"1": 1}, {"2": 1, "3": 1}]
     assert "This walk has a newer result." in told(before)
     assert "result" not in told(saved(field)[1]).replace("unic results", "")
+
+
+@pytest.mark.parametrize(
+    ("renewed", "marks"),
+    [
+        (False, ["Since this result was saved: 1 shot corrected."]),
+        (True, ["This walk has a newer result.", None]),
+    ],
+)
+def test_a_result_stays_out_of_date_when_its_walk_is_deleted(field, leaf, renewed, marks):
+    phone = field.phone("verify")
+    shot = phone.shoot(0, leaf(A))
+    phone.finish()
+    shots.move(*field.at, shot.key, walk := field.walked.walk.id, "2")
+    if renewed:
+        results.renew(*field.at, walk)
+    before = saved(field)
+    deletion.delete_walk(*field.at, walk)
+    assert saved(field) == before
+    expected = [mark and results.Outdated(mark, renewable=None) for mark in marks]
+    assert [results.outdated(*field.at, one.id) for one in before] == expected
 
 
 def test_a_shot_whose_file_comes_back_makes_a_new_result(field, leaf):

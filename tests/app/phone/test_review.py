@@ -5,7 +5,7 @@ from PIL import ImageFilter
 
 from app.workflows.answering import history
 from app.workflows.correcting import curate, trash, undo_stack
-from app.workflows.walking import review, sheets, shots, walks
+from app.workflows.walking import deletion, review, sheets, shots
 from storage.schema import Cultivar
 from tests.app.station import A, B, C
 from tests.scenery import LEFT, RIGHT, side_of, two_leaves
@@ -50,7 +50,7 @@ def test_shots_approved_since_a_merge_go_with_their_plots(
     phone.shoot(1, leaf(B))
     review.approve(shown(field))
     if walk_is == "deleted":
-        walks.remove(*field.at, field.walked.walk.id)
+        deletion.delete_walk(*field.at, field.walked.walk.id)
     undo_stack.undo(*field.at)
     assert (taught.counts[A], taught.counts[B]) == (9, 9)
     assert [plot.tag for plot in sheets.every(*field.at)[0].plots][:2] == [A, B]
@@ -63,7 +63,7 @@ def test_a_shot_stays_with_its_plot_when_a_name_changes_hands_again(field, taugh
     field.phone("collect").shoot(1, leaf(B))
     review.approve(shown(field))
     if walk_is == "deleted":
-        walks.remove(*field.at, field.walked.walk.id)
+        deletion.delete_walk(*field.at, field.walked.walk.id)
     undo_stack.undo(*field.at)
     assert (taught.counts["Ak"], taught.counts[B]) == (8, 9)
 
@@ -75,7 +75,7 @@ def test_a_shot_follows_its_plot_through_undos_after_its_sheet_has_gone(field, t
     phone.shoot(1, leaf(B))
     phone.shoot(2, leaf(C))
     review.approve(shown(field))
-    walks.remove(*field.at, field.walked.walk.id)
+    deletion.delete_walk(*field.at, field.walked.walk.id)
     sheets.remove(*field.at, field.sheet.id)
     for _ in range(2):
         undo_stack.undo(*field.at)
@@ -94,7 +94,7 @@ def test_a_rename_during_the_review_teaches_no_old_name(field, taught, leaf):
 def test_a_review_of_a_walk_that_was_deleted_adds_nothing(field, leaf):
     field.phone("collect").shoot(0, leaf(A))
     stale = shown(field)
-    walks.remove(*field.at, field.walked.walk.id)
+    deletion.delete_walk(*field.at, field.walked.walk.id)
     with pytest.raises(UnicError, match="have changed"):
         review.approve(stale)
 

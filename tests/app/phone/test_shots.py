@@ -9,7 +9,7 @@ from app.workflows import collections
 from app.workflows.answering import history
 from app.workflows.correcting import curate, undo_stack
 from app.workflows.keeping import backup, doctor, restoration
-from app.workflows.walking import review, sheets, shot_files, shots, walks
+from app.workflows.walking import deletion, review, sheets, shot_files, shots, walks
 from storage.schema import Cultivar, Stage
 from tests.app.phone.handset import Laptop, add_sheet
 from tests.app.station import A, B, C, D, Station
@@ -99,7 +99,7 @@ def test_a_walk_is_not_deleted_with_a_shot_that_was_not_shown(field, holding):
     shown = field.walked
     holding.exchange()
     with pytest.raises(UnicError, match="nothing was deleted"):
-        walks.remove(*field.at, shown.walk.id, [shot.id for shot in shown.shots])
+        deletion.delete_walk(*field.at, shown.walk.id, [shot.id for shot in shown.shots])
     assert field.placed == [("2", B)]
 
 
@@ -256,6 +256,6 @@ def test_shots_outlast_a_mend_and_a_backup_and_go_with_their_walk(field, other, 
     assert (entry.cultivar, entry.stage, entry.path.read_bytes()) == (A, "V3", leaf(A).read_bytes())
     with pytest.raises(UnicError, match="has been walked"):
         sheets.remove(*other.at, field.sheet.id)
-    walks.remove(*other.at, walked.walk.id)
+    deletion.delete_walk(*other.at, walked.walk.id)
     collections.remove(*field.at)
     assert not entry.path.exists() and not field.home.photos.path(entry.checksum).exists()
