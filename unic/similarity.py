@@ -18,6 +18,7 @@ FROM_FEW = 7  # but for this, over the accessions' number and the root of the pa
 LEAST_LEAVES = 2  # of an accession, or nothing shows how it varies
 LEAST_SIGNAL = 0.2  # of a mean's squared length, however much chance could explain
 BY_CHANCE = 2  # Two halves of one accession differ by up to this many times their leaves' chance.
+MOST_PAIRS = 2000  # that are listed
 MEASURES = {"form": 0.075, "proportion": 0.025, "size": 0.025}  # weights
 
 Join = tuple[int, int, float]  # Two nodes, and their distance. The cultivars are the first nodes.
@@ -52,7 +53,7 @@ class Similarity:
                 alike = False
         return Pair((self.cultivars[first], self.cultivars[second]), distance, alike)
 
-    def pairs(self, least: int = 20, most: int = 2000) -> list[Pair]:
+    def pairs(self, least: int = 20, most: int = MOST_PAIRS) -> list[Pair]:
         """The nearest first: the alike ones up to `most`, and more if there are not `least`."""
         firsts, seconds = np.triu_indices(len(self.cultivars), 1)
         distances = self.distances[firsts, seconds]

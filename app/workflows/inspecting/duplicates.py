@@ -9,7 +9,7 @@ from app.home import Home
 from app.records.serving import active_model
 from app.workflows import collections, saved_results
 from app.workflows.saved_results import Album, Filed
-from unic.similarity import similarity
+from unic.similarity import MOST_PAIRS, similarity
 
 PICTURED = 100  # pairs
 GENOTYPE = (
@@ -50,7 +50,9 @@ class Duplicates(Filed):
 
     @property
     def summary(self) -> str:
-        alike = words.count(sum(bool(pair.alike) for pair in self.pairs), "pair")
+        count = sum(bool(pair.alike) for pair in self.pairs)
+        is_cut_short = count >= MOST_PAIRS and self.pairs[-1].alike is not False
+        alike = ("at least " if is_cut_short else "") + words.count(count, "pair")
         return f"Among {len(self.cultivars):,} accessions, the leaves cannot tell apart {alike}"
 
     def as_json(self) -> list[dict[str, Any]]:
@@ -80,7 +82,7 @@ class Duplicates(Filed):
 
 
 def find(home: Home, collection: int, least: int = 20) -> Duplicates:
-    """All alike pairs, and the next nearest up to `least`. The result is kept."""
+    """The alike pairs up to `MOST_PAIRS`, then others up to `least`. The result is kept."""
     model = active_model(home, collection)
     found, judge = similarity(model.learner), model.learner.judge
     varieties = [{judge.cultivars[label] for label in group} for group in judge.varieties]
