@@ -1,6 +1,5 @@
 """What to photograph next, from a version's figures and the photos that the collection has."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 from sqlalchemy import func, select
@@ -70,11 +69,13 @@ def next_photos(session: Session, version: Version, accuracy: dict[str, Score]) 
         share = accuracy.get(cultivars[id], Score()).share
         return MANY_PLANTS if share is not None and share < WEAK else FEW_PLANTS
 
-    lacking = defaultdict(list)
+    lacking = {}
     taught = {stages[id] for own in version.cultivars.values() for id in own if id}
+    photographed = {cultivars[id]: version.cultivars[id] for id in plants}
     for stage in sorted(taught, key=lambda name: stage_order(stages, name)):
-        for id in (id for id in plants if stages.find(stage) not in version.cultivars[id]):
-            lacking[stage].append(cultivars[id])
+        stage_id = stages.find(stage)
+        if names := [name for name, own in photographed.items() if stage_id not in own]:
+            lacking[stage] = names
 
     curve = outlook.get("curve", {"points": []})
     return NextPhotos(
@@ -82,7 +83,7 @@ def next_photos(session: Session, version: Version, accuracy: dict[str, Score]) 
         {count: Score(right, total) for count, right, total in curve["points"]},
         _covers(curve["cultivars"], curve["whole_plants"]) if curve["points"] else "",
         {cultivars[id]: n for id, n in plants.items() if n < wanted(id) and id not in hopeless},
-        dict(lacking),
+        lacking,
         [cultivars[id] for id, _, trials in rows if trials < 2 and id in plants],
         [(cultivars[a], cultivars[b]) for a, b in inseparable],
     )
