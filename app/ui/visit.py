@@ -155,6 +155,8 @@ class Visit:
 
     def has_news(self) -> bool:
         """What the browser keeps asking. Gradio is troubled only if there is any."""
+        if self._drawing.locked():  # That drawing brings the news, and would be done twice.
+            return False
         with suppress(UnicError, SQLAlchemyError):  # The next action names the cause.
             if not self.step:
                 self.page.follow_up()

@@ -149,6 +149,15 @@ def test_a_tab_does_nothing_after_a_restore_until_it_is_reloaded(
         assert RESTORED not in reloaded.panel() and not reloaded.page.query
 
 
+def test_a_slow_drawing_is_not_asked_for_again_while_it_is_under_way(taught, tmp_path, monkeypatch):
+    (visit := visiting(taught, tmp_path, "collection")).strip()
+    visit.open("report")
+    html, news = visit.page.html, []
+    monkeypatch.setattr(visit.page, "html", lambda: news.append(visit.has_news()) or html())
+    visit.panel()
+    assert (news, visit.has_news()) == ([False], True)  # The strip is still the last tab's.
+
+
 def test_the_trash_is_emptied_only_as_it_was_shown(taught, tmp_path):
     trash.remove_photos(*taught.at, [taught.photos(A)[0].id])
     [(shown, _)] = trash.contents(*taught.at)

@@ -162,9 +162,10 @@ def _visiting(home: Path) -> Iterator[tuple[Any, int]]:
 
 
 def _open(page: Any, tab: Any) -> None:
-    place = page.locator("[data-place]").get_attribute("data-place")
+    """Until the tab's own panel is there."""
+    name = tab.inner_text().lower()
     tab.click()
-    page.wait_for_function(f"document.querySelector('[data-place]').dataset.place != '{place}'")
+    page.wait_for_function(f"document.querySelector('[data-tab^={name}]')")
 
 
 def _press(page: Any, name: str) -> None:
