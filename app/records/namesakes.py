@@ -4,8 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from sqlalchemy.orm import Session
-
 from app.records.names import Names
 from storage.schema import Cultivar
 from unic.accessions import Accession
@@ -13,9 +11,8 @@ from unic.intake.labels.headings import numbers_accessions
 from unic.names import name_key
 
 
-def among(session: Session, collection: int, given: Mapping[str, Accession]) -> dict[str, str]:
+def among(names: Names[Cultivar], given: Mapping[str, Accession]) -> dict[str, str]:
     """The names that come with another number than is on record, each with the two in words."""
-    names = Names(session, Cultivar, collection)
     parts = defaultdict(list)  # By cultivar: its own row, its synonyms and those merged into it.
     for row in names.rows.values():
         parts[names.present(row.id)].append(row)

@@ -50,7 +50,7 @@ def load(desk: Desk, sheet: Path, options: Options = NO_OPTIONS) -> str:
     found = read_passports(sheet, options, known, remarks)
     collection_row(desk.session, desk.collection).readings = {**known.readings, **remarks.readings}
     register = Register(desk.session, desk.collection)
-    if others := namesakes.among(desk.session, desk.collection, found):
+    if others := namesakes.among(register.names, found):
         desk.notes.append(
             f"Left out, since another accession number is on record: {some(others, 10)}. If that "
             "number is wrong, edit it first."

@@ -140,7 +140,8 @@ def preview(home: Home, collection: int, found: Intake) -> Preview:
 
 def compare(session: Session, collection: int, found: Intake) -> Preview:
     """Each stage's unknown cultivars make a VC task, and its known ones an HC task."""
-    found = _without_namesakes(session, collection, found)
+    cultivars = Names(session, Cultivar, collection)
+    found = _without_namesakes(cultivars, found)
     entries = _as_named_now(session, collection, found.entries)
     entries, updates, left_out, warnings = _lacking(session, collection, entries)
     entries, twice = _without_known_scans(session, collection, entries)
@@ -150,7 +151,7 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
             "the sheet, or the outlines under Teach in the app."
         )
     taught = timeline(session, collection).taught if collection != NO_COLLECTION else {}
-    active, cultivars = active_version(session, collection), Names(session, Cultivar, collection)
+    active = active_version(session, collection)
     learned = {cultivars[cultivars.present(id)] for id in (active.cultivars if active else ())}
     known_before = set(taught)
     names = Names(session, Stage, collection)
@@ -202,9 +203,9 @@ def compare(session: Session, collection: int, found: Intake) -> Preview:
     )
 
 
-def _without_namesakes(session: Session, collection: int, found: Intake) -> Intake:
+def _without_namesakes(cultivars: Names[Cultivar], found: Intake) -> Intake:
     """Their photos would teach two accessions as one."""
-    if not (others := namesakes.among(session, collection, found.accessions)):
+    if not (others := namesakes.among(cultivars, found.accessions)):
         return found
     held_back = [entry for entry in found.entries if entry.cultivar in others]
     left_out = [LeftOut(one.name, f"held back: {others[one.cultivar]}") for one in held_back]

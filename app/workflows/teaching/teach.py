@@ -172,7 +172,7 @@ def _register(session: Session, to: Target, found: Intake) -> tuple[int, Preview
         record(session, collection.id, task.entries, row.id, trial)
     tests = [entry for entry in added.entries if entry.split == "test"]
     record(session, collection.id, tests, None, trial)
-    if found.accessions:
+    if added.intake.accessions:
         Register(session, collection.id).enter(_as_they_came(added.intake))
     return collection.id, added
 
